@@ -1,0 +1,237 @@
+//! Sums and products: flattened, sorted, with like terms and like bases merged.
+
+use super::node::Args;
+use super::{Constant, Expr, Head, Rational};
+use smallvec::SmallVec;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+type Parts = SmallVec<[Expr; 8]>;
+
+impl Expr {
+    /// The terms of a sum; anything else is its own only term.
+    pub fn terms(&self) -> &[Self] {
+        if self.is_sum() { self.args() } else { std::slice::from_ref(self) }
+    }
+
+    /// The factors of a product, its number included; anything else is its own only factor.
+    pub fn factors(&self) -> &[Self] {
+        if matches!(self.head(), Head::Mul) { self.args() } else { std::slice::from_ref(self) }
+    }
+
+    pub fn coefficient_and_factors(&self) -> (Rational, &[Self]) {
+        let factors = self.factors();
+        match factors[0].as_number() {
+            Some(number) => (number.clone(), &factors[1..]),
+            None => (Rational::ONE, factors),
+        }
+    }
+
+    /// Whether it is written with a leading minus.
+    pub fn looks_negative(&self) -> bool {
+        self.factors()[0].as_number().is_some_and(Rational::is_negative)
+    }
+
+    /// The base of a power; anything else is its own base.
+    pub fn base(&self) -> &Self {
+        if matches!(self.head(), Head::Pow) { &self.args()[0] } else { self }
+    }
+
+    pub fn exponent(&self) -> Self {
+        if matches!(self.head(), Head::Pow) { self.args()[1].clone() } else { Self::one() }
+    }
+
+    /// The product of the factors that pass the test, and that of the others.
+    pub fn split_factors(&self, test: impl Fn(&Self) -> bool) -> (Self, Self) {
+        let (passed, others): (Vec<_>, Vec<_>) = self.factors().iter().cloned().partition(test);
+        (Self::mul_all(passed), Self::mul_all(others))
+    }
+
+    /// The sum of the terms that pass the test, and that of the others.
+    pub fn split_terms(&self, test: impl Fn(&Self) -> bool) -> (Self, Self) {
+        let (passed, others): (Vec<_>, Vec<_>) = self.terms().iter().cloned().partition(test);
+        (Self::add_all(passed), Self::add_all(others))
+    }
+
+    /// Each term multiplied by the factor.
+    pub fn distribute(&self, factor: &Self) -> Self {
+        Self::add_all(self.terms().iter().map(|term| term * factor))
+    }
+
+    /// The negative, with a sum's terms negated one by one.
+    pub fn negated(&self) -> Self {
+        self.distribute(&Self::int(-1))
+    }
+
+    pub fn add_all(terms: impl IntoIterator<Item = Self>) -> Self {
+        let (mut number, mut parts) = (Rational::ZERO, Parts::new());
+        let mut terms = terms.into_iter().filter(|term| !term.is_zero()).peekable();
+        let Some(first) = terms.next() else { return Self::zero() };
+        if terms.peek().is_none() {
+            return first;
+        }
+        for term in std::iter::once(first).chain(terms) {
+            gather_terms(&term, &mut number, &mut parts);
+        }
+        if let Some(swallowing) = swallowing_term(&parts) {
+            return swallowing;
+        }
+        parts.sort_unstable_by(|a, b| without_number(a).cmp(without_number(b)));
+        let mut merged = Args::new();
+        if !number.is_zero() {
+            merged.push(Self::number(number));
+        }
+        for like in parts.chunk_by(|a, b| without_number(a) == without_number(b)) {
+            if let [only] = like {
+                merged.push(only.clone());
+                continue;
+            }
+            let total = like.iter().fold(Rational::ZERO, |total, term| &total + &term.coefficient_and_factors().0);
+            if !total.is_zero() {
+                merged.push(Self::product_node(total, without_number(&like[0]).iter().cloned().collect()));
+            }
+        }
+        match merged.len() {
+            0 => Self::zero(),
+            1 => merged.remove(0),
+            _ => Self::node(Head::Add, merged),
+        }
+    }
+
+    pub fn mul_all(factors: impl IntoIterator<Item = Self>) -> Self {
+        let (mut number, mut parts) = (Rational::ONE, Parts::new());
+        let mut factors = factors.into_iter().filter(|factor| !factor.is_one()).peekable();
+        let Some(first) = factors.next() else { return Self::one() };
+        if factors.peek().is_none() {
+            return first;
+        }
+        for factor in std::iter::once(first).chain(factors) {
+            let (coefficient, rest) = factor.coefficient_and_factors();
+            if !coefficient.is_one() {
+                number = &number * &coefficient;
+            }
+            parts.extend(rest.iter().cloned());
+        }
+        if let Some(fault) = parts.iter().find(|part| part.is_fault()) {
+            return fault.clone();
+        }
+        if number.bits() > 2 * Rational::MAX_BITS {
+            return Self::constant(Constant::TooLarge);
+        }
+        if parts.iter().any(|part| part.is(Constant::Infinity)) {
+            if number.is_zero() {
+                return Self::undefined();
+            }
+            number = number.signum().into();
+        }
+        if number.is_zero() {
+            return Self::zero();
+        }
+        parts.sort_unstable_by(|a, b| a.base().cmp(b.base()));
+        let (mut merged, mut settled) = (Args::new(), true);
+        for like in parts.chunk_by(|a, b| a.base() == b.base()) {
+            if let [only] = like {
+                merged.push(only.clone());
+                continue;
+            }
+            let power = like[0].base().pow(Self::add_all(like.iter().map(Self::exponent)));
+            settled &= power.base() == like[0].base() && !matches!(power.head(), Head::Number(_) | Head::Mul);
+            merged.push(power);
+        }
+        if settled {
+            return Self::product_node(number, merged);
+        }
+        merged.push(Self::number(number));
+        Self::mul_all(merged.into_vec())
+    }
+
+    fn product_node(number: Rational, mut factors: Args) -> Self {
+        if !number.is_one() || factors.is_empty() {
+            factors.insert(0, Self::number(number));
+        }
+        if factors.len() == 1 { factors.remove(0) } else { Self::node(Head::Mul, factors) }
+    }
+}
+
+fn without_number(term: &Expr) -> &[Expr] {
+    let factors = term.factors();
+    &factors[usize::from(factors[0].as_number().is_some())..]
+}
+
+/// A number times a sum is opened here, so that x − (x + 1) cancels.
+fn gather_terms(term: &Expr, number: &mut Rational, parts: &mut Parts) {
+    match (term.head(), term.args()) {
+        (Head::Number(value), _) => *number = &*number + value,
+        (Head::Add, inner) => inner.iter().for_each(|inner| gather_terms(inner, number, parts)),
+        (Head::Mul, [factor, sum]) if factor.as_number().is_some() && sum.is_sum() => {
+            sum.args().iter().for_each(|inner| gather_terms(&(factor * inner), number, parts));
+        }
+        _ => parts.push(term.clone()),
+    }
+}
+
+fn swallowing_term(parts: &[Expr]) -> Option<Expr> {
+    if let Some(fault) = parts.iter().find(|part| part.is_fault()) {
+        return Some(fault.clone());
+    }
+    let mut infinite = parts.iter().filter(|part| part.is_infinite());
+    let first = infinite.next()?;
+    Some(if infinite.all(|other| other == first) { first.clone() } else { Expr::undefined() })
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident, |$left:ident, $right:ident| $result:expr) => {
+        impl<T: Into<Expr>> $name<T> for Expr {
+            type Output = Expr;
+
+            #[allow(clippy::suspicious_arithmetic_impl)]
+            fn $method(self, other: T) -> Expr {
+                let ($left, $right): (Expr, Expr) = (self, other.into());
+                $result
+            }
+        }
+
+        impl<T: Into<Expr>> $name<T> for &Expr {
+            type Output = Expr;
+
+            fn $method(self, other: T) -> Expr {
+                self.clone().$method(other)
+            }
+        }
+    };
+}
+
+operator!(Add, add, |left, right| Expr::add_all([left, right]));
+operator!(Sub, sub, |left, right| Expr::add_all([left, -right]));
+operator!(Mul, mul, |left, right| Expr::mul_all([left, right]));
+operator!(Div, div, |left, right| Expr::mul_all([left, right.recip()]));
+
+impl Neg for Expr {
+    type Output = Expr;
+
+    fn neg(self) -> Expr {
+        -&self
+    }
+}
+
+impl Neg for &Expr {
+    type Output = Expr;
+
+    fn neg(self) -> Expr {
+        match self.coefficient_and_factors() {
+            _ if self.is_fault() => self.clone(),
+            (number, factors) => Expr::product_node(-&number, factors.iter().cloned().collect()),
+        }
+    }
+}
+
+impl std::iter::Sum for Expr {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        Self::add_all(terms)
+    }
+}
+
+impl std::iter::Product for Expr {
+    fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
+        Self::mul_all(factors)
+    }
+}

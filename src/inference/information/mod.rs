@@ -1,0 +1,1 @@
+//! Fisher information, the Cramér–Rao bound, limit laws and the delta method.

@@ -1,0 +1,1 @@
+//! Judging an answer that someone worked by hand.

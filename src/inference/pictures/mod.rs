@@ -1,0 +1,1 @@
+//! Plots of likelihoods, densities and expressions.

@@ -1,0 +1,1 @@
+//! Sufficiency, minimality, completeness and ancillarity.

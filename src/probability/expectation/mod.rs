@@ -1,0 +1,1 @@
+//! Expectations, probabilities and quantiles of one row.

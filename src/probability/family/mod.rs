@@ -1,0 +1,1 @@
+//! The split of a log-density into natural parameters and statistics.

@@ -1,0 +1,1 @@
+//! Integrals and series in closed form.

@@ -1,0 +1,1 @@
+//! The laws and moments of statistics.

@@ -1,0 +1,14 @@
+//! The integration tests, in one binary so that they link once.
+
+mod algebra;
+mod command_line;
+mod data_files;
+mod derivations;
+mod documents;
+mod estimators;
+mod expectations;
+mod fits;
+mod language;
+mod marking;
+mod sufficiency;
+mod support;
