@@ -1,0 +1,47 @@
+//! What renderers are given for each statement.
+
+use crate::derivation::{Report, Text};
+use crate::syntax::Span;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The statement's first word, or the name of its kind.
+    pub command: String,
+    pub line: usize,
+    /// The statement as it was typed.
+    pub source: String,
+    /// Every name in force, so that a parameter called `pi` or `e` is kept apart from the constant.
+    pub declared: Vec<String>,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// A `##` line, without its mark. Further `#`s at its start make it a heading.
+    Prose(String),
+    Report(Report),
+    Fault(Fault),
+}
+
+/// An error, with all that is needed to point at its place.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub message: Text,
+    /// The likely mend; may be empty.
+    pub help: Text,
+    /// Counted from 1, as is the column, which counts characters.
+    pub line: usize,
+    pub column: usize,
+    /// How many characters of the line are at fault.
+    pub length: usize,
+    pub source_line: String,
+}
+
+impl Fault {
+    pub fn new(source: &str, span: Span, message: Text, help: Text) -> Self {
+        let (line, column) = span.line_and_column(source);
+        let source_line = source.trim_start_matches('\u{feff}').lines().nth(line - 1).unwrap_or_default().to_string();
+        let length = span.text(source).lines().next().map_or(0, |text| text.chars().count());
+        Self { message, help, line, column, length, source_line }
+    }
+}
