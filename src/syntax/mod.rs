@@ -1,6 +1,87 @@
 //! Text to a tree with spans. This layer knows no mathematics.
 
 pub mod ast;
+mod brackets;
+mod characters;
+mod condition;
+mod editing;
+mod expression;
+mod input;
+mod lexer;
+mod model;
+mod number;
 mod span;
+mod split;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod words;
 
+pub use brackets::MAX_NESTING;
+pub use editing::{Highlight, highlight, is_incomplete};
+pub use number::MAX_DIGITS;
 pub use span::{SourceError, Span};
+pub use statement::question_named;
+pub use words::{CLAUSE_WORDS, COMMAND_WORDS, command_named, is_reserved, nearest};
+
+use ast::{Node, Statement};
+use input::{Context, Fault, Parse, Tokens};
+use lexer::Token;
+
+/// One statement of a program, whether or not it could be read.
+#[derive(Clone, Debug)]
+pub struct Parsed {
+    pub span: Span,
+    /// The line on which it starts, counted from 1.
+    pub line: usize,
+    /// Its command word, or `model`, `prose` or `expression`.
+    pub command: &'static str,
+    /// The name that it gives to a quantity, known even if the rest could not be read.
+    pub defines: Option<String>,
+    pub statement: Result<Statement, SourceError>,
+}
+
+/// Reads every statement of a text. An error in one does not affect the others.
+pub fn parse_program(source: &str) -> Vec<Parsed> {
+    let (mut line, mut counted) = (1, 0);
+    let parse_one = |tokens: Vec<Token>| {
+        let span = tokens[0].span.to(tokens[tokens.len() - 1].span);
+        line += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..span.start]).count();
+        counted = span.start;
+        let command = statement::command_of(&tokens);
+        let defines = match tokens.as_slice() {
+            [_, name, equals, ..] if matches!(command, "estimate" | "estimator") && equals.spelling() == "=" => {
+                name.word().map(str::to_string)
+            }
+            _ => None,
+        };
+        let statement =
+            run(source, &tokens, statement::stop_words(command), |input| statement::statement(input, command));
+        Parsed { span, line, command, defines, statement }
+    };
+    split::split_statements(lexer::tokenise(source)).into_iter().map(parse_one).collect()
+}
+
+/// Reads a text that is one expression or condition.
+pub fn parse_expression(source: &str) -> Result<Node, SourceError> {
+    let mut tokens = lexer::tokenise(source);
+    tokens.retain(|token| !matches!(token.kind, lexer::Kind::Line(_) | lexer::Kind::Comment));
+    run(source, &tokens, &[], |input| input::expect(expression::EXPRESSION, condition::condition)(input))
+}
+
+fn run<T>(
+    source: &str,
+    tokens: &[Token],
+    stop_words: &[&str],
+    parser: impl for<'a> FnOnce(Tokens<'a>) -> Parse<'a, T>,
+) -> Result<T, SourceError> {
+    let unpaired_bars = brackets::check_brackets(tokens)?;
+    let context = Context { source, tokens, unpaired_bars: &unpaired_bars, stop_words };
+    let input = Tokens::new(&context);
+    match parser(input) {
+        Ok((rest, value)) if rest.first().is_none() => Ok(value),
+        Ok((rest, _)) => Err(rest.unexpected("the end of the expression")),
+        Err(nom::Err::Error(Fault(Some(error))) | nom::Err::Failure(Fault(Some(error)))) => Err(*error),
+        Err(_) => Err(input.unexpected("a statement")),
+    }
+}

@@ -1,0 +1,298 @@
+//! Model statements: a law, then clauses in any order.
+
+use nom::Parser;
+use nom::combinator::opt;
+use nom::multi::separated_list1;
+use nom::sequence::{preceded, terminated};
+
+use super::ast::{
+    Argument, FormulaKind, FormulaLaw, Law, ModelSyntax, Name, NamedLaw, Node, NodeKind, ParameterSyntax, SampleSyntax,
+    SizeSyntax,
+};
+use super::condition::condition_list;
+use super::expression::{EXPRESSION, OTHERWISE, enter, expression, expression_or_cases, leave};
+use super::input::{Parse, Tokens, comma_list, expect, name, one_of, refusal, token};
+use super::lexer::Token;
+use super::number::{integer_node, number};
+use super::{SourceError, Span};
+
+pub fn model(input: Tokens<'_>) -> Parse<'_, ModelSyntax> {
+    let mut model = ModelSyntax { samples: Vec::new(), space: Vec::new(), known: Vec::new() };
+    let mut rest = input;
+    loop {
+        let (after, mut sample) = sample_head(rest)?;
+        (rest, _) = clauses(after, &mut sample, &mut model)?;
+        model.samples.push(sample);
+        match token("also")(rest) {
+            Ok((after, _)) => rest = after,
+            Err(_) => return Ok((rest, model)),
+        }
+    }
+}
+
+fn sample_head(input: Tokens<'_>) -> Parse<'_, SampleSyntax> {
+    let kind = match input.ahead(0) {
+        _ if input.ahead(1) == "~" => None,
+        "pdf" => Some(FormulaKind::Pdf),
+        "pmf" => Some(FormulaKind::Pmf),
+        "cdf" => Some(FormulaKind::Cdf),
+        "likelihood" => Some(FormulaKind::Likelihood),
+        _ => None,
+    };
+    let (rest, (law, size)) = match kind {
+        Some(kind) => formula_law(input.skip(1), kind).map(|(rest, law)| (rest, (Law::Formula(law), None)))?,
+        None => named_law(input).map(|(rest, (law, size))| (rest, (Law::Named(law), size)))?,
+    };
+    let (support, given, truncation) = (Vec::new(), Vec::new(), Vec::new());
+    Ok((rest, SampleSyntax { law, span: input.up_to(&rest), support, given, truncation, size, censored_by: None }))
+}
+
+fn clauses<'a>(mut input: Tokens<'a>, sample: &mut SampleSyntax, model: &mut ModelSyntax) -> Parse<'a, ()> {
+    loop {
+        let has_comma = input.ahead(0) == ",";
+        input = input.skip(usize::from(has_comma));
+        input = input.skip(usize::from(input.ahead(0) == "and"));
+        let after_word = input.skip(1);
+        input = match input.ahead(0) {
+            "for" => extend(after_word, &mut sample.support)?.0,
+            "where" => extend(after_word, &mut model.space)?.0,
+            "known" => extend(after_word, &mut model.known)?.0,
+            "given" => extend(after_word, &mut sample.given)?.0,
+            "truncated" => extend(expect("`to`", token("to"))(after_word)?.0, &mut sample.truncation)?.0,
+            "censored" => {
+                let indicator = expect("the name of the indicator", name);
+                let (rest, name) = preceded(expect("`by`", token("by")), indicator).parse(after_word)?;
+                set_once(&mut sample.censored_by, name, input, "the censoring indicator")?;
+                rest
+            }
+            "size" => {
+                let (rest, size) =
+                    preceded(opt(token("=")), expect("the sample size", expression)).parse(after_word)?;
+                if rest.ahead(0) == "=" {
+                    let error = SourceError::new(input.up_to(&rest.skip(2)), "a sample size is a name or a number");
+                    return Err(refusal(error.with_help("write `size m` or `size 10`")));
+                }
+                set_once(&mut sample.size, SizeSyntax::Size(size), input, "the sample size")?;
+                rest
+            }
+            "once" => {
+                set_once(&mut sample.size, SizeSyntax::Once(input.here()), input, "the sample size")?;
+                after_word
+            }
+            "iid" => after_word,
+            "also" => return Ok((input, ())),
+            _ if input.text(input.here()) == "0" && OTHERWISE.contains(&input.ahead(1)) => input.skip(2),
+            _ if has_comma => extend(input, &mut sample.support)?.0,
+            _ if input.first().is_none() => return Ok((input, ())),
+            _ => return Err(refusal(missing_clause_word(input, sample))),
+        };
+    }
+}
+
+/// Explains what is left after a law or clause. A misspelt clause word has been read as a factor by then.
+fn missing_clause_word(input: Tokens<'_>, sample: &SampleSyntax) -> SourceError {
+    let error = input.unexpected("a clause (`for`, `where`, `known`, `given`, `size`, ...)");
+    let suspect = (0..=4).map(|back| input.behind(back)).find_map(|word| {
+        let meant = super::words::nearest(word, super::words::CLAUSE_WORDS.iter().copied())?;
+        (meant != word).then_some((word, meant))
+    });
+    match suspect {
+        _ if error.help.is_some() => error,
+        Some((word, meant)) => error.with_help(format!("is `{word}` meant to be `{meant}`?")),
+        None if sample.support.is_empty() && matches!(input.ahead(0), "<" | "<=" | ">" | ">=" | "in" | "=") => {
+            error.with_help("put `for` before the support, and `where` before the parameter space")
+        }
+        None => error,
+    }
+}
+
+fn extend<'a>(input: Tokens<'a>, list: &mut Vec<Node>) -> Parse<'a, ()> {
+    let (rest, nodes) = condition_list(input)?;
+    list.extend(nodes);
+    Ok((rest, ()))
+}
+
+fn set_once<'a, T>(slot: &mut Option<T>, value: T, at: Tokens<'a>, what: &str) -> Parse<'a, ()> {
+    match slot.replace(value) {
+        Some(_) => Err(refusal(SourceError::new(at.here(), format!("{what} is given twice")).with_help("keep one"))),
+        None => Ok((at, ())),
+    }
+}
+
+fn formula_law(input: Tokens<'_>, kind: FormulaKind) -> Parse<'_, FormulaLaw> {
+    let is_likelihood = kind == FormulaKind::Likelihood;
+    let (opening, function) = match name(input) {
+        Ok((opening, function)) if opening.ahead(0) == "(" => (opening, function),
+        _ => {
+            let example = if is_likelihood { "likelihood L(theta) = ..." } else { "pdf f(x; theta) = ..." };
+            let error = input.unexpected("a function with its arguments");
+            return Err(refusal(error.with_help(format!("a model is written `{example}`"))));
+        }
+    };
+    let inside = enter(opening)?;
+    let (rest, (variables, parameters)) =
+        if is_likelihood { likelihood_arguments(inside)? } else { density_arguments(inside, &function)? };
+    let (rest, _) = leave(&opening, rest)?;
+    let (rest, sign) = expect("`=` or `propto`", one_of(&["=", "propto"]))(rest)?;
+    let (rest, body) = expect(EXPRESSION, expression_or_cases)(rest)?;
+    Ok((rest, FormulaLaw { kind, function, variables, parameters, proportional: sign == "propto", body }))
+}
+
+type Arguments = (Vec<Name>, Vec<ParameterSyntax>);
+
+fn likelihood_arguments(input: Tokens<'_>) -> Parse<'_, Arguments> {
+    let (rest, parameters) = comma_list("the name of a parameter", parameter)(input)?;
+    if matches!(rest.ahead(0), ";" | "|") {
+        let error = SourceError::new(rest.here(), "a likelihood takes only its parameters");
+        return Err(refusal(error.with_help("declare the data after it: `likelihood L(p) = p^a known a > 0`")));
+    }
+    Ok((rest, (Vec::new(), parameters)))
+}
+
+fn density_arguments<'a>(input: Tokens<'a>, function: &Name) -> Parse<'a, Arguments> {
+    // `P(X = x; theta)` names the variable twice.
+    let variable = |input| preceded(opt(terminated(name, token("="))), parameter).parse(input);
+    let (rest, listed) = comma_list("the name of a variable", variable)(input)?;
+    let Ok((rest, _)) = one_of(&[";", "|"])(rest) else {
+        if listed.len() > 1 && rest.ahead(0) == ")" {
+            return Err(refusal(missing_semicolon(input, rest, function, &listed)));
+        }
+        return Ok((rest, (listed.into_iter().map(|variable| variable.name).collect(), Vec::new())));
+    };
+    if let Some(squared) = listed.iter().find(|variable| variable.squared) {
+        return Err(refusal(SourceError::new(squared.name.span, "a variable is a plain name")));
+    }
+    let parameters = separated_list1(one_of(&[",", ";"]), expect("the name of a parameter", parameter));
+    let (rest, parameters) = if rest.ahead(0) == ")" { (rest, Vec::new()) } else { { parameters }.parse(rest)? };
+    Ok((rest, (listed.into_iter().map(|variable| variable.name).collect(), parameters)))
+}
+
+fn missing_semicolon(start: Tokens, end: Tokens, function: &Name, listed: &[ParameterSyntax]) -> SourceError {
+    let names: Vec<String> =
+        listed.iter().map(|item| format!("{}{}", item.name.text, if item.squared { "^2" } else { "" })).collect();
+    let reading = |variables: usize| {
+        let parameters = names[variables..].join(", ");
+        let gap = if parameters.is_empty() { "" } else { " " };
+        format!("`{}({};{gap}{parameters})`", function.text, names[..variables].join(", "))
+    };
+    SourceError::new(start.up_to(&end), "with no `;` this is ambiguous: which names are parameters?")
+        .with_help(format!("put `;` before the parameters: {} for one variable, or {} for two", reading(1), reading(2)))
+}
+
+/// `theta` or `sigma^2`.
+fn parameter(input: Tokens<'_>) -> Parse<'_, ParameterSyntax> {
+    let (rest, name) = name(input)?;
+    if rest.ahead(0) != "^" {
+        return Ok((rest, ParameterSyntax { name, squared: false }));
+    }
+    match square(rest) {
+        Some(rest) => Ok((rest, ParameterSyntax { name, squared: true })),
+        None => {
+            let error = SourceError::new(rest.here(), "a parameter is a name, or the square of one");
+            Err(refusal(error.with_help("write `sigma` or `sigma^2`")))
+        }
+    }
+}
+
+/// Steps over `^2` or `^(2)`.
+fn square(input: Tokens<'_>) -> Option<Tokens<'_>> {
+    let (rest, _) = token("^")(input).ok()?;
+    let (rest, opening) = opt(one_of(&["(", "{"])).parse(rest).ok()?;
+    let (rest, exponent) = number(rest).ok()?;
+    let closes = opening.is_none() || rest.first().is_some_and(Token::closes);
+    (exponent.kind == integer_node(2, exponent.span).kind && closes).then(|| rest.skip(usize::from(opening.is_some())))
+}
+
+fn named_law(input: Tokens<'_>) -> Parse<'_, (NamedLaw, Option<SizeSyntax>)> {
+    let (rest, (variables, size)) = drawn_variables(input)?;
+    let drawn_from = (opt(token("iid")), token("~"), opt(token("iid"))).map(|_| ()).or(token("iid").map(|_| ()));
+    let (rest, ()) = expect("`~`", drawn_from)(rest)?;
+    let (opening, family) = family_name(rest)?;
+    let (rest, arguments) = match opening.ahead(0) {
+        "(" | "[" if matches!(opening.ahead(1), ")" | "]") => (opening.skip(2), Vec::new()),
+        "(" | "[" => {
+            let closing = expect("`,` or a closing bracket", one_of(&[")", "]"]));
+            let (rest, arguments) = terminated(comma_list(EXPRESSION, argument), closing).parse(enter(opening)?)?;
+            (rest.level_with(&opening), arguments)
+        }
+        "{" => {
+            let error = SourceError::new(opening.here(), "the arguments of a distribution go in round brackets");
+            return Err(refusal(error.with_help("for equally likely integers, write `DiscreteUniform(1, N)`")));
+        }
+        _ => (opening, Vec::new()),
+    };
+    Ok((rest, (NamedLaw { variables, family, arguments }, size)))
+}
+
+/// `Poisson`, or a name in several words: `Negative Binomial`, `Log-normal`, `chi^2`.
+fn family_name(input: Tokens<'_>) -> Parse<'_, Name> {
+    let (mut rest, mut family) = expect("the name of a distribution", name)(input)?;
+    while let Ok((after, part)) = preceded(opt(token("-")), name).parse(rest) {
+        family.text.push_str(&part.text);
+        rest = after;
+    }
+    if let Some(after) = square(rest) {
+        family.text.push('2');
+        rest = after;
+    }
+    Ok((rest, Name { span: input.up_to(&rest), ..family }))
+}
+
+fn argument(input: Tokens<'_>) -> Parse<'_, Argument> {
+    let keyword = input.first().and_then(Token::word).filter(|_| input.ahead(1) == "=");
+    let keyword = keyword.map(|word| Name { text: word.to_string(), span: input.here() });
+    let (rest, value) = expect(EXPRESSION, expression)(input.skip(if keyword.is_some() { 2 } else { 0 }))?;
+    Ok((rest, Argument { keyword, value }))
+}
+
+/// What stands before `~`: `X`, `(A, B, C)`, or `X_1, ..., X_n`, which also gives the size.
+fn drawn_variables(input: Tokens<'_>) -> Parse<'_, (Vec<Name>, Option<SizeSyntax>)> {
+    let is_bracketed = input.ahead(0) == "(";
+    let mut rest = input.skip(usize::from(is_bracketed));
+    let mut names = Vec::new();
+    let mut has_dots = false;
+    loop {
+        let (after, next) = expect("the name of a variable", name)(rest)?;
+        names.push(next);
+        let dots = (opt(token(",")), token("..."), opt(token(",")));
+        let (after, separator) = opt(dots.map(|_| true).or(token(",").map(|_| false))).parse(after)?;
+        rest = after;
+        match separator {
+            Some(is_dots) => has_dots |= is_dots,
+            None => break,
+        }
+    }
+    if is_bracketed {
+        (rest, _) = leave(&input, rest)?;
+    }
+    let span = input.up_to(&rest);
+    match numbered_sample(&names, has_dots, span) {
+        Some((variable, size)) if has_dots || (!is_bracketed && names.len() > 1) => {
+            Ok((rest, (vec![variable], Some(SizeSyntax::Size(size)))))
+        }
+        _ if has_dots => {
+            let error = SourceError::new(span, "these names do not number one sample from 1");
+            Err(refusal(error.with_help("write `X_1, ..., X_n`, or just `X`")))
+        }
+        _ => Ok((rest, (names, None))),
+    }
+}
+
+/// The variable and the size of `X_1, X_2, ..., X_n` or `X1, X2, X3`.
+fn numbered_sample(names: &[Name], has_dots: bool, span: Span) -> Option<(Name, Node)> {
+    let prefix = names.first()?.text.strip_suffix('1')?;
+    let (last, others) = names.split_last()?;
+    let is_numbered = |(index, name): (usize, &Name)| name.text == format!("{prefix}{}", index + 1);
+    if !others.iter().enumerate().all(is_numbered) || !(has_dots || is_numbered((others.len(), last))) {
+        return None;
+    }
+    let count = last.text.strip_prefix(prefix)?;
+    let size = match count.parse() {
+        Ok(count) => integer_node(count, last.span),
+        Err(_) if count.starts_with(char::is_alphabetic) => {
+            Node { kind: NodeKind::Name(count.into()), span: last.span }
+        }
+        Err(_) => return None,
+    };
+    Some((Name { text: prefix.trim_end_matches('_').to_string(), span }, size))
+}

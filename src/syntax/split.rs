@@ -1,0 +1,117 @@
+//! Where one statement ends and the next begins.
+
+use super::lexer::{Kind, Token};
+use super::words::is_reserved;
+
+/// The tokens of each statement, without line marks and comments.
+pub fn split_statements(tokens: Vec<Token<'_>>) -> Vec<Vec<Token<'_>>> {
+    let closed = brackets_that_close(&tokens);
+    let mut splitter = Splitter::default();
+    for (token, is_closed) in tokens.into_iter().zip(closed) {
+        splitter.take(token, is_closed);
+    }
+    splitter.finish_statement();
+    splitter.statements
+}
+
+/// Whether a statement cannot end with this token.
+pub fn wants_more(last: &Token) -> bool {
+    match &last.kind {
+        Kind::Symbol(symbol) => !matches!(*symbol, ")" | "]" | "}" | "!" | "|" | "%" | "..." | ";"),
+        Kind::Word(word) => {
+            is_reserved(word) && !matches!(&**word, "once" | "otherwise" | "else" | "elsewhere" | "iid")
+        }
+        _ => false,
+    }
+}
+
+/// Marks each opening bracket that is closed in its paragraph. Only those hold a statement open across
+/// lines, so a forgotten bracket spoils one statement and not the rest of the file.
+fn brackets_that_close(tokens: &[Token]) -> Vec<bool> {
+    let mut closed = vec![false; tokens.len()];
+    let mut open = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        if token.opens() {
+            open.push(index);
+        } else if token.closes() {
+            if let Some(opening) = open.pop() {
+                closed[opening] = true;
+            }
+        } else if token.kind == Kind::Line(0) && index > 0 && matches!(tokens[index - 1].kind, Kind::Line(_)) {
+            let resumes = tokens.get(index + 1).is_some_and(|next| next.word().is_none());
+            if !resumes {
+                open.clear();
+            }
+        }
+    }
+    closed
+}
+
+#[derive(Default)]
+struct Splitter<'a> {
+    statements: Vec<Vec<Token<'a>>>,
+    current: Vec<Token<'a>>,
+    /// For each open bracket of the current statement, whether it will be closed.
+    open: Vec<bool>,
+    statement_indent: usize,
+    line_indent: usize,
+    at_line_start: bool,
+    line_is_empty: bool,
+    after_blank_line: bool,
+}
+
+impl<'a> Splitter<'a> {
+    fn take(&mut self, token: Token<'a>, is_closed: bool) {
+        match token.kind {
+            Kind::Line(indent) => {
+                self.after_blank_line |= self.line_is_empty;
+                (self.line_indent, self.at_line_start, self.line_is_empty) = (indent, true, true);
+                return;
+            }
+            Kind::Comment => {}
+            Kind::Prose(_) => {
+                self.finish_statement();
+                self.current.push(token);
+                self.finish_statement();
+            }
+            _ => self.extend(token, is_closed),
+        }
+        self.line_is_empty = false;
+    }
+
+    fn extend(&mut self, token: Token<'a>, is_closed: bool) {
+        if self.at_line_start && !self.continues_with(&token) {
+            self.finish_statement();
+        }
+        (self.at_line_start, self.after_blank_line) = (false, false);
+        if token.kind == Kind::Symbol(";") && self.open.is_empty() {
+            return self.finish_statement();
+        }
+        if self.current.is_empty() {
+            self.statement_indent = self.line_indent;
+        }
+        if token.opens() {
+            self.open.push(is_closed);
+        } else if token.closes() {
+            self.open.pop();
+        }
+        self.current.push(token);
+    }
+
+    fn continues_with(&self, first: &Token) -> bool {
+        if self.open.last() == Some(&true) {
+            return true;
+        }
+        let starts_clause = first.word().is_some_and(is_reserved);
+        let is_new_command = first.word().and_then(super::words::command_named).is_some();
+        let is_awaited = self.current.last().is_some_and(wants_more) && !is_new_command;
+        starts_clause || (!self.after_blank_line && (self.line_indent > self.statement_indent || is_awaited))
+    }
+
+    fn finish_statement(&mut self) {
+        self.open.clear();
+        if !self.current.is_empty() {
+            self.statements.push(std::mem::take(&mut self.current));
+        }
+    }
+}
