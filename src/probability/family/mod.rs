@@ -1,7 +1,16 @@
 //! The split of a log-density into Σ ηⱼ(θ) Tⱼ(x) + A(θ) + H(x), with the fewest terms.
 
-use super::model::{Block, Model};
-use crate::algebra::Context;
+mod cells;
+mod edges;
+mod span;
+mod split;
+
+pub use cells::{Cell, partition};
+pub use edges::{Edge, edges, infimum};
+pub use span::Span;
+pub use split::{peeled, varies_by_row};
+
+use super::model::Model;
 use crate::expr::Expr;
 
 /// One product η(θ) T(x).
@@ -34,16 +43,6 @@ pub struct Family {
 }
 
 impl Split {
-    /// For one row of the block, censoring included.
-    pub fn of(context: &Context, block: &Block) -> Self {
-        Self {
-            terms: vec![],
-            normaliser: Expr::zero(),
-            base: Expr::zero(),
-            rest: context.log_of(&block.row_likelihood()),
-        }
-    }
-
     /// Whether everything splits. The support may still move.
     pub fn is_exponential(&self) -> bool {
         self.rest.is_zero()
@@ -52,8 +51,24 @@ impl Split {
 
 impl Family {
     pub fn of(model: &Model) -> Self {
-        let rows: Vec<Split> = model.blocks.iter().map(|block| Split::of(&model.context, block)).collect();
-        let rest = model.blocks.iter().zip(&rows).map(|(block, row)| block.sample.sum_of_terms(&row.rest)).sum();
-        Self { rows, whole: Split { terms: vec![], normaliser: Expr::zero(), base: Expr::zero(), rest } }
+        let context = &model.context;
+        let rows: Vec<Split> = model.blocks.iter().map(|block| Split::of(context, block)).collect();
+        let mut whole = Split::empty();
+        for (block, row) in model.blocks.iter().zip(&rows) {
+            let total = |part: &Expr| block.sample.sum_of_terms(part);
+            whole.normaliser = &whole.normaliser + total(&row.normaliser);
+            whole.base = &whole.base + total(&row.base);
+            whole.rest = &whole.rest + total(&row.rest);
+            row.terms.iter().for_each(|term| whole.add_term(term.natural.clone(), block.sample.sum(&term.statistic)));
+        }
+        if rows.len() > 1 {
+            whole.reduce_naturals(context);
+            whole.peel_statistics(context);
+        }
+        whole.terms.sort_by_cached_key(|term| {
+            let observed: Vec<_> = term.statistic.symbols().into_iter().filter(|symbol| symbol.is_data()).collect();
+            (term.statistic.size(), observed)
+        });
+        Self { rows, whole }
     }
 }
