@@ -1,0 +1,125 @@
+//! Products, quotients and powers, with the fewest brackets that leave one reading.
+
+use super::{Notation, Setting, functions};
+use crate::derivation::Form;
+use crate::expr::{Constant, Function};
+use crate::render::language::shown;
+use crate::render::letters::is_one_letter;
+use crate::render::markup::glyph::*;
+use crate::render::markup::{Level, Node, Piece, Reach};
+use crate::render::terminal::line::flat;
+
+/// An exponent of more characters than this is written exp(…).
+const LONGEST_EXPONENT: usize = 14;
+
+/// Factors side by side: 2nλ, (Σxᵢ) log λ, 2·3ⁿ.
+pub fn product(factors: Vec<Piece>) -> Piece {
+    let (count, mut row, mut reach) = (factors.len(), Vec::new(), Reach::Closed);
+    for (index, factor) in factors.into_iter().enumerate() {
+        let factor = factor.at_least(Level::Product);
+        let factor = if index + 1 < count { factor.within(Reach::Closed) } else { factor };
+        if let Some(before) = row.last() {
+            row.extend(between(before, &factor.node));
+        }
+        reach = factor.reach;
+        row.push(factor.node);
+    }
+    Piece::new(Node::Row(row), Level::Product).reaching(reach)
+}
+
+fn between(before: &Node, after: &Node) -> Option<Node> {
+    let is_word = |node: &Node| matches!(node.first(), Node::Name(name) if !is_one_letter(name));
+    let starts_with_digit = |node: &Node| matches!(node.first(), Node::Number(_));
+    let is_numeric_fraction = matches!(after, Node::Fraction(above, _) if starts_with_digit(above));
+    if starts_with_digit(after)
+        || *before == Node::number(1)
+        || matches!(before, Node::Number(_)) && is_numeric_fraction
+    {
+        Some(Node::Sign(DOT))
+    } else if matches!(after.first(), Node::Operator(_) | Node::Large(_)) {
+        let is_coefficient = matches!(before, Node::Number(_)) && matches!(after.first(), Node::Large(_));
+        (!is_coefficient).then_some(Node::Gap)
+    } else if is_word(before) || is_word(after) || matches!(before, Node::Root(_)) {
+        Some(Node::Space)
+    } else if matches!(before, Node::Number(_))
+        || is_compact(before) && (is_compact(after) || matches!(after, Node::Root(_)))
+    {
+        None
+    } else {
+        Some(Node::Space)
+    }
+}
+
+/// A letter or a bracket, perhaps with a numeric power.
+fn is_compact(node: &Node) -> bool {
+    match node {
+        Node::Scripts { base, above: Some(above), .. } => matches!(**above, Node::Number(_)) && base.is_single(),
+        _ => node.is_single(),
+    }
+}
+
+pub fn times(factors: Vec<Piece>) -> Piece {
+    let count = factors.len();
+    let factors = factors.into_iter().enumerate().map(|(index, factor)| {
+        let runs_on = index + 1 < count && factor.reach != Reach::Closed;
+        if runs_on { factor.bracketed() } else { factor }
+    });
+    Piece::infix(factors, TIMES, Level::Slash, Level::Slash).reaching(Reach::Open)
+}
+
+impl Notation<'_> {
+    pub(super) fn quotient(self, above: &Form, below: &Form) -> Piece {
+        let (above, below) = (shown(above), shown(below));
+        // (n/2) log θ, where n log θ/2 would leave the reader in doubt.
+        if let (Form::Product(factors), Form::Number(_)) = (&*above, &*below)
+            && let [front @ .., last] = factors.as_slice()
+            && !front.is_empty()
+            && matches!(*shown(last), Form::Call(Function::Log, _))
+            && self.piece(&Form::product_of(front)).reach == Reach::Closed
+        {
+            return product(vec![self.quotient(&Form::product_of(front), &below), self.piece(last)]);
+        }
+        let part = self.no_larger_than(Setting::Nested);
+        let has_free_row = self.scope.is_indexed() && below.lower().is_none_or(|value| value.free_block().is_some());
+        let above = part.piece(&above);
+        self.fraction(
+            if has_free_row && !self.stacks() { above.within(Reach::Closed) } else { above },
+            part.piece(&below),
+        )
+    }
+
+    pub(super) fn fraction(self, above: Piece, below: Piece) -> Piece {
+        if self.stacks() {
+            return Piece::new(Node::Fraction(Box::new(above.node), Box::new(below.node)), Level::Product);
+        }
+        let above = above.at_least(Level::Product).within(Reach::Linear);
+        let is_one_operation =
+            below.reach != Reach::Closed && matches!(below.node.first(), Node::Large(_) | Node::Operator(_));
+        let below =
+            if is_one_operation && below.level == Level::Product { below } else { below.at_least(Level::Power) };
+        Piece::new(Node::Row(vec![above.node, Node::Sign(SLASH), below.node]), Level::Slash).reaching(below.reach)
+    }
+
+    pub(super) fn power(self, base: &Form, exponent: &Form) -> Piece {
+        let base = shown(base);
+        if *base == Form::Constant(Constant::E) {
+            return self.exponential(exponent);
+        }
+        let piece = self.piece(&base);
+        // (E[X])² and (log(1 − θ))², whose powers could be taken for the argument's.
+        let is_named_operation = matches!(piece.node.first(), Node::Operator(_));
+        let piece = if is_named_operation { piece.bracketed() } else { piece.at_least(Level::Atom) };
+        Piece::new(piece.node.with_superscript(self.script(exponent)), Level::Power)
+    }
+
+    pub(super) fn exponential(self, exponent: &Form) -> Piece {
+        let raised = self.script(exponent);
+        let text = flat(&raised);
+        let is_crowded = text.chars().count() > LONGEST_EXPONENT || text.contains(['^', '(']);
+        if is_crowded || self.scope.declares("e") {
+            functions::applied(Node::operator("exp"), self.node(exponent))
+        } else {
+            Piece::new(Node::name("e").with_superscript(raised), Level::Power)
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What surrounds a piece of mathematics: the names in force, and the sums that it stands in.
+
+use super::letters::capitalised;
+use crate::expr::{Role, Symbol};
+
+#[derive(Clone, Copy, Default)]
+pub struct Scope<'a> {
+    declared: &'a [String],
+    /// Whether observed variables are shown in capitals.
+    is_random: bool,
+    /// How many sums lie around this place.
+    depth: usize,
+    /// Whether a row variable carries an index.
+    is_indexed: bool,
+    /// For the first few blocks, the depth of the innermost sum that runs over it.
+    depths: [u8; 4],
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(declared: &'a [String]) -> Self {
+        Self { declared, ..Self::default() }
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.declared.iter().any(|declared| declared == name)
+    }
+
+    pub fn random(self) -> Self {
+        Self { is_random: true, ..self }
+    }
+
+    pub fn in_row(self) -> Self {
+        Self { is_indexed: true, ..self }
+    }
+
+    /// Whether a free row variable may stand here.
+    pub fn is_indexed(&self) -> bool {
+        self.is_indexed
+    }
+
+    /// The scope of a sum's body, and the index that the sum runs over.
+    pub fn inside_sum(mut self, block: u8) -> (Self, &'static str) {
+        let own = self.depth;
+        if let Some(depth) = self.depths.get_mut(usize::from(block)) {
+            *depth = own as u8;
+        }
+        (Self { depth: own + 1, is_indexed: true, ..self }, self.index_at(own))
+    }
+
+    fn index_at(&self, depth: usize) -> &'static str {
+        ["i", "j", "k", "l", "h", "s"].into_iter().filter(|index| !self.declares(index)).nth(depth).unwrap_or("i")
+    }
+
+    /// The index that a row variable carries here.
+    pub fn index_of(&self, symbol: &Symbol) -> Option<&'static str> {
+        let block = symbol.row_of().filter(|_| self.is_indexed)?;
+        let depth = self.depths.get(usize::from(block)).map_or(self.depth.saturating_sub(1), |&depth| depth.into());
+        Some(self.index_at(depth))
+    }
+
+    pub fn name_of(&self, symbol: &Symbol) -> String {
+        if self.is_random && symbol.is_data() { capitalised(symbol.name()) } else { symbol.name().into() }
+    }
+
+    /// The subscript that picks a row: i in xᵢ, 1 in X₁.
+    pub fn row_mark(&self, symbol: &Symbol) -> Option<String> {
+        match symbol.role() {
+            Role::Single { row, .. } => Some(row.to_string()),
+            _ => self.index_of(symbol).map(String::from),
+        }
+    }
+}

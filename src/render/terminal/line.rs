@@ -1,0 +1,164 @@
+//! Mathematics in a fixed-width font: on one line, or broken to a width.
+
+use crate::derivation::Accent;
+use crate::render::letters::{LOWERED, RAISED, is_one_letter, letter};
+use crate::render::markup::{CURLY, Node, SQUARE, glyph};
+use pretty::{Arena, DocAllocator, DocBuilder};
+use unicode_width::UnicodeWidthStr;
+
+/// A longer exponent is easier to read after a caret.
+const LONGEST_SUPERSCRIPT: usize = 4;
+
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
+pub fn flat(node: &Node) -> String {
+    let mut text = String::new();
+    write(node, true, &mut text);
+    text
+}
+
+/// In a script, signs lose their spaces.
+fn tight(node: &Node) -> String {
+    let mut text = String::new();
+    write(node, false, &mut text);
+    text
+}
+
+fn write(node: &Node, is_spaced: bool, text: &mut String) {
+    match node {
+        Node::Name(name) => match letter(name) {
+            Some(letter) => text.push(letter),
+            None => text.push_str(name),
+        },
+        Node::Number(word) | Node::Words(word) => text.push_str(word),
+        Node::Operator(name) => text.push_str(name),
+        Node::Sign(sign) | Node::Large(sign) => text.push_str(sign.unicode),
+        Node::Infix(sign) if is_spaced || sign.unicode.len() > 1 && sign.unicode.is_ascii() => {
+            text.extend([" ", sign.unicode, " "])
+        }
+        Node::Infix(sign) => text.push_str(sign.unicode),
+        Node::Separator(mark) => text.extend([*mark, ' ']),
+        Node::Gap | Node::Space => text.push(' '),
+        Node::Row(items) => items.iter().for_each(|item| write(item, is_spaced, text)),
+        Node::Fenced(fence, inner) => {
+            text.push(fence.0);
+            write(inner, is_spaced, text);
+            text.push(fence.1);
+        }
+        Node::Accented(accent, inner) => {
+            write(inner, is_spaced, text);
+            let (mark, suffix) = match accent {
+                Accent::Hat => ("\u{302}", "_hat"),
+                Accent::Tilde => ("\u{303}", "_tilde"),
+                Accent::Bar => ("\u{304}", "_bar"),
+            };
+            text.push_str(if matches!(&**inner, Node::Name(name) if is_one_letter(name)) { mark } else { suffix });
+        }
+        Node::Bold(inner) => write(inner, is_spaced, text),
+        Node::Scripts { base, below, above } => {
+            write(base, is_spaced, text);
+            text.push_str(&scripts(below.as_deref(), above.as_deref()));
+        }
+        Node::Root(_) | Node::Fraction(..) | Node::Cases(_) | Node::Matrix(_) => {
+            write(&in_a_row(node), is_spaced, text)
+        }
+    }
+}
+
+fn scripts(below: Option<&Node>, above: Option<&Node>) -> String {
+    let after = |mark: char, node: &Node, text: &str| match node.is_single() && !text.contains('_') {
+        true => format!("{mark}{text}"),
+        false => format!("{mark}({text})"),
+    };
+    let lowered = below.map(|node| {
+        let text = tight(node);
+        LOWERED.of(&text).unwrap_or_else(|| after('_', node, &text))
+    });
+    let raised = above.map(|node| {
+        let text = tight(node);
+        let is_legible = matches!(node, Node::Number(_)) || text.chars().count() <= LONGEST_SUPERSCRIPT;
+        RAISED.of(&text).filter(|_| is_legible).unwrap_or_else(|| after('^', node, &text))
+    });
+    lowered.unwrap_or_default() + &raised.unwrap_or_default()
+}
+
+/// What stands for a root, a fraction, cases or a matrix within one line.
+fn in_a_row(node: &Node) -> Node {
+    let enclosed = |inner: &Node| {
+        if inner.is_single() { inner.clone() } else { inner.clone().fenced(crate::render::markup::ROUND) }
+    };
+    match node {
+        Node::Root(inner) => Node::Row(vec![Node::words("√"), enclosed(inner)]),
+        Node::Fraction(above, below) => Node::Row(vec![enclosed(above), Node::Sign(glyph::SLASH), enclosed(below)]),
+        Node::Cases(rows) => {
+            let rows = rows.iter().map(|row| Node::joined(row.clone(), &Node::Space));
+            Node::joined(rows, &Node::Separator(';')).fenced(CURLY)
+        }
+        Node::Matrix(rows) => Node::list(rows.iter().map(|row| Node::list(row.clone()).fenced(SQUARE))).fenced(SQUARE),
+        _ => node.clone(),
+    }
+}
+
+/// The lines of a formula that starts a line this wide.
+pub fn broken(node: &Node, room: usize) -> Vec<String> {
+    let whole = flat(node);
+    if width(&whole) <= room {
+        return vec![whole];
+    }
+    let arena = Arena::new();
+    let text = document(&arena, node).nest(2).pretty(room).to_string();
+    text.lines().map(|line| line.trim_end().to_string()).collect()
+}
+
+type Document<'a> = DocBuilder<'a, Arena<'a>>;
+
+fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
+    match node {
+        Node::Row(items) => {
+            // Each run from one breaking place to the next moves to a new line whole, if it does not fit.
+            let breaks = |item: &Node| match item {
+                Node::Infix(_) | Node::Gap | Node::Space => true,
+                _ => is_between_factors(item),
+            };
+            let mut runs = Vec::new();
+            let mut start = 0;
+            for index in 1..=items.len() {
+                let after_separator = matches!(items[index - 1], Node::Separator(_));
+                let is_argument = matches!(items[index - 1].first(), Node::Operator(_) | Node::Large(_)) && index == 1;
+                if index == items.len() || after_separator || breaks(&items[index]) && !is_argument {
+                    let follows_separator = start > 0 && matches!(items[start - 1], Node::Separator(_));
+                    runs.push(run(arena, &items[start..index], start == 0, follows_separator));
+                    start = index;
+                }
+            }
+            arena.concat(runs)
+        }
+        Node::Fenced(fence, inner) => {
+            arena.text(fence.0.to_string()).append(document(arena, inner).nest(2)).append(fence.1.to_string())
+        }
+        Node::Scripts { base, below, above } => {
+            document(arena, base).append(scripts(below.as_deref(), above.as_deref()))
+        }
+        Node::Root(_) | Node::Fraction(..) | Node::Cases(_) | Node::Matrix(_) => document(arena, &in_a_row(node)),
+        Node::Separator(mark) => arena.text(mark.to_string()),
+        _ => arena.text(flat(node)),
+    }
+}
+
+fn is_between_factors(node: &Node) -> bool {
+    matches!(node, Node::Sign(sign) if [glyph::SLASH, glyph::ASCII_TIMES, glyph::DOT].contains(sign))
+}
+
+fn run<'a>(arena: &'a Arena<'a>, items: &[Node], is_first: bool, follows_separator: bool) -> Document<'a> {
+    let all = |items: &[Node]| arena.concat(items.iter().map(|item| document(arena, item)).collect::<Vec<_>>());
+    match items {
+        _ if is_first => return all(items),
+        _ if follows_separator => arena.line().append(all(items)),
+        [Node::Infix(sign), rest @ ..] => arena.line().append(sign.unicode).append(" ").append(all(rest)),
+        [Node::Gap | Node::Space, rest @ ..] => arena.line().append(all(rest)),
+        _ => arena.line_().append(all(items)),
+    }
+    .group()
+}

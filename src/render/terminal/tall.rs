@@ -1,0 +1,101 @@
+//! Matrices and cases, drawn over several lines.
+
+use super::line::{broken, flat, width};
+use crate::render::markup::Node;
+
+/// Lines of text, one of which is level with what stands to the left.
+pub struct Block {
+    pub lines: Vec<String>,
+    pub baseline: usize,
+}
+
+pub fn is_tall(node: &Node) -> bool {
+    match node {
+        Node::Matrix(_) | Node::Cases(_) => true,
+        Node::Row(items) => items.iter().any(is_tall),
+        Node::Scripts { base, .. } => is_tall(base),
+        _ => false,
+    }
+}
+
+pub fn padded(text: &str, to: usize) -> String {
+    format!("{text}{}", " ".repeat(to.saturating_sub(width(text))))
+}
+
+impl Block {
+    /// The formula drawn tall if it has such parts and fits, and otherwise broken into lines.
+    pub fn of(node: &Node, room: usize) -> Self {
+        let drawn = is_tall(node).then(|| Self::drawn(node)).filter(|block| block.width() <= room);
+        drawn.unwrap_or_else(|| Self { lines: broken(node, room), baseline: 0 })
+    }
+
+    pub fn width(&self) -> usize {
+        self.lines.iter().map(|line| width(line)).max().unwrap_or(0)
+    }
+
+    fn drawn(node: &Node) -> Self {
+        match node {
+            Node::Row(items) if is_tall(node) => {
+                items.iter().map(Self::drawn).fold(Self { lines: vec![String::new()], baseline: 0 }, Self::beside)
+            }
+            Node::Matrix(rows) => {
+                Self::grid(rows.iter().map(Vec::as_slice), true, ["[", "⎡", "⎢", "⎣"], ["]", "⎤", "⎥", "⎦"])
+            }
+            Node::Cases(rows) => {
+                let mut block = Self::grid(rows.iter().map(|row| &row[..]), false, ["{", "⎧", "⎪", "⎩"], [""; 4]);
+                if let Some(middle) = block.lines.get_mut(block.baseline) {
+                    *middle = middle.replacen('⎪', "⎨", 1);
+                }
+                block
+            }
+            Node::Scripts { base, below, above } if is_tall(base) => {
+                let mut block = Self::drawn(base);
+                let scripts =
+                    Node::Scripts { base: Box::new(Node::Row(vec![])), below: below.clone(), above: above.clone() };
+                block.lines.iter_mut().take(1).for_each(|top| top.push_str(&flat(&scripts)));
+                block
+            }
+            _ => Self { lines: vec![flat(node)], baseline: 0 },
+        }
+    }
+
+    /// Each side lists its mark for a lone row, then for the top, a middle and the bottom row.
+    fn grid<'a>(rows: impl Iterator<Item = &'a [Node]>, is_centred: bool, left: [&str; 4], right: [&str; 4]) -> Self {
+        let cells: Vec<Vec<String>> = rows.map(|row| row.iter().map(flat).collect()).collect();
+        let widths = column_widths(&cells);
+        let lines = cells.iter().enumerate().map(|(index, row)| {
+            let place = match (index == 0, index + 1 == cells.len()) {
+                (true, true) => 0,
+                (true, false) => 1,
+                (false, false) => 2,
+                (false, true) => 3,
+            };
+            let row = row.iter().zip(&widths).map(|(cell, &room)| {
+                let before = if is_centred { (room - width(cell)) / 2 } else { 0 };
+                padded(&(" ".repeat(before) + cell), room)
+            });
+            format!("{} {} {}", left[place], row.collect::<Vec<_>>().join("   "), right[place])
+        });
+        Self { lines: lines.collect(), baseline: cells.len().saturating_sub(1) / 2 }
+    }
+
+    fn beside(self, right: Self) -> Self {
+        let baseline = self.baseline.max(right.baseline);
+        let below = (self.lines.len() - self.baseline).max(right.lines.len() - right.baseline);
+        let line = |block: &Self, index: usize| {
+            (index + block.baseline)
+                .checked_sub(baseline)
+                .and_then(|own| block.lines.get(own))
+                .cloned()
+                .unwrap_or_default()
+        };
+        let lines = (0..baseline + below).map(|index| padded(&line(&self, index), self.width()) + &line(&right, index));
+        Self { lines: lines.collect(), baseline }
+    }
+}
+
+pub fn column_widths(rows: &[Vec<String>]) -> Vec<usize> {
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widest = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max();
+    (0..columns).map(|column| widest(column).unwrap_or(0)).collect()
+}
