@@ -181,3 +181,8 @@ pub fn closing_quotes(character: char) -> Option<&'static [char]> {
         _ => None,
     }
 }
+
+/// Whether the word is the name of a small Greek letter.
+pub fn is_greek_letter(word: &str) -> bool {
+    LOWER_GREEK.contains(&word)
+}

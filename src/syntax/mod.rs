@@ -18,6 +18,7 @@ mod tests;
 mod words;
 
 pub use brackets::MAX_NESTING;
+pub use characters::is_greek_letter;
 pub use editing::{Highlight, highlight, is_incomplete};
 pub use number::MAX_DIGITS;
 pub use span::{SourceError, Span};

@@ -1,5 +1,7 @@
 //! A model: independent blocks, each with a density for one row, over a shared parameter space.
 
+pub mod catalogue;
+
 use crate::algebra::Context;
 use crate::derivation::Form;
 use crate::expr::{Domain, Expr, Sample, Symbol};

@@ -1,0 +1,92 @@
+//! A statement that is only an expression: its simplest form.
+
+use crate::algebra::Context;
+use crate::derivation::{Form, Link, Report, Step, Text, Value};
+use crate::expr::Expr;
+use crate::numeric::evaluate::Point;
+use crate::session::resolve::Resolved;
+use crate::session::{Failure, Outcome, Request, failed_check};
+use crate::syntax::ast::{Node, NodeKind, Relation};
+use crate::syntax::{COMMAND_WORDS, nearest};
+use crate::text;
+
+const SIGNIFICANT_DIGITS: usize = 10;
+
+pub fn expression(request: &mut Request, node: &Node) -> Outcome<Report> {
+    refuse_misspelt_command(request, node)?;
+    refuse_equation(request, node)?;
+    let resolved = request.resolve(node)?;
+    if let Some(problem) = &request.state.problem {
+        return Ok(simplest_form(problem.context(), resolved));
+    }
+    let context = request.free_context(&[&resolved.value]);
+    let mut report = simplest_form(&context, resolved);
+    report.check(context.points()).map_err(|failed| failed_check(node.span, &failed))?;
+    Ok(report)
+}
+
+/// A statement that starts with a near miss of a command word is that command, and no product of free names.
+fn refuse_misspelt_command(request: &Request, node: &Node) -> Outcome<()> {
+    let mut first = node;
+    let word = loop {
+        first = match &first.kind {
+            NodeKind::Name(word) => break word,
+            NodeKind::Product(factors) => &factors[0].node,
+            NodeKind::Comparison { first, .. } => first,
+            _ => return Ok(()),
+        };
+    };
+    let is_declared = request.state.scope.names().any(|name| name == word);
+    match nearest(word, COMMAND_WORDS.iter().copied()) {
+        Some(meant) if meant != word && !is_declared && !crate::syntax::is_greek_letter(word) => {
+            Err(Failure::new(first.span, format!("unknown command `{word}`"))
+                .with_help(format!("did you mean `{meant}`?")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn refuse_equation(request: &Request, node: &Node) -> Outcome<()> {
+    let NodeKind::Comparison { first, rest } = &node.kind else { return Ok(()) };
+    let typed = node.span.text(request.source);
+    let help = match (&first.kind, rest.as_slice()) {
+        (NodeKind::Name(_), [(Relation::Equal, Node { kind: NodeKind::List(_), .. })]) => {
+            "to give values, begin with `data`".to_string()
+        }
+        (NodeKind::Name(_), [(Relation::Equal, _)]) => {
+            format!("to name a quantity, write `estimate {typed}`, or `estimator {typed} for ...` if it is a statistic")
+        }
+        (NodeKind::Apply { .. }, [(Relation::Equal, _)]) => {
+            "to give a model, begin with `pdf` or `pmf`; to test an identity, begin with `check`".to_string()
+        }
+        (_, [(Relation::Equal, _), ..]) => format!("to test it, write `check {typed}`"),
+        _ => return Ok(()),
+    };
+    Err(Failure::new(node.span, "an equation is not a statement by itself").with_help(help))
+}
+
+fn simplest_form(context: &Context, resolved: Resolved) -> Report {
+    let Resolved { form, value, mut steps, conditions, is_random, is_one_operator } = resolved;
+    let simplest = context.simplify(&value);
+    let shown = |value: &Expr| if is_random { Form::random(value) } else { Form::from(value) };
+    let number = decimal_value(&simplest);
+    let is_shown = is_one_operator && simplest == value && !steps.is_empty();
+    let last = steps.pop_if(|_| is_shown).unwrap_or_else(|| Step::show("", form).equals(shown(&simplest)));
+    let mut last = match number {
+        Some(number) => last.link(Link::Approximately, Form::Float(number, SIGNIFICANT_DIGITS)),
+        None => last,
+    };
+    if last.condition.is_empty() && !conditions.is_empty() {
+        last = last.provided(text!("provided {}", Text::listing(&conditions)));
+    }
+    steps.push(last.answer());
+    let fields = [("formula", Value::from(simplest)), ("conditions", conditions.into())];
+    Report::new("", steps, Value::object(fields.into_iter().chain(number.map(|number| ("value", number.into())))))
+}
+
+/// The value of an expression with no symbols, unless it is a whole number already.
+fn decimal_value(value: &Expr) -> Option<f64> {
+    let is_free = value.symbols().iter().all(|symbol| !value.has(symbol)) && !value.has_aggregate();
+    let is_whole = value.as_number().is_some_and(|number| number.is_integer());
+    (is_free && !is_whole).then(|| Point::default().value(value)).filter(|number| number.is_normal())
+}

@@ -1,0 +1,24 @@
+//! What a session needs from the program that runs it, since it does no I/O itself.
+
+use std::io::{self, Read, Seek};
+
+pub trait DataSource: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> DataSource for T {}
+
+pub trait Host {
+    /// The file that a `data` statement names.
+    fn open(&self, path: &str) -> io::Result<Box<dyn DataSource>>;
+
+    /// Told now and then that a long task has done this much of its total.
+    fn progress(&self, _task: &str, _done: u64, _total: u64) {}
+}
+
+/// A host for scripts that read no files.
+pub struct NoFiles;
+
+impl Host for NoFiles {
+    fn open(&self, _: &str) -> io::Result<Box<dyn DataSource>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}

@@ -1,0 +1,206 @@
+//! From the syntax tree to a display tree and its value, with every name given its meaning.
+
+mod conditions;
+mod functions;
+mod names;
+mod operators;
+mod products;
+mod scope;
+mod uses;
+
+pub use functions::built_in_names;
+pub use scope::{Binding, Scope};
+pub use uses::{NameUse, names_in};
+
+use super::{Failure, Outcome};
+use crate::derivation::{Form, Step};
+use crate::expr::{Constant, Expr, Function, Head, Rational, Role, Symbol};
+use crate::inference::Problem;
+use crate::syntax::Span;
+use crate::syntax::ast::{Case, Node, NodeKind, Term};
+
+pub struct Resolved {
+    /// As it was typed. It lowers to `value`.
+    pub form: Form,
+    pub value: Expr,
+    /// The working of each `E`, `Var`, `P` and the like in it.
+    pub steps: Vec<Step>,
+    /// What that working needs, such as n > 2.
+    pub conditions: Vec<Expr>,
+    /// Whether the data were written in capitals.
+    pub is_random: bool,
+    /// Whether it is one operator and nothing else, so that `steps` end in its value.
+    pub is_one_operator: bool,
+}
+
+pub struct Resolver<'a> {
+    scope: &'a Scope,
+    source: &'a str,
+    problem: Option<&'a Problem>,
+    /// Whether an undeclared name is a free real symbol.
+    has_free_names: bool,
+    /// Names that an enclosing integral, series or operator has bound.
+    locals: Vec<(String, Symbol)>,
+    steps: Vec<Step>,
+    conditions: Vec<Expr>,
+    is_random: bool,
+    /// On a second pass after a fault, each part is lowered to find the one to blame.
+    is_locating_fault: bool,
+}
+
+impl<'a> Resolver<'a> {
+    /// For the text of a model, in which no question can be asked.
+    pub fn new(scope: &'a Scope, source: &'a str) -> Self {
+        let (locals, steps, conditions) = (Vec::new(), Vec::new(), Vec::new());
+        let (has_free_names, is_random, is_locating_fault) = (false, false, false);
+        Self { scope, source, problem: None, has_free_names, locals, steps, conditions, is_random, is_locating_fault }
+    }
+
+    /// For a question about this problem, or about free symbols if there is none.
+    pub fn asking(self, problem: Option<&'a Problem>) -> Self {
+        Self { problem, has_free_names: problem.is_none(), ..self }
+    }
+
+    pub fn resolve(self, node: &Node) -> Outcome<Resolved> {
+        self.finish(node, Self::form)
+    }
+
+    pub fn resolve_condition(self, node: &Node) -> Outcome<Resolved> {
+        self.finish(node, Self::condition)
+    }
+
+    fn finish(mut self, node: &Node, read: fn(&mut Self, &Node) -> Outcome<Form>) -> Outcome<Resolved> {
+        let (form, value) = self.lowered(node, read)?;
+        let is_one_operator = matches!(&form, Form::Means(shown, _) if operators::is_operator(shown));
+        let form = if self.is_random { Form::random(form) } else { form };
+        let Self { steps, conditions, is_random, .. } = self;
+        Ok(Resolved { form, value, steps, conditions, is_random, is_one_operator })
+    }
+
+    /// An expression as typed, and its value.
+    pub fn form_and_value(&mut self, node: &Node) -> Outcome<(Form, Expr)> {
+        self.lowered(node, Self::form)
+    }
+
+    pub fn value(&mut self, node: &Node) -> Outcome<Expr> {
+        Ok(self.form_and_value(node)?.1)
+    }
+
+    fn lowered(&mut self, node: &Node, read: fn(&mut Self, &Node) -> Outcome<Form>) -> Outcome<(Form, Expr)> {
+        let form = read(self, node)?;
+        match self.sound_value(&form, node.span) {
+            Ok(value) => Ok((form, value)),
+            Err(failure) if self.is_locating_fault => Err(failure),
+            Err(failure) => {
+                self.is_locating_fault = true;
+                Err(read(self, node).err().unwrap_or(failure))
+            }
+        }
+    }
+
+    fn sound_value(&self, form: &Form, span: Span) -> Outcome<Expr> {
+        let value = form.lower().ok_or_else(|| Failure::new(span, "this has no value of its own"))?;
+        if value.any(&|part| part.is(Constant::TooLarge)) {
+            let digits = (Rational::MAX_BITS as f64 * std::f64::consts::LOG10_2) as u64;
+            return Err(Failure::new(span, format!("this number is too large: the limit is about {digits} digits")));
+        }
+        let divides = matches!(form, Form::Quotient(..) | Form::Product(_));
+        if value.any(&|part| part.is_fault() || self.divides_by_hidden_zero(part)) {
+            let cause = if divides { "this divides by zero" } else { "this is undefined: it has no real value" };
+            return Err(Failure::new(span, cause));
+        }
+        Ok(value)
+    }
+
+    /// Whether this is a negative power of a sum that is zero once it is simplified.
+    fn divides_by_hidden_zero(&self, part: &Expr) -> bool {
+        let (Head::Pow, [base, exponent]) = (part.head(), part.args()) else { return false };
+        let Some(context) = self.problem.map(Problem::context) else { return false };
+        base.is_sum()
+            && exponent.as_number().is_some_and(Rational::is_negative)
+            && context.points().first().is_none_or(|point| point.agree(base, &Expr::zero()) != Some(false))
+            && context.is_zero(base)
+    }
+
+    fn form(&mut self, node: &Node) -> Outcome<Form> {
+        let form = match &node.kind {
+            NodeKind::Number { value, is_decimal } => Ok(self.number(value.clone().into(), *is_decimal, node.span)),
+            NodeKind::Name(name) => self.name(name, node.span),
+            NodeKind::OrderStatistic { variable, rank } => self.order_statistic(variable, rank, node.span),
+            NodeKind::Sum(terms) => self.sum(terms),
+            NodeKind::Product(factors) => self.product(factors),
+            _ if self.hides_product(node) => self.hidden_product(node),
+            NodeKind::Negate(inner) => self.form(inner).map(Form::negative),
+            NodeKind::Power { base, exponent } => self.power(base, exponent),
+            NodeKind::Factorial(inner) => self.form(inner).map(|inner| Form::Call(Function::Factorial, vec![inner])),
+            NodeKind::Root(inner) => self.form(inner).map(|inner| Form::Root(Box::new(inner))),
+            NodeKind::Abs(inner) => self.form(inner).map(|inner| Form::Call(Function::Abs, vec![inner])),
+            NodeKind::Group(inner) if conditions::is_condition(inner) => self.indicator(std::slice::from_ref(inner)),
+            NodeKind::Group(inner) => self.form(inner),
+            NodeKind::Apply { name, arguments } => self.call(name, arguments, node.span),
+            NodeKind::Cases(cases) => self.cases(cases),
+            _ => Err(not_a_value(node)),
+        }?;
+        if self.is_locating_fault {
+            self.sound_value(&form, node.span)?;
+        }
+        Ok(form)
+    }
+
+    fn number(&self, value: Rational, is_decimal: bool, span: Span) -> Form {
+        let text = span.text(self.source);
+        let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        match text.strip_prefix('.') {
+            _ if !is_decimal || value.is_integer() || !is_plain => Form::of(&value.into()),
+            Some(fraction) => Form::Decimal(format!("0.{fraction}"), value),
+            None => Form::Decimal(text.to_string(), value),
+        }
+    }
+
+    fn sum(&mut self, terms: &[Term]) -> Outcome<Form> {
+        let mut forms = Vec::with_capacity(terms.len());
+        for term in terms {
+            let form = self.form(&term.node)?;
+            forms.push(if term.subtracted { form.negative() } else { form });
+        }
+        Ok(Form::Sum(forms))
+    }
+
+    fn power(&mut self, base: &Node, exponent: &Node) -> Outcome<Form> {
+        let (base, exponent) = (self.form(base)?, self.form(exponent)?);
+        Ok(raise(base, exponent))
+    }
+
+    fn cases(&mut self, cases: &[Case]) -> Outcome<Form> {
+        let mut branches = Vec::new();
+        for case in cases {
+            let condition = case.condition.as_ref().map(|condition| self.condition(condition)).transpose()?;
+            branches.push((self.form(&case.value)?, condition));
+        }
+        Ok(Form::Cases(branches))
+    }
+}
+
+fn raise(base: Form, exponent: Form) -> Form {
+    match &base {
+        Form::Constant(Constant::E) => Form::Exp(Box::new(exponent)),
+        Form::Means(_, root) if exponent == Form::from(2) && is_root_of_square(root) => Form::of(root.base()),
+        _ => base.raised(exponent),
+    }
+}
+
+fn is_root_of_square(value: &Expr) -> bool {
+    value.base().as_symbol().is_some_and(|symbol| symbol.role() == Role::Square)
+        && value.exponent() == Expr::ratio(1, 2)
+}
+
+fn not_a_value(node: &Node) -> Failure {
+    match &node.kind {
+        NodeKind::List(items) if items.is_empty() => Failure::new(node.span, "there is nothing in these brackets"),
+        NodeKind::List(_) => Failure::new(node.span, "expected one value, found a list")
+            .with_help("a decimal is written with a point, and a binomial coefficient as `binom(n, x)`"),
+        NodeKind::Given { .. } => Failure::new(node.span, "`given` belongs inside `E[...]`, `Var[...]` or `P(...)`"),
+        _ => Failure::new(node.span, "expected a value, found a condition")
+            .with_help("write `ind(...)` for its indicator, or `P(...)` for its probability"),
+    }
+}

@@ -1,0 +1,374 @@
+//! The parts of an expression that are questions to the model: `E`, `Var`, `P`, `mle` and their kind.
+
+use super::conditions::is_condition;
+use super::{Binding, Resolver, names_in};
+use crate::derivation::{Accent, Form, Label, Operator, Text};
+use crate::expr::{Expr, Relation, Symbol};
+use crate::inference::estimators::{self, Estimator, Named};
+use crate::inference::{Problem, QuantityKind};
+use crate::probability::model::Model;
+use crate::probability::sampling::{self, Worked};
+use crate::session::{Failure, Outcome, failed_check};
+use crate::syntax::Span;
+use crate::syntax::ast::{Name, Node, NodeKind};
+use crate::text;
+
+pub fn is_operator(shown: &Form) -> bool {
+    matches!(shown, Form::Operator(..))
+}
+
+fn worded(name: &str, arguments: Vec<Form>) -> Form {
+    Form::words(name).at(arguments.into_iter().map(Form::random))
+}
+
+impl<'a> Resolver<'a> {
+    fn problem(&self, what: &str, span: Span) -> Outcome<&'a Problem> {
+        self.problem.ok_or_else(|| match self.has_free_names {
+            true => Failure::new(span, format!("`{what}` needs a model, and there is none yet"))
+                .with_help("give one first, such as `X ~ Poisson(lambda)`"),
+            false => Failure::new(span, format!("`{what}` is a question about a model, so it cannot be part of one")),
+        })
+    }
+
+    pub(super) fn operator(&mut self, word: &str, arguments: &[Node], span: Span) -> Outcome<Form> {
+        let problem = self.problem(word, span)?;
+        if matches!(word, "mle" | "hat" | "mom") {
+            let target = self.form(&arguments[0])?;
+            return self.estimate_of(target, word, span);
+        }
+        let was_random = self.is_random;
+        let values = self.values_beside_variables(&problem.model, arguments);
+        let form = match values.is_empty() {
+            true => self.moment(problem, word, arguments, span),
+            false => self.moment_at_values(problem, &values, word, arguments, span),
+        }?;
+        self.is_random = was_random || form.lower().is_some_and(|value| value.has_data());
+        Ok(form)
+    }
+
+    /// The variables that are written both ways, as in `P(X <= x)`, where the small letter is a fixed value.
+    fn values_beside_variables(&self, model: &Model, arguments: &[Node]) -> Vec<Symbol> {
+        let uses: Vec<_> = arguments.iter().flat_map(names_in).collect();
+        let is_written = |symbol: &Symbol, as_random: bool| {
+            uses.iter().any(|used| match self.scope.binding(used.text.split('_').next().unwrap_or_default()) {
+                Some(Binding::Random(own)) => as_random && own == symbol,
+                Some(Binding::Symbol(own)) => !as_random && own == symbol && used.text == own.name(),
+                _ => false,
+            })
+        };
+        let variables = model.blocks.iter().flat_map(|block| &block.variables).map(|variable| &variable.symbol);
+        let is_free = |symbol: &Symbol| self.locals.iter().all(|(local, _)| local != symbol.name());
+        variables
+            .filter(|symbol| is_free(symbol) && is_written(symbol, true) && is_written(symbol, false))
+            .cloned()
+            .collect()
+    }
+
+    /// Works in a model with one more constant for each value, which ranges over the support.
+    fn moment_at_values(
+        &mut self,
+        problem: &Problem,
+        variables: &[Symbol],
+        word: &str,
+        arguments: &[Node],
+        span: Span,
+    ) -> Outcome<Form> {
+        let (model, mut facts) = (&problem.model, problem.context().facts().clone());
+        let (mut constants, mut back) = (model.constants.clone(), Vec::new());
+        for variable in variables {
+            let value = Symbol::dummy(variable.name());
+            let domain = facts.domain(variable);
+            self.conditions.push(domain.between_ends(&variable.expr()));
+            facts.declare(&value, domain);
+            self.locals.push((variable.name().to_string(), value.clone()));
+            constants.push(value.clone());
+            back.push((value, variable.expr()));
+        }
+        self.conditions.retain(|condition| condition.truth().is_none());
+        let context = crate::algebra::Context::new(facts, problem.context().budget());
+        let (blocks, parameters, space) = (model.blocks.clone(), model.parameters.clone(), model.space.clone());
+        let wider = Problem::new(Model { blocks, parameters, constants, space, context });
+        let first_step = self.steps.len();
+        let form = self.moment(&wider, word, arguments, span);
+        self.locals.truncate(self.locals.len() - variables.len());
+        for step in &mut self.steps[first_step..] {
+            step.check(wider.context().points()).map_err(|failed| failed_check(span, &failed))?;
+        }
+        Ok(match form? {
+            Form::Means(shown, value) => shown.meaning(&value.substitute_all(&back)),
+            other => other,
+        })
+    }
+
+    fn moment(&mut self, problem: &Problem, word: &str, arguments: &[Node], span: Span) -> Outcome<Form> {
+        let model = &problem.model;
+        self.refuse_sample_variance(word, &arguments[0], span)?;
+        let (shown, worked) = match word {
+            "bias" | "Bias" | "mse" | "MSE" => {
+                let Estimator { statistic, target } = self.estimator(&arguments[0])?;
+                let work = if word.eq_ignore_ascii_case("bias") { estimators::bias } else { estimators::mse };
+                (worded(word, vec![statistic.shown]), work(problem, &statistic.value, &target.value))
+            }
+            "quantile" => {
+                let ((form, value), (level_form, level)) =
+                    (self.form_and_value(&arguments[0])?, self.form_and_value(&arguments[1])?);
+                if level.has_data() || model.context.decide(&Expr::and([level.above(0), level.below(1)])) == Some(false)
+                {
+                    return Err(Failure::new(arguments[1].span, "the level of a quantile lies between 0 and 1"));
+                }
+                (worded(word, vec![form, level_form]), sampling::quantile(model, &value, &level))
+            }
+            "Cov" | "cov" => {
+                let (first, second) = (self.form_and_value(&arguments[0])?, self.form_and_value(&arguments[1])?);
+                let shown = Form::Operator(Operator::Covariance, vec![first.0, second.0]);
+                (shown, sampling::covariance(model, &first.1, &second.1))
+            }
+            "Corr" => {
+                let covariance = self.moment(problem, "Cov", arguments, span)?;
+                let spreads = [
+                    self.moment(problem, "Var", &arguments[..1], span)?,
+                    self.moment(problem, "Var", &arguments[1..], span)?,
+                ];
+                return Ok(covariance.divided_by(Form::Root(Box::new(Form::product_of(spreads)))));
+            }
+            "SD" | "sd" => return self.moment(problem, "Var", arguments, span).map(|form| Form::Root(Box::new(form))),
+            _ => self.plain_or_conditional(problem, word, arguments)?,
+        };
+        let Worked { value, steps, conditions } =
+            worked.ok_or_else(|| Failure::not_found(span, text!("No closed form was found for {}.", &shown)))?;
+        self.steps.extend(steps);
+        for condition in conditions {
+            if !self.conditions.contains(&condition) {
+                self.conditions.push(condition);
+            }
+        }
+        Ok(shown.meaning(&value))
+    }
+
+    /// `var(x)` is the sample variance in R, and the variance of the distribution in a textbook.
+    fn refuse_sample_variance(&self, word: &str, argument: &Node, span: Span) -> Outcome<()> {
+        let is_value =
+            |name: &str| matches!(self.scope.binding(name), Some(Binding::Symbol(symbol)) if symbol.row_of().is_some());
+        if matches!(word, "var" | "sd" | "cov") && names_in(argument).iter().any(|used| is_value(used.text)) {
+            return Err(Failure::new(span, format!("`{word}` of the data is ambiguous")).with_help(
+                "write `Var[X]` for the distribution's variance, or `sum((x - mean(x))^2)/(n - 1)` for the sample's",
+            ));
+        }
+        Ok(())
+    }
+
+    /// `E`, `Var` or `P`, with or without `given`.
+    fn plain_or_conditional(
+        &mut self,
+        problem: &Problem,
+        word: &str,
+        arguments: &[Node],
+    ) -> Outcome<(Form, Option<Worked>)> {
+        let (mut subjects, mut givens) = (arguments.to_vec(), Vec::new());
+        if let Some(Node { kind: NodeKind::Given { subject, conditions }, .. }) =
+            subjects.pop_if(|last| matches!(last.kind, NodeKind::Given { .. }))
+        {
+            subjects.push(*subject);
+            givens = conditions;
+        }
+        let operator = match word {
+            "E" => Operator::Expectation,
+            "Var" | "var" => Operator::Variance,
+            _ => Operator::Probability,
+        };
+        let form =
+            if operator == Operator::Probability { self.conjunction(&subjects)? } else { self.form(&subjects[0])? };
+        let value = self.sound_value(&form, arguments[0].span)?;
+        if givens.is_empty() {
+            let work = match operator {
+                Operator::Expectation => sampling::expectation,
+                Operator::Variance => sampling::variance,
+                _ => sampling::probability,
+            };
+            return Ok((Form::Operator(operator, vec![form]), work(&problem.model, &value)));
+        }
+        let (mut given_forms, mut given_values) = (Vec::new(), Vec::new());
+        for node in &givens {
+            let (form, value) = self.lowered(node, if is_condition(node) { Self::condition } else { Self::form })?;
+            given_forms.push(form);
+            given_values.push(value);
+        }
+        let given = Form::Given(Box::new(form), Box::new(Form::one_or(given_forms, Form::List)));
+        let shown = Form::Operator(operator, vec![given]);
+        let mean = |of: &Expr| conditional_mean(problem, of, &given_values);
+        let worked = match operator {
+            Operator::Expectation => mean(&value),
+            Operator::Variance => mean(&value.pow(2))
+                .zip(mean(&value))
+                .map(|(square, first)| combined(&shown, problem, &square.value - first.value.pow(2), [square, first])),
+            _ => mean(&value.indicator()),
+        };
+        Ok((shown, worked))
+    }
+
+    pub fn estimator(&mut self, node: &Node) -> Outcome<Estimator> {
+        let (shown, value) = self.form_and_value(node)?;
+        let target = match &node.kind {
+            NodeKind::Group(inner) => return self.estimator(inner),
+            NodeKind::Apply { name, arguments } if matches!(name.text.as_str(), "mle" | "mom" | "hat") => {
+                arguments.first().map(|target| self.form_and_value(target)).transpose()?
+            }
+            NodeKind::Name(name) => match self.scope.quantity(name).map(|quantity| &quantity.kind) {
+                Some(QuantityKind::Estimator { target, target_value }) => Some((target.clone(), target_value.clone())),
+                Some(QuantityKind::Target) => None,
+                None => self.target_of_estimate(name, node.span)?,
+            },
+            _ => None,
+        };
+        let (target_shown, target_value) = target.ok_or_else(|| {
+            Failure::new(node.span, "it is not said what this estimates")
+                .with_help("name it first with `estimator T = ... for theta`, or write `mle(theta)`")
+        })?;
+        Ok(Estimator { statistic: Named { shown, value }, target: Named { shown: target_shown, value: target_value } })
+    }
+
+    /// What `mle` or `thetahat` estimates.
+    fn target_of_estimate(&mut self, name: &str, span: Span) -> Outcome<Option<(Form, Expr)>> {
+        let form = match name.strip_suffix("hat") {
+            Some(stem) if !self.is_declared(name) => self.name(stem.trim_end_matches('_'), span)?,
+            _ if matches!(name, "mle" | "mom") => self.only_parameter(name, span)?.into(),
+            _ => return Ok(None),
+        };
+        Ok(form.lower().map(|value| (form, value)))
+    }
+
+    fn only_parameter(&self, word: &str, span: Span) -> Outcome<&'a Symbol> {
+        match self.problem(word, span)?.model.parameters.as_slice() {
+            [only] => Ok(only),
+            several => Err(Failure::new(span, format!("`{word}` is one value only when there is one parameter"))
+                .with_help(text!(
+                    "the model has {}; write `mle(...)` or `diff(loglik, ...)` with one of them",
+                    Text::listing(several)
+                ))),
+        }
+    }
+
+    /// The target with each parameter replaced by its estimate.
+    pub(super) fn estimate_of(&mut self, target: Form, word: &str, span: Span) -> Outcome<Form> {
+        let problem = self.problem(word, span)?;
+        let value = self.sound_value(&target, span)?;
+        if value.has_data() || !value.has_parameter() {
+            return Err(Failure::new(span, format!("`{word}` takes a function of the parameters")));
+        }
+        let (accent, estimates) = match word {
+            "mom" => (Accent::Tilde, estimators::moment_estimates(problem)),
+            _ => (Accent::Hat, closed_estimates(problem)),
+        };
+        let estimate =
+            estimates.map(|estimates| value.substitute_all(&estimates)).filter(|value| !value.has_parameter());
+        let estimate = estimate.ok_or_else(|| {
+            Failure::not_found(span, text!("The estimate of {} has no closed form that was found.", &target))
+        })?;
+        let shown = match &target {
+            Form::Symbol(symbol) => Form::accented(symbol, accent),
+            Form::Means(named, _) if matches!(**named, Form::Label(_)) => {
+                let Form::Label(label) = &**named else { return Ok(estimate.into()) };
+                Form::Label(Label { accent: Some(accent), ..label.clone() })
+            }
+            _ => Form::words(word).at([target]),
+        };
+        Ok(shown.meaning(&estimate))
+    }
+
+    /// `loglik`, `score` and the other answers that can stand in an expression by name.
+    pub(super) fn answer_named(&mut self, word: &str, span: Span) -> Option<Outcome<Form>> {
+        if !matches!(word, "likelihood" | "loglik" | "score" | "hessian" | "mle" | "mom") {
+            return None;
+        }
+        Some(self.problem(word, span).and_then(|problem| {
+            let (label, value) = match word {
+                "likelihood" => {
+                    let likelihood = problem.likelihood();
+                    (Form::label("L"), &likelihood.product * Expr::and(likelihood.support.clone()).indicator())
+                }
+                "loglik" => (Form::label("ell"), problem.likelihood().log.clone()),
+                "score" => self
+                    .only_parameter(word, span)
+                    .map(|_| (Form::primed("ell", 1), problem.likelihood().score[0].clone()))?,
+                "hessian" => self
+                    .only_parameter(word, span)
+                    .map(|_| (Form::primed("ell", 2), problem.hessian().0[0][0].clone()))?,
+                _ => return self.estimate_of(self.only_parameter(word, span)?.into(), word, span),
+            };
+            Ok(label.at(&problem.model.parameters).meaning(&value))
+        }))
+    }
+
+    /// `f(2)` or `loglik(1/2)`: the density at values of its variables, or an answer at values of the parameters.
+    pub(super) fn density_at(&mut self, name: &Name, arguments: &[Node], span: Span) -> Option<Outcome<Form>> {
+        let model = &self.problem?.model;
+        let (function, mut symbols): (Expr, Vec<Symbol>) = match self.answer_named(&name.text, span) {
+            Some(Ok(answer)) => (answer.lower()?, Vec::new()),
+            Some(failure) => return Some(failure),
+            None => {
+                let block = model.blocks.iter().find(|block| block.name == name.text)?;
+                let inside = block.variables.iter().map(|variable| variable.domain.contains(&variable.symbol.expr()));
+                let inside = Expr::and(inside.chain(block.constraints.iter().cloned()));
+                let symbols = block.variables.iter().map(|variable| variable.symbol.clone()).collect();
+                (Expr::cases([(block.density.clone(), inside)]), symbols)
+            }
+        };
+        if arguments.len() != symbols.len() {
+            symbols.extend(model.parameters.iter().cloned());
+        }
+        (arguments.len() == symbols.len()).then(|| {
+            let pairs = arguments.iter().map(|node| self.form_and_value(node)).collect::<Outcome<Vec<_>>>()?;
+            let (forms, values): (Vec<Form>, Vec<Expr>) = pairs.into_iter().unzip();
+            let value = function.substitute_all(&symbols.into_iter().zip(values).collect::<Vec<_>>());
+            Ok(Form::words(&name.text).at(forms).meaning(&value))
+        })
+    }
+}
+
+fn closed_estimates(problem: &Problem) -> Option<Vec<(Symbol, Expr)>> {
+    use crate::inference::mle::Outcome;
+    match &problem.mle().outcome {
+        Outcome::Closed(estimates) | Outcome::Implicit { estimates, .. } => Some(estimates.clone()),
+        _ => None,
+    }
+}
+
+/// The mean given statistics, given values of statistics, or given an event.
+fn conditional_mean(problem: &Problem, of: &Expr, givens: &[Expr]) -> Option<Worked> {
+    let stated_value = |given: &Expr| match given.as_relation() {
+        Some((statistic, Relation::Equal, value)) if !value.has_data() => Some((statistic.clone(), value.clone())),
+        _ => (!given.is_condition()).then(|| (given.clone(), given.clone())),
+    };
+    let is_event = givens.iter().all(Expr::is_condition);
+    let by_statistics = givens.iter().map(stated_value).collect::<Option<Vec<_>>>().and_then(|stated| {
+        let statistics: Vec<Expr> = stated.iter().map(|(statistic, _)| statistic.clone()).collect();
+        let mut worked = estimators::conditional_expectation(problem, of, &statistics)?;
+        let at_values = |e: &Expr| stated.iter().fold(e.clone(), |e, (statistic, value)| e.replace(statistic, value));
+        worked.value = at_values(&worked.value);
+        worked.conditions = worked.conditions.iter().map(at_values).collect();
+        (!is_event || !worked.value.has_data()).then_some(worked)
+    });
+    if by_statistics.is_some() || !is_event {
+        return by_statistics;
+    }
+    let event = Expr::and(givens.iter().cloned());
+    let chance = sampling::probability(&problem.model, &event).filter(|chance| !chance.value.is_zero())?;
+    let joint = match of.as_call(crate::expr::Function::Ind) {
+        Some([other]) => sampling::probability(&problem.model, &Expr::and([other.clone(), event.clone()])),
+        _ => sampling::expectation(&problem.model, &(of * event.indicator())),
+    }?;
+    let shown = Form::expectation(Form::Given(Box::new(of.into()), Box::new(event.into())));
+    Some(combined(&shown, problem, &joint.value / &chance.value, [joint, chance]))
+}
+
+/// The working of two parts, and then of the value that is made from them.
+fn combined(shown: &Form, problem: &Problem, value: Expr, parts: [Worked; 2]) -> Worked {
+    let simplest = problem.context().simplify(&value);
+    let (mut steps, mut conditions) = (Vec::new(), Vec::new());
+    for part in parts {
+        steps.extend(part.steps);
+        conditions.extend(part.conditions);
+    }
+    steps.push(crate::derivation::Step::show("Put the two together.", shown).equals(value).equals(&simplest));
+    Worked { value: simplest, steps, conditions }
+}
