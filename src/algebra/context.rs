@@ -1,17 +1,47 @@
 //! A set of assumptions, with all that has been worked out under them.
 
-use super::{Budget, Facts};
+use super::normal::{Atoms, Fraction, Kernels, Product};
+use super::{Budget, Facts, Sign};
 use crate::expr::{Domain, Expr, Symbol};
+use crate::numeric::evaluate::Point;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::hash::Hash;
+use std::rc::Rc;
 
 /// Every operation of the algebra is a method of this. Results are remembered, so keep one for as long as it is true.
 pub struct Context {
     facts: Facts,
     budget: Budget,
+    points: OnceCell<Vec<Point>>,
+    depth: Cell<u32>,
+    pub(super) atoms: Cell<Atoms>,
+    pub(super) kernels: RefCell<Kernels>,
+    pub(super) fractions: Memo<(Atoms, Expr), Rc<Fraction>>,
+    pub(super) products: Memo<(Atoms, Expr), Rc<Product>>,
+    pub(super) signs: Memo<Expr, Sign>,
+    pub(super) simplified: Memo<Expr, Expr>,
 }
 
+pub(super) type Memo<K, V> = RefCell<FxHashMap<K, V>>;
+
 impl Context {
+    /// Searches that call each other stop at this depth.
+    const MAX_DEPTH: u32 = 14;
+
     pub fn new(facts: Facts, budget: &Budget) -> Self {
-        Self { facts, budget: budget.clone() }
+        Self {
+            facts,
+            budget: budget.clone(),
+            points: OnceCell::new(),
+            depth: Cell::new(0),
+            atoms: Cell::new(Atoms::Sums),
+            kernels: RefCell::default(),
+            fractions: Memo::default(),
+            products: Memo::default(),
+            signs: Memo::default(),
+            simplified: Memo::default(),
+        }
     }
 
     pub fn facts(&self) -> &Facts {
@@ -34,5 +64,44 @@ impl Context {
         let mut facts = self.facts.clone();
         facts.declare(symbol, domain);
         Self::new(facts, &self.budget)
+    }
+
+    /// Seeded points that satisfy the facts, with a small column for each row variable. Empty if none was found.
+    pub fn points(&self) -> &[Point] {
+        self.points.get_or_init(|| self.facts.draw_points())
+    }
+
+    /// What was found on a spent budget is not kept, since more budget could find more.
+    pub(super) fn remember<K: Hash + Eq, V: Clone>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        work: impl FnOnce() -> Option<V>,
+    ) -> Option<V> {
+        if let Some(known) = memo.borrow().get(&key) {
+            return Some(known.clone());
+        }
+        self.budget.spend(4)?;
+        let value = work()?;
+        if !self.budget.is_spent() {
+            memo.borrow_mut().insert(key, value.clone());
+        }
+        Some(value)
+    }
+
+    pub(super) fn deeper<T>(&self, search: impl FnOnce() -> Option<T>) -> Option<T> {
+        let depth = Some(self.depth.get()).filter(|&depth| depth < Self::MAX_DEPTH)?;
+        self.budget.spend(20)?;
+        self.depth.set(depth + 1);
+        let found = search();
+        self.depth.set(depth);
+        found
+    }
+
+    pub(super) fn with_atoms<T>(&self, atoms: Atoms, work: impl FnOnce() -> T) -> T {
+        let before = self.atoms.replace(atoms);
+        let result = work();
+        self.atoms.set(before);
+        result
     }
 }

@@ -1,13 +1,24 @@
 //! Deciding and rewriting under assumptions: the normal form, signs, solving, and the form to show.
 
 mod budget;
+mod collect;
 mod context;
 mod facts;
-mod pending;
-mod signs;
+mod limit;
+mod logarithm;
+mod matrix;
+mod normal;
+mod points;
+mod polynomial;
+mod readable;
+mod sign;
+mod solve;
 
 pub use budget::Budget;
+pub use collect::Factored;
 pub use context::Context;
 pub use facts::Facts;
-pub use pending::{Factored, Side, Solution};
-pub use signs::Sign;
+pub use limit::Side;
+pub use readable::reading_cost;
+pub use sign::Sign;
+pub use solve::Solution;

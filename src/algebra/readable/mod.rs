@@ -1,0 +1,115 @@
+//! Choosing the form to show: a few equal candidates, of which the cheapest to read wins.
+
+mod cost;
+mod products;
+mod sums;
+
+pub use cost::reading_cost;
+
+use super::Context;
+use super::normal::Atoms;
+use crate::expr::{Aggregate, Expr, Head};
+
+/// One expression may use this much of the budget; past it, the best form so far stands.
+const EFFORT: usize = 400_000;
+
+impl Context {
+    /// The equal form that reads best: cancelled, factored or collected, over means and centred sums of squares.
+    pub fn simplify(&self, e: &Expr) -> Expr {
+        if e.args().is_empty() {
+            return e.clone();
+        }
+        let search = || {
+            // A search that comes back to this expression leaves it as it is.
+            self.simplified.borrow_mut().insert(e.clone(), e.clone());
+            let best = self.budget().within(EFFORT, || self.deeper(|| Some(self.best_form(e))));
+            self.simplified.borrow_mut().remove(e);
+            best
+        };
+        self.remember(&self.simplified, e.clone(), search).unwrap_or_else(|| e.clone())
+    }
+
+    fn best_form(&self, e: &Expr) -> Expr {
+        if e.is_condition() {
+            return self.simplify_condition(&e.map_args(|part| self.simplify(part)));
+        }
+        let sums = e.find_all(&|part| {
+            part.as_aggregate().is_some_and(|(kind, ..)| matches!(kind, Aggregate::Sum | Aggregate::Mean))
+        });
+        let has_products = |sum: &Expr| {
+            sum.args()[0].any(&|part| {
+                part.free_block().is_some() && (part.factors().len() > 1 || part.exponent().as_i64() == Some(2))
+            })
+        };
+        let ways =
+            [(Atoms::Sums, true), (Atoms::Means, !sums.is_empty()), (Atoms::Centred, sums.iter().any(has_products))];
+        let mut candidates = Vec::new();
+        for (atoms, _) in ways.into_iter().filter(|way| way.1) {
+            self.with_atoms(atoms, || candidates.extend(self.normal_candidates(e).unwrap_or_default()));
+        }
+        if candidates.iter().all(|candidate| candidate.size() > 3) {
+            candidates.push(self.with_parts_simplified(e));
+        }
+        candidates.extend(candidates.clone().iter().filter(|candidate| candidate.has_aggregate()).map(means_as_sums));
+        cheapest(candidates.into_iter().chain([e.clone()]))
+    }
+
+    fn normal_candidates(&self, e: &Expr) -> Option<Vec<Expr>> {
+        let factored = self.product_expr(&*self.product(e)?);
+        let mut candidates = vec![self.tidy_product(&factored)];
+        // With one bracket, the other factors may go inside it: 1 − 1/x̄, 1/(mean(1/x) − 1/x̄).
+        let (bracket, rest) = factored.split_factors(|factor| {
+            factor.base().is_sum() && factor.exponent().as_number().is_some_and(|power| power.is_integer())
+        });
+        if bracket.base().is_sum()
+            && bracket.base().terms().len() <= 6
+            && !rest.is_one()
+            && let Some(power @ (1 | -1)) = bracket.exponent().as_i64()
+        {
+            let inside = |factor: &Expr| self.tidy_sum(&bracket.base().distribute(&factor.pow(power))).pow(power);
+            let (data, others) = rest.split_factors(Expr::has_data);
+            candidates.extend(
+                [inside(&rest)].into_iter().chain((!data.is_one() && !others.is_one()).then(|| inside(&data) * others)),
+            );
+        } else if bracket.factors().len() > 1
+            && factored.size() < 30
+            && bracket.factors().iter().all(|factor| !factor.exponent().looks_negative())
+        {
+            candidates.push(self.tidy_sum(&self.expand(e)));
+        }
+        Some(candidates)
+    }
+
+    /// The expression as it was built, with each part at its best.
+    fn with_parts_simplified(&self, e: &Expr) -> Expr {
+        match e.head() {
+            Head::Integral | Head::Series => e.clone(),
+            Head::Add => {
+                let sum = e.map_args(|term| self.simplify(term));
+                cheapest([sums::with_logs_joined(&sum), sums::with_common_factor(&sum), sum])
+            }
+            Head::Mul => products::with_signs_settled(&e.map_args(|factor| self.simplify(factor))),
+            Head::Over(..) => Expr::build(
+                e.head(),
+                [self.simplify(&e.args()[0])].into_iter().chain(e.args()[1..].iter().cloned()).collect(),
+            ),
+            _ => e.map_args(|part| self.simplify(part)),
+        }
+    }
+}
+
+/// The first of the cheapest.
+fn cheapest(candidates: impl IntoIterator<Item = Expr>) -> Expr {
+    candidates
+        .into_iter()
+        .min_by_key(|candidate| if candidate.is_fault() { usize::MAX } else { reading_cost(candidate) })
+        .unwrap_or_else(Expr::undefined)
+}
+
+/// Only a variable has a bar, so the mean of anything else may read better as a sum over n.
+fn means_as_sums(e: &Expr) -> Expr {
+    e.rewrite(&|part| match part.as_aggregate()? {
+        (Aggregate::Mean, sample, body) if body.as_symbol().is_none() => Some(sample.sum(body) / &sample.size),
+        _ => Some(part.clone()),
+    })
+}

@@ -1,0 +1,114 @@
+//! Where a condition holds, as an interval of one symbol.
+
+use crate::algebra::{Context, Side, Sign};
+use crate::expr::{Bound, Domain, Expr, Function, Relation, Symbol};
+
+impl Context {
+    /// The part of the symbol's domain where the condition holds, if that is an interval. Its ends may be min(a, b) or max(a, b).
+    pub fn solve_condition(&self, condition: &Expr, unknown: &Symbol) -> Option<Domain> {
+        let mut domain = self.facts().domain(unknown);
+        if let Some(members) = &domain.listed {
+            let verdicts = members
+                .iter()
+                .map(|member| self.decide(&condition.substitute(unknown, member)))
+                .collect::<Option<Vec<_>>>()?;
+            let kept: Vec<Expr> =
+                members.iter().zip(verdicts).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect();
+            return (!kept.is_empty()).then(|| Domain::list(kept));
+        }
+        for (bound, is_lower) in self.bounds_from(condition, unknown)? {
+            let bound = if domain.whole { self.whole_bound(bound, is_lower) } else { bound };
+            let end = if is_lower { &mut domain.lower } else { &mut domain.upper };
+            *end = Some(match end.take() {
+                Some(old) => self.tighter(old, bound, is_lower),
+                None => bound,
+            });
+        }
+        Some(domain)
+    }
+
+    /// The bounds on the symbol that the condition comes to, each marked true if it is a lower one.
+    pub fn bounds_from(&self, condition: &Expr, unknown: &Symbol) -> Option<Vec<(Bound, bool)>> {
+        let mut bounds = Vec::new();
+        for part in condition.conjuncts().iter().filter(|part| self.decide(part) != Some(true)) {
+            let (left, relation, right) = part.as_relation()?;
+            bounds.extend(match relation {
+                Relation::Greater | Relation::GreaterEqual => {
+                    self.where_positive(&(left - right), relation == Relation::GreaterEqual, unknown)?
+                }
+                Relation::Less | Relation::LessEqual => {
+                    self.where_positive(&(right - left), relation == Relation::LessEqual, unknown)?
+                }
+                Relation::Equal => match &self.solve(&(left - right), unknown)?[..] {
+                    [root] => [true, false]
+                        .map(|is_lower| (Bound { value: root.value.clone(), closed: true }, is_lower))
+                        .into(),
+                    _ => return None,
+                },
+                Relation::NotEqual => return None,
+            });
+        }
+        Some(bounds)
+    }
+
+    fn where_positive(&self, gap: &Expr, closed: bool, unknown: &Symbol) -> Option<Vec<(Bound, bool)>> {
+        let gap = self.without_signed_factors(gap);
+        let bound = |value: &Expr, is_lower: bool| (Bound { value: value.clone(), closed }, is_lower);
+        let roots = self.all_roots(&gap, unknown)?;
+        let domain = self.facts().domain(unknown);
+        let is_inside = |root: &&super::Solution| self.decide(&domain.between_ends(&root.value)) != Some(false);
+        if let Some(rises) = self.monotonicity(&gap, unknown)
+            && let [root] = roots.iter().filter(is_inside).collect::<Vec<_>>()[..]
+            && root.conditions.iter().all(|condition| condition.has_symbol())
+        {
+            return Some(vec![bound(&root.value, rises)]);
+        }
+        // Two roots with the gap negative far out on both sides enclose the set.
+        let [first, second] = &roots[..] else { return None };
+        let is_negative_far_out = |side: i64| {
+            let limit =
+                self.limit(&gap, unknown, &(Expr::infinity() * side), if side > 0 { Side::Below } else { Side::Above });
+            limit.is_some_and(|limit| self.sign(&limit).is_negative())
+        };
+        (self.is_continuous(&gap, unknown) && is_negative_far_out(1) && is_negative_far_out(-1)).then_some(())?;
+        let ends = [first.value.clone(), second.value.clone()];
+        Some(vec![
+            bound(&self.without_dominated(Function::Min, &ends), true),
+            bound(&self.without_dominated(Function::Max, &ends), false),
+        ])
+    }
+
+    /// An expression with the same sign, less its factors that are known to be positive or negative.
+    pub fn without_signed_factors(&self, e: &Expr) -> Expr {
+        let factored = self.factors(e);
+        let kept = factored.factors.into_iter().map(|(base, exponent)| match self.sign(&base.pow(exponent.clone())) {
+            Sign::POSITIVE => Expr::one(),
+            Sign::NEGATIVE => Expr::int(-1),
+            _ => base.pow(exponent),
+        });
+        match kept.product::<Expr>() * factored.coefficient.signum() {
+            product if product.looks_negative() && (-&product).is_sum() => (-product).negated(),
+            product => product,
+        }
+    }
+
+    fn whole_bound(&self, bound: Bound, is_lower: bool) -> Bound {
+        let rounded = bound.value.apply(if is_lower == bound.closed { Function::Ceil } else { Function::Floor });
+        let rounded = if self.facts().is_whole(&bound.value) { bound.value } else { rounded };
+        Bound { value: rounded + i64::from(!bound.closed) * if is_lower { 1 } else { -1 }, closed: true }
+    }
+
+    /// The one of two bounds that holds more; if that depends on the values, their max or min.
+    pub fn tighter(&self, old: Bound, new: Bound, is_lower: bool) -> Bound {
+        let inward = self.sign(&if is_lower { &new.value - &old.value } else { &old.value - &new.value });
+        match inward {
+            Sign::ZERO => Bound { closed: old.closed && new.closed, ..new },
+            _ if inward.is_nonnegative() => new,
+            _ if inward.is_nonpositive() => old,
+            _ => Bound {
+                value: Expr::call(if is_lower { Function::Max } else { Function::Min }, vec![old.value, new.value]),
+                closed: old.closed || new.closed,
+            },
+        }
+    }
+}
