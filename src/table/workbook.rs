@@ -1,0 +1,106 @@
+//! An .xlsx sheet is written out as tab-separated text, a line for each row, and read as any other table is.
+
+use super::layout::Layout;
+use super::record::Delimiter;
+use super::{Hints, SAMPLE_BYTES, Table, TableError, read_more};
+use calamine::{DataRef, Reader, Xlsx, XlsxError};
+use std::io::{Cursor, Read, Write};
+
+const MOST_BYTES: usize = 1 << 27;
+const TOO_LARGE: TableError = TableError::TooLarge("it is a workbook with over 128 MB of cells; save the sheet as CSV");
+
+type Workbook = Xlsx<Cursor<Vec<u8>>>;
+
+fn unreadable(error: XlsxError) -> TableError {
+    TableError::Unreadable(format!("it is not a sound .xlsx workbook ({error})"))
+}
+
+pub fn open<'a>(mut source: impl Read, hints: &Hints) -> Result<Table<'a>, TableError> {
+    let mut bytes = Vec::new();
+    while !read_more(&mut source, &mut bytes, 1 << 20)? {
+        if bytes.len() > MOST_BYTES {
+            return Err(TOO_LARGE);
+        }
+    }
+    let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let names = workbook.sheet_names();
+    if let Some(wanted) = &hints.sheet {
+        let name = names.iter().find(|name| name.trim().eq_ignore_ascii_case(wanted.trim()));
+        let name =
+            name.ok_or_else(|| TableError::WhichSheet { sheets: names.clone(), missing: Some(wanted.clone()) })?;
+        return sheet(&mut workbook, name, hints);
+    }
+    let mut tables = Vec::new();
+    for name in &names {
+        match sheet(&mut workbook, name, hints) {
+            Err(TableError::NoNumbers) => {}
+            table => tables.push(table?),
+        }
+    }
+    let found = |table: &Table| hints.wanted.iter().filter(|name| !table.find(name).is_empty()).count();
+    let most_found = tables.iter().map(found).max();
+    tables.retain(|table| Some(found(table)) == most_found);
+    if tables.len() > 1 {
+        let sheets = tables.into_iter().filter_map(|table| table.sheet).collect();
+        return Err(TableError::WhichSheet { sheets, missing: None });
+    }
+    tables.pop().ok_or(TableError::NoNumbers)
+}
+
+fn sheet<'a>(workbook: &mut Workbook, name: &str, hints: &Hints) -> Result<Table<'a>, TableError> {
+    let text = sheet_text(workbook, name)?;
+    let is_whole = text.len() <= SAMPLE_BYTES;
+    let sample = text[..text.len().min(SAMPLE_BYTES)].to_vec();
+    let layout = Layout::detect(&sample, is_whole, Some(Delimiter::Byte(b'\t')), hints)?;
+    let mut rest = Cursor::new(text);
+    rest.set_position(sample.len() as u64);
+    Ok(Table { layout, sample, rest: Box::new(rest), sheet: Some(name.into()) })
+}
+
+fn sheet_text(workbook: &mut Workbook, name: &str) -> Result<Vec<u8>, TableError> {
+    let mut cells = match workbook.worksheet_cells_reader(name) {
+        Err(XlsxError::NotAWorksheet(_)) => return Err(TableError::NoNumbers),
+        cells => cells.map_err(unreadable)?,
+    };
+    let (mut ragged, mut next, mut last_column) = (Vec::new(), (0, 0), 0);
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+        let (row, column) = cell.get_position();
+        if matches!(cell.get_value(), DataRef::Empty) {
+            continue;
+        } else if (row, column) < next || (row, column) == next && !ragged.is_empty() {
+            return Err(TableError::Unreadable(format!("the cells of row {} are out of order", u64::from(row) + 1)));
+        } else if ragged.len() + (row - next.0) as usize + column as usize > MOST_BYTES {
+            return Err(TOO_LARGE);
+        }
+        ragged.extend(std::iter::repeat_n(b'\n', (row - next.0) as usize));
+        ragged.extend(std::iter::repeat_n(b'\t', (column - if row > next.0 { 0 } else { next.1 }) as usize));
+        write_cell(&mut ragged, cell.get_value()).map_err(|error| TableError::Unreadable(error.to_string()))?;
+        (next, last_column) = ((row, column), last_column.max(column as usize));
+    }
+    if (next.0 as usize).saturating_mul(last_column) > MOST_BYTES {
+        return Err(TOO_LARGE);
+    }
+    let mut text = Vec::with_capacity(ragged.len());
+    for line in ragged.split(|&byte| byte == b'\n') {
+        text.extend_from_slice(line);
+        text.extend(std::iter::repeat_n(b'\t', last_column.saturating_sub(memchr::memchr_iter(b'\t', line).count())));
+        text.push(b'\n');
+    }
+    Ok(text)
+}
+
+fn write_cell(out: &mut Vec<u8>, value: &DataRef) -> std::io::Result<()> {
+    let mut quoted = |text: &str| write!(out, "\"{}\"", text.replace(['\t', '\n', '\r'], " ").replace('"', "\"\""));
+    match value {
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => quoted(text),
+        DataRef::SharedString(text) => quoted(text),
+        DataRef::Error(error) => quoted(&error.to_string()),
+        DataRef::DateTime(_) => quoted("a date or a time"),
+        DataRef::Int(number) => write!(out, "{number}"),
+        DataRef::Float(number) if number.fract() == 0.0 => write!(out, "{number}"),
+        // With an exponent, a point cannot be taken for a thousands mark.
+        DataRef::Float(number) => write!(out, "{number:e}"),
+        DataRef::Bool(truth) => write!(out, "{truth}"),
+        DataRef::Empty => Ok(()),
+    }
+}
