@@ -31,6 +31,7 @@ pub enum Node {
         above: Option<Box<Node>>,
     },
     Fraction(Box<Node>, Box<Node>),
+    Binomial(Box<[Node; 2]>),
     Root(Box<Node>),
     /// Each value beside its condition.
     Cases(Vec<[Node; 2]>),
@@ -54,6 +55,7 @@ pub const CURLY: Fence = Fence('{', '}');
 macro_rules! glyphs {
     ($($name:ident $unicode:literal $latex:literal,)*) => {
         $(pub const $name: &Glyph = &Glyph { unicode: $unicode, latex: $latex };)*
+        pub const ALL: &[&Glyph] = &[$($name),*];
     };
 }
 

@@ -2,16 +2,20 @@
 //!
 //! `notation` and `language` turn a display tree into `markup`, which each format spells in its own way.
 
+mod documents;
 mod entry;
 pub mod json;
 mod language;
 mod letters;
 mod markup;
 mod notation;
+pub mod notes;
+mod picture;
 mod scope;
 mod terminal;
 mod view;
 
+pub use documents::markdown::markdown;
 pub use entry::{Content, Entry, Fault};
 pub use language::formula;
 pub use terminal::plain;
@@ -23,7 +27,19 @@ pub enum Format {
     #[default]
     Text,
     Ascii,
+    Latex,
+    Markdown,
+    Html,
     Json,
+    /// The pictures alone.
+    Svg,
+}
+
+impl Format {
+    /// Whether each statement's output stands by itself, and can be printed as soon as it is known.
+    pub fn is_streamed(self) -> bool {
+        matches!(self, Self::Text | Self::Ascii | Self::Json)
+    }
 }
 
 /// How much working is shown.
@@ -44,21 +60,54 @@ pub struct Options {
     pub colour: bool,
     /// The name of the script, for errors.
     pub origin: Option<String>,
+    /// Whether LaTeX lacks its preamble, and HTML its page.
+    pub fragment: bool,
+    /// Where Markdown's pictures go, beside it. With none, they are drawn in text.
+    pub figure_folder: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { format: Format::Text, steps: Steps::Full, width: 100, colour: false, origin: None }
+        Self {
+            format: Format::Text,
+            steps: Steps::Full,
+            width: 100,
+            colour: false,
+            origin: None,
+            fragment: false,
+            figure_folder: None,
+        }
     }
 }
 
 /// The whole output for these statements.
 pub fn render(entries: &[Entry], options: &Options) -> String {
-    let mut stream = Stream::default();
-    entries.iter().map(|entry| stream.next(entry, options)).collect()
+    document(entries, options).text
 }
 
-/// Renders statements one at a time, as they finish.
+/// The relative path and the text of each SVG file that a document refers to.
+pub type Figures = Vec<(String, String)>;
+
+pub struct Document {
+    pub text: String,
+    pub figures: Figures,
+}
+
+pub fn document(entries: &[Entry], options: &Options) -> Document {
+    let (mut stream, mut figures) = (Stream::default(), Figures::new());
+    let text = match options.format {
+        Format::Text | Format::Ascii | Format::Json => {
+            entries.iter().map(|entry| stream.next(entry, options)).collect()
+        }
+        Format::Latex => documents::latex::document(entries, options),
+        Format::Markdown => markdown(entries, options, &mut figures),
+        Format::Html => documents::html::document(entries, options),
+        Format::Svg => picture::svg::sheet(entries),
+    };
+    Document { text, figures }
+}
+
+/// Renders statements one at a time, as they finish, in a format that is streamed.
 #[derive(Default)]
 pub struct Stream {
     /// Whether the last output was prose, or `None` before there is any.

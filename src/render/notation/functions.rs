@@ -8,9 +8,6 @@ use crate::render::language::{function_name, shown, whole_number};
 use crate::render::markup::glyph::*;
 use crate::render::markup::{CURLY, Fence, Level, Node, Piece, ROUND, Reach};
 
-/// The marks that typeset formats turn into a binomial coefficient.
-pub const BINOMIAL: Fence = Fence('⦅', '⦆');
-
 pub fn applied(name: Node, arguments: Node) -> Piece {
     Piece::atom(Node::Row(vec![name, arguments.fenced(ROUND)]))
 }
@@ -37,8 +34,8 @@ impl Notation<'_> {
                 Node::Row(vec![self.piece(argument).at_least(Level::Atom).node, Node::Sign(BANG)]),
                 Level::Power,
             ),
-            (Binom, [_, _]) if self.setting != Setting::Terminal => {
-                Piece::atom(self.no_larger_than(Setting::Inline).list(arguments).fenced(BINOMIAL))
+            (Binom, [above, below]) if self.setting != Setting::Terminal => {
+                Piece::atom(Node::Binomial(Box::new([self.script(above), self.script(below)])))
             }
             (Binom, _) => applied(letter("C"), self.list(arguments)),
             (Log | Sin | Cos | Tan | Sinh | Cosh | Tanh, [argument]) => self.prefix(function_name(function), argument),

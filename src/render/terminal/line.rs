@@ -2,7 +2,7 @@
 
 use crate::derivation::Accent;
 use crate::render::letters::{LOWERED, RAISED, is_one_letter, letter};
-use crate::render::markup::{CURLY, Node, SQUARE, glyph};
+use crate::render::markup::{CURLY, Node, ROUND, SQUARE, glyph};
 use pretty::{Arena, DocAllocator, DocBuilder};
 use unicode_width::UnicodeWidthStr;
 
@@ -61,7 +61,7 @@ fn write(node: &Node, is_spaced: bool, text: &mut String) {
             write(base, is_spaced, text);
             text.push_str(&scripts(below.as_deref(), above.as_deref()));
         }
-        Node::Root(_) | Node::Fraction(..) | Node::Cases(_) | Node::Matrix(_) => {
+        Node::Root(_) | Node::Fraction(..) | Node::Binomial(_) | Node::Cases(_) | Node::Matrix(_) => {
             write(&in_a_row(node), is_spaced, text)
         }
     }
@@ -85,13 +85,14 @@ fn scripts(below: Option<&Node>, above: Option<&Node>) -> String {
 }
 
 /// What stands for a root, a fraction, cases or a matrix within one line.
-fn in_a_row(node: &Node) -> Node {
+pub fn in_a_row(node: &Node) -> Node {
     let enclosed = |inner: &Node| {
-        if inner.is_single() { inner.clone() } else { inner.clone().fenced(crate::render::markup::ROUND) }
+        if inner.is_single() { inner.clone() } else { inner.clone().fenced(ROUND) }
     };
     match node {
         Node::Root(inner) => Node::Row(vec![Node::words("√"), enclosed(inner)]),
         Node::Fraction(above, below) => Node::Row(vec![enclosed(above), Node::Sign(glyph::SLASH), enclosed(below)]),
+        Node::Binomial(parts) => Node::Row(vec![Node::name("C"), Node::list(parts.to_vec()).fenced(ROUND)]),
         Node::Cases(rows) => {
             let rows = rows.iter().map(|row| Node::joined(row.clone(), &Node::Space));
             Node::joined(rows, &Node::Separator(';')).fenced(CURLY)
@@ -141,7 +142,9 @@ fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
         Node::Scripts { base, below, above } => {
             document(arena, base).append(scripts(below.as_deref(), above.as_deref()))
         }
-        Node::Root(_) | Node::Fraction(..) | Node::Cases(_) | Node::Matrix(_) => document(arena, &in_a_row(node)),
+        Node::Root(_) | Node::Fraction(..) | Node::Binomial(_) | Node::Cases(_) | Node::Matrix(_) => {
+            document(arena, &in_a_row(node))
+        }
         Node::Separator(mark) => arena.text(mark.to_string()),
         _ => arena.text(flat(node)),
     }

@@ -1,6 +1,7 @@
 //! Reports as text for a terminal, in Unicode or ASCII.
 
 pub mod line;
+mod plot;
 mod tall;
 
 use super::language::{self, Language};
@@ -157,7 +158,7 @@ impl<'a> Terminal<'a> {
             BodyView::Empty => Vec::new(),
             BodyView::Chains(chains) => self.chains(chains),
             BodyView::Table(table) => self.table(table),
-            BodyView::Plot(plot) => vec![self.sentence(&plot.title)],
+            BodyView::Plot(plot) => self.plot(plot),
             BodyView::Code(code) => code.lines().map(|line| printable(line).collect()).collect(),
         };
         let is_formula = matches!(step.body, BodyView::Chains(_));

@@ -1,0 +1,133 @@
+//! Markdown with mathematics that GitHub, Quarto and R Markdown all render.
+
+use super::latex_lines::rows;
+use super::latex_math::{Size, latex};
+use super::{Inline, Part, SECTION_LEVEL, inlines, parts};
+use crate::derivation::plot::Plot;
+use crate::derivation::{Table, Text};
+use crate::render::terminal::Terminal;
+use crate::render::view::{BodyView, StepView, is_numeric};
+use crate::render::{Entry, Figures, Options, picture};
+
+/// Any pictures are added to `figures`.
+pub fn markdown(entries: &[Entry], options: &Options, figures: &mut Figures) -> String {
+    let heading = |level: usize, words: &Text, declared| format!("{} {}", "#".repeat(level), sentence(words, declared));
+    let mut blocks = Vec::new();
+    for part in parts(entries, options.steps) {
+        match part {
+            Part::Heading(level, words) => blocks.push(heading(level, &words, &[])),
+            Part::Paragraph(words) => blocks.push(paragraph(&words, &[])),
+            Part::Error(lines) => blocks.push(fenced(&lines)),
+            Part::Section(section, declared) => {
+                blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, declared)));
+                for view in &section.steps {
+                    blocks.extend(view.reason.map(|reason| paragraph(reason, declared)));
+                    blocks.extend(body(view, declared, options, figures));
+                    blocks.extend((!view.remark.is_empty()).then(|| paragraph(&view.remark, declared)));
+                }
+            }
+        }
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+fn body(view: &StepView, declared: &[String], options: &Options, figures: &mut Figures) -> Option<String> {
+    Some(match &view.body {
+        BodyView::Empty => return None,
+        BodyView::Chains(chains) => match rows(chains, declared).0.as_slice() {
+            [] => return None,
+            // Braces keep a leading minus from starting a list.
+            [row] => format!("$$\n{}\n$$", guarded(&unlisted(row.replacen('&', "", 1).trim()))),
+            rows => {
+                let rows: Vec<String> = rows.iter().map(|row| guarded(&unlisted(row))).collect();
+                format!("$$\n\\begin{{aligned}}\n{}\n\\end{{aligned}}\n$$", rows.join(" \\\\\n"))
+            }
+        },
+        BodyView::Table(contents) => table(contents, declared),
+        BodyView::Plot(plot) => figure(plot, declared, options, figures),
+        BodyView::Code(lines) => fenced(lines),
+    })
+}
+
+fn unlisted(row: &str) -> String {
+    if row.starts_with(['-', '+', '>', '[']) { format!(r"\displaystyle {row}") } else { row.into() }
+}
+
+/// GitHub reads Markdown before mathematics, so a formula must hold nothing that Markdown would change.
+fn guarded(latex: &str) -> String {
+    let replacements = [
+        (r"\,", r"\thinspace "),
+        ("}_", "} _ "),
+        (")_", ") _ "),
+        ("]_", "] _ "),
+        ("](", "] ("),
+        (r" \\[2.2ex] ", r" \cr\cr "),
+        (r" \\ {}", r" \cr "),
+    ];
+    replacements.iter().fold(latex.to_string(), |text, (from, to)| text.replace(from, to))
+}
+
+fn escaped(words: &str) -> String {
+    let mut text = String::with_capacity(words.len());
+    for character in words.chars() {
+        match character {
+            '<' => text.push_str("&lt;"),
+            '>' => text.push_str("&gt;"),
+            '&' => text.push_str("&amp;"),
+            '@' => text.push_str("&#64;"),
+            // As entities, since pandoc may read a bracket after a backslash as mathematics.
+            '[' => text.push_str("&#91;"),
+            ']' => text.push_str("&#93;"),
+            _ if r"\`*_{}#|$~^".contains(character) => text.extend(['\\', character]),
+            _ if character.is_control() => text.push(' '),
+            _ => text.push(character),
+        }
+    }
+    text
+}
+
+fn sentence(text: &Text, declared: &[String]) -> String {
+    let spelt = inlines(text, declared).into_iter().map(|inline| match inline {
+        // R Markdown and Quarto would run a span that starts with `r` or a brace.
+        Inline::Code(code) if !code.starts_with(['r', '{']) && !code.contains(['|', '\n']) => format!("`{code}`"),
+        Inline::Words(words) | Inline::Code(words) => escaped(words),
+        Inline::Math(node) => format!("${}$", guarded(&latex(&node, Size::Small)).trim()),
+    });
+    spelt.collect()
+}
+
+fn paragraph(text: &Text, declared: &[String]) -> String {
+    let words = sentence(text, declared);
+    let starts_block = words.starts_with([':', '=', '%']) || words.starts_with("--");
+    if starts_block { format!(r"\{words}") } else { words }
+}
+
+fn fenced(lines: &str) -> String {
+    let longest_run = lines.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}text\n{}\n{fence}", lines.trim_end())
+}
+
+fn table(table: &Table, declared: &[String]) -> String {
+    let columns = table.rows.iter().chain([&table.header]).map(Vec::len).max().unwrap_or(0);
+    let row =
+        |cell: &dyn Fn(usize) -> String| format!("| {} |", (0..columns).map(cell).collect::<Vec<_>>().join(" | "));
+    let cells =
+        |cells: &Vec<Text>| row(&|column| cells.get(column).map_or(String::new(), |cell| sentence(cell, declared)));
+    let rule = row(&|column| if is_numeric(table, column) { "--:" } else { ":--" }.into());
+    [cells(&table.header), rule].into_iter().chain(table.rows.iter().map(cells)).collect::<Vec<_>>().join("\n")
+}
+
+fn figure(plot: &Plot, declared: &[String], options: &Options, figures: &mut Figures) -> String {
+    let plain = Options { width: 84, ..Options::default() };
+    let terminal = Terminal::new(&plain, declared);
+    let Some(folder) = &options.figure_folder else { return fenced(&terminal.plot(plot).join("\n")) };
+    let path = format!("{folder}/figure-{}.svg", figures.len() + 1);
+    let encoded = path.bytes().map(|byte| match byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    });
+    let link = format!("![{}]({})", escaped(&terminal.sentence(&plot.title)), encoded.collect::<String>());
+    figures.push((path, picture::svg::picture(plot, declared)));
+    link
+}

@@ -1,0 +1,138 @@
+//! Handouts: what LaTeX, Markdown and HTML have in common.
+
+pub mod html;
+pub mod latex;
+mod latex_lines;
+pub mod latex_math;
+pub mod latex_text;
+pub mod markdown;
+mod mathml;
+mod measure;
+
+use super::markup::{Glyph, Node};
+use super::notation::{Notation, Setting, link_sign};
+use super::terminal::Terminal;
+use super::view::{self, Chain, SectionView};
+use super::{Content, Entry, Options, Steps};
+use crate::derivation::{Form, Span, Text};
+
+/// The level of a section's title. A script's own headings take the levels down to it.
+const SECTION_LEVEL: usize = 3;
+/// In ems: a chain of several links stays on one line only if it is no wider.
+const SHORT_CHAIN: f32 = 26.0;
+
+enum Part<'a> {
+    Heading(usize, Text),
+    Paragraph(Text),
+    Section(SectionView<'a>, &'a [String]),
+    /// An error as the terminal shows it.
+    Error(String),
+}
+
+/// The entries in reading order, with neighbouring lines of prose joined into paragraphs.
+fn parts(entries: &[Entry], steps: Steps) -> Vec<Part<'_>> {
+    let mut parts = Vec::new();
+    let mut continued_at = None;
+    for entry in entries {
+        let continues = continued_at.take() == Some(entry.line);
+        match &entry.content {
+            Content::Prose(prose) => match (view::heading_level(prose), parts.last_mut()) {
+                ((_, ""), _) => {}
+                ((0, words), last) => {
+                    match last {
+                        Some(Part::Paragraph(text)) if continues && !starts_item(words) => {
+                            *text = std::mem::take(text).then(" ").then(words);
+                        }
+                        _ => parts.push(Part::Paragraph(words.into())),
+                    }
+                    continued_at = Some(entry.line + 1);
+                }
+                ((level, words), _) => parts.push(Part::Heading(level.min(SECTION_LEVEL), words.into())),
+            },
+            Content::Report(report) => {
+                parts.extend(view::sections(report, steps).map(|section| Part::Section(section, &entry.declared)));
+            }
+            Content::Fault(_) => {
+                let options = Options { width: 72, ..Options::default() };
+                parts.push(Part::Error(Terminal::new(&options, &entry.declared).entry(entry)));
+            }
+        }
+    }
+    parts
+}
+
+/// "- ", "1. " or "(a) " starts a paragraph of its own.
+fn starts_item(words: &str) -> bool {
+    let mark = words.split(' ').next().unwrap_or_default();
+    let is_numbered = mark.strip_suffix('.').is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_lettered = mark.strip_suffix(')').is_some_and(|label| label.trim_start_matches('(').len() <= 3);
+    matches!(mark, "-" | "*") || is_numbered || is_lettered
+}
+
+enum Inline<'a> {
+    Words(&'a str),
+    /// What stood between backticks.
+    Code(&'a str),
+    Math(Node),
+}
+
+fn inlines<'a>(text: &'a Text, declared: &[String]) -> Vec<Inline<'a>> {
+    let mut inlines = Vec::new();
+    for span in &text.0 {
+        match span {
+            Span::Math(form) => inlines.push(Inline::Math(Notation::new(declared, Setting::Inline).node(form))),
+            Span::Words(words) if words.matches('`').count() % 2 == 1 => inlines.push(Inline::Words(words)),
+            Span::Words(words) => {
+                let runs = words.split('`').enumerate().filter(|(_, run)| !run.is_empty());
+                inlines.extend(
+                    runs.map(|(index, run)| if index % 2 == 1 { Inline::Code(run) } else { Inline::Words(run) }),
+                );
+            }
+        }
+    }
+    inlines
+}
+
+/// One displayed line: what stands left of the aligned sign, and the sign with the rest.
+struct Line {
+    left: Node,
+    right: Node,
+}
+
+/// The chains as aligned lines for a page this many ems wide.
+fn lines(chains: &[Chain], declared: &[String], room: f32) -> Vec<Line> {
+    let node = |form: &Form| {
+        let stacked = Notation::new(declared, Setting::Display).node(form);
+        let has_wide_part =
+            stacked.any(&|part| matches!(part, Node::Fraction(..)) && measure::width(part) > room * 0.85);
+        if has_wide_part { Notation::new(declared, Setting::Inline).node(form) } else { stacked }
+    };
+    let nothing = || Node::Row(Vec::new());
+    let linked = |(sign, node): (&'static Glyph, Node)| [Node::Infix(sign), node];
+    let mut lines = Vec::new();
+    for chain in chains {
+        let head = node(chain.first);
+        let links: Vec<_> = chain.links.iter().map(|(link, form)| (link_sign(*link), node(form))).collect();
+        let head_width = measure::width(&head);
+        let whole_width = head_width + links.iter().map(|(_, node)| measure::width(node) + 1.4).sum::<f32>();
+        let is_one_line = whole_width <= if links.len() > 1 { SHORT_CHAIN.min(room) } else { room };
+        if links.is_empty() {
+            lines.push(Line { left: nothing(), right: head });
+        } else if is_one_line {
+            lines.push(Line { left: head, right: Node::Row(links.into_iter().flat_map(linked).collect()) });
+        } else if chain.is_logical() {
+            lines.push(Line { left: nothing(), right: head });
+            lines.extend(
+                links.into_iter().map(|(sign, right)| Line { left: Node::Row(vec![Node::Infix(sign)]), right }),
+            );
+        } else {
+            let mut left = Some(head);
+            if head_width > room / 3.0 {
+                lines.extend(left.take().map(|right| Line { left: nothing(), right }));
+            }
+            let line = |link| Line { left: left.take().unwrap_or_else(nothing), right: Node::Row(linked(link).into()) };
+            lines.extend(links.into_iter().map(line));
+        }
+    }
+    lines
+}

@@ -1,0 +1,75 @@
+//! Plots as SVG.
+
+use super::sheet::{Anchor, Colour, Mark, Sheet, WIDTH};
+use crate::derivation::Body;
+use crate::derivation::plot::Plot;
+use crate::render::documents::html::escaped;
+use crate::render::terminal::Terminal;
+use crate::render::{Content, Entry, Options};
+
+pub fn picture(plot: &Plot, declared: &[String]) -> String {
+    stacked(&[(plot, declared)])
+}
+
+/// Every plot of a run, one below another; empty if there is none.
+pub fn sheet(entries: &[Entry]) -> String {
+    let mut plots = Vec::new();
+    for entry in entries {
+        let Content::Report(report) = &entry.content else { continue };
+        for step in report.sections.iter().flat_map(|section| &section.steps) {
+            if let Body::Plot(plot) = &step.body {
+                plots.push((plot, &entry.declared[..]));
+            }
+        }
+    }
+    if plots.is_empty() { String::new() } else { stacked(&plots) }
+}
+
+fn stacked(plots: &[(&Plot, &[String])]) -> String {
+    let (mut body, mut height, options) = (String::new(), 0.0, Options::default());
+    for (plot, declared) in plots {
+        let (sheet, words) = (Sheet::of(plot), Terminal::new(&options, declared));
+        let marks: String = sheet.marks.iter().map(|mark| element(mark, &words) + "\n").collect();
+        let title = escaped(&words.sentence(&plot.title));
+        body += &format!("<g transform=\"translate(0 {height})\">\n<title>{title}</title>\n{marks}</g>\n");
+        height += sheet.height;
+    }
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{WIDTH}\" height=\"{height}\" \
+         viewBox=\"0 0 {WIDTH} {height}\" font-family=\"system-ui, sans-serif\" font-size=\"13\" \
+         stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
+         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>\n"
+    )
+}
+
+fn hex([red, green, blue]: Colour) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+fn element(mark: &Mark, words: &Terminal) -> String {
+    match mark {
+        Mark::Stroke { paths, colour, weight, dash } => {
+            let points = paths.iter().flat_map(|path| path.iter().enumerate());
+            let data: String =
+                points.map(|(index, (x, y))| format!("{}{x:.1} {y:.1}", if index == 0 { 'M' } else { 'L' })).collect();
+            let dash = dash.map_or(String::new(), |(on, off)| format!(r#" stroke-dasharray="{on} {off}""#));
+            format!(r#"<path d="{data}" fill="none" stroke="{}" stroke-width="{weight}"{dash}/>"#, hex(*colour))
+        }
+        Mark::Fill { corners: [(x, y), (right, bottom)], colour } => {
+            let (width, height) = ((right - x).max(0.0), bottom - y);
+            format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{}"/>"#, hex(*colour))
+        }
+        Mark::Label { at: (x, y), anchor, text } => {
+            let (side, turn) = match anchor {
+                Anchor::Start => ("start", String::new()),
+                Anchor::Middle => ("middle", String::new()),
+                Anchor::End => ("end", String::new()),
+                Anchor::Upwards => ("middle", format!(r#" transform="rotate(-90 {x:.1} {y:.1})""#)),
+            };
+            let text = escaped(&words.sentence(text));
+            format!(
+                r##"<text x="{x:.1}" y="{y:.1}" dy="0.35em" text-anchor="{side}" fill="#1c1c1c"{turn}>{text}</text>"##
+            )
+        }
+    }
+}
