@@ -1,0 +1,143 @@
+//! Expressions compiled to one straight-line program, with common parts shared, that runs over blocks of rows.
+//!
+//! What is the same for every row is worked out once. Rows are cut into tasks of a fixed length, whose sums are added
+//! in order, so a result does not depend on the number of threads.
+
+mod blocks;
+mod compile;
+mod kernels;
+#[cfg(test)]
+mod tests;
+
+pub use blocks::Rows;
+
+use super::evaluate::function_value;
+use super::quadrature::{integrate, sum_series};
+use super::special;
+use crate::expr::{Function, Relation};
+use smallvec::SmallVec;
+
+pub type Values = SmallVec<[f64; 16]>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+enum Operation {
+    /// The bits of the value.
+    Number(u64),
+    Scalar(usize),
+    Column(usize),
+    Add,
+    Subtract,
+    Multiply,
+    /// A product in which zero wins over infinity and NaN, as in 0 log 0.
+    Weigh,
+    Divide,
+    Root,
+    Exp,
+    ExpMinusOne,
+    Log,
+    LogOnePlus,
+    /// `[base, exponent, log of the base]`
+    Power,
+    LogGamma,
+    LogBeta,
+    LogPhi,
+    Compare(Relation),
+    /// `[condition, value, value otherwise]`
+    Select,
+    Call(Function),
+    /// `[from, to, scalars of the body...]`, with the number of the body.
+    Integral(usize),
+    Series(usize),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+struct Instruction {
+    operation: Operation,
+    /// The numbers of earlier instructions.
+    operands: SmallVec<[usize; 3]>,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    instructions: Vec<Instruction>,
+    /// Whether each instruction's value differs from row to row.
+    varies: Vec<bool>,
+    outputs: Vec<usize>,
+    bodies: Vec<Program>,
+    schedule: blocks::Schedule,
+}
+
+impl Program {
+    /// The outputs, for a program with no columns.
+    pub fn values(&self, scalars: &[f64]) -> Values {
+        let uniform = self.uniform_values(scalars);
+        self.outputs.iter().map(|&output| uniform[output]).collect()
+    }
+
+    /// A rough cost of one row, or of the whole if there are no columns, in additions.
+    pub fn cost(&self) -> usize {
+        let has_rows = self.varies.contains(&true);
+        let cost = |instruction: &Instruction| match instruction.operation {
+            Operation::Integral(body) | Operation::Series(body) => 2000 * self.bodies[body].cost(),
+            Operation::Call(Function::Abs | Function::Sign | Function::Min | Function::Max) => 2,
+            Operation::Call(_) | Operation::LogGamma | Operation::LogBeta | Operation::LogPhi => 200,
+            Operation::Exp | Operation::ExpMinusOne | Operation::Log | Operation::LogOnePlus | Operation::Power => 10,
+            _ => 1,
+        };
+        let counted = self.instructions.iter().zip(&self.varies).filter(|(_, varies)| **varies == has_rows);
+        counted.map(|(instruction, _)| cost(instruction)).sum()
+    }
+
+    fn uniform_values(&self, scalars: &[f64]) -> SmallVec<[f64; 128]> {
+        let mut values = SmallVec::from_elem(f64::NAN, self.instructions.len());
+        let slots = values.as_mut_slice();
+        for (at, instruction) in self.instructions.iter().enumerate().filter(|(at, _)| !self.varies[*at]) {
+            slots[at] = match instruction.operation {
+                Operation::Scalar(index) => scalars[index],
+                _ => self.apply(instruction, |operand| slots[instruction.operands[operand]]),
+            };
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn apply(&self, instruction: &Instruction, operand: impl Fn(usize) -> f64) -> f64 {
+        let all_from = |first: usize| (first..instruction.operands.len()).map(&operand).collect::<Values>();
+        match instruction.operation {
+            Operation::Number(bits) => f64::from_bits(bits),
+            Operation::Scalar(_) | Operation::Column(_) => f64::NAN,
+            Operation::Add => operand(0) + operand(1),
+            Operation::Subtract => operand(0) - operand(1),
+            Operation::Multiply => operand(0) * operand(1),
+            Operation::Weigh => kernels::weigh(operand(0), operand(1)),
+            Operation::Divide => operand(0) / operand(1),
+            Operation::Root => operand(0).sqrt(),
+            Operation::Exp => operand(0).exp(),
+            Operation::ExpMinusOne => operand(0).exp_m1(),
+            Operation::Log => operand(0).ln(),
+            Operation::LogOnePlus => operand(0).ln_1p(),
+            Operation::Power if operand(0) > 0.0 => kernels::weigh(operand(1), operand(2)).exp(),
+            Operation::Power => operand(0).powf(operand(1)),
+            Operation::LogGamma => special::ln_gamma(operand(0)),
+            Operation::LogBeta => special::ln_beta(operand(0), operand(1)),
+            Operation::LogPhi => special::ln_normal_cdf(operand(0)),
+            Operation::Compare(relation) => {
+                f64::from(operand(0).partial_cmp(&operand(1)).is_some_and(|order| relation.accepts(order)))
+            }
+            Operation::Select => operand(if operand(0) == 0.0 { 2 } else { 1 }),
+            Operation::Call(function) => function_value(function, &all_from(0)),
+            Operation::Integral(body) | Operation::Series(body) => {
+                let mut scalars = all_from(1);
+                let term = |at| {
+                    scalars[0] = at;
+                    self.bodies[body].values(&scalars)[0]
+                };
+                let total = match instruction.operation {
+                    Operation::Integral(_) => integrate(term, operand(0), operand(1), &[]),
+                    _ => sum_series(term, operand(0), operand(1)),
+                };
+                total.map_or(f64::NAN, |total| total.value)
+            }
+        }
+    }
+}
