@@ -1,0 +1,95 @@
+//! Whether a statistic's distribution is free of the parameters.
+
+use super::mapping::express;
+use super::pivot::{Pivot, is_close};
+use super::sampler::{Grain, Sampler};
+use super::witness::{least_rows, values_of};
+use super::wording::{Finding, parameters};
+use crate::derivation::{Form, Step};
+use crate::expr::Expr;
+use crate::inference::Problem;
+use crate::numeric::evaluate::Point;
+use crate::probability::model::Model;
+use crate::probability::sampling;
+use crate::text;
+
+pub fn ancillary(problem: &Problem, statistic: &[Expr]) -> Finding {
+    let model = &problem.model;
+    by_fixed_margin(model, statistic)
+        .or_else(|| by_invariance(model, statistic))
+        .or_else(|| by_moments(model, statistic))
+        .or_else(|| by_completeness(problem, statistic))
+        .unwrap_or_default()
+}
+
+/// It uses only samples whose distribution holds no parameter.
+fn by_fixed_margin(model: &Model, statistic: &[Expr]) -> Option<Finding> {
+    let symbols: Vec<_> = statistic.iter().flat_map(Expr::symbols).filter(|symbol| symbol.is_data()).collect();
+    let is_used = |block: &&crate::probability::model::Block| {
+        block.observed().iter().any(|own| symbols.iter().any(|symbol| symbol.name() == own.name()))
+    };
+    let mut used = model.blocks.iter().filter(is_used);
+    used.all(|block| !block.density.has_parameter() && block.moving_support().is_empty()).then(|| {
+        Finding::because(true, text!("It uses no observation whose distribution depends on {}.", parameters(model)))
+    })
+}
+
+/// In a location or scale family, a sample carried to other parameters keeps the value, or always moves it one way.
+fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
+    let pivot = Pivot::of(model)?;
+    let (mut sampler, values) = (Sampler::new(&model.context), values_of(statistic));
+    let mut is_invariant = true;
+    for round in 0..12 {
+        let from = sampler.point(least_rows(statistic) + 1 + round % 4, Grain::Fine(0.5 + round as f64))?;
+        let to = sampler.parameters(&from, Grain::Fine(0.5 + round as f64))?;
+        let change = |from: &Point| -> Vec<f64> {
+            let moved = values(&pivot.carry(from, &to));
+            values(from).into_iter().zip(moved).map(|(a, b)| if is_close(a, b) { 0.0 } else { b - a }).collect()
+        };
+        for _ in 0..8 {
+            is_invariant &= change(&sampler.data(&from, Grain::Fine(0.5 + round as f64))?).iter().all(|&step| step == 0.0);
+        }
+    }
+    let reason = text!(
+        "The statistic keeps its value when each observation is replaced by its {} (checked numerically), so its distribution is free of {} too.",
+        Form::subscripted("Z", "i"),
+        parameters(model)
+    );
+    is_invariant.then(|| Finding::new(true, vec![pivot.step(model), Step::say(reason)]))
+}
+
+fn by_moments(model: &Model, statistic: &[Expr]) -> Option<Finding> {
+    let powers = [1, 2].into_iter().flat_map(|power| statistic.iter().map(move |component| component.pow(power)));
+    powers.into_iter().find_map(|function| {
+        let mean = sampling::expectation(model, &function)?.value;
+        let mut sampler = Sampler::new(&model.context);
+        let varies = (0..8).any(|_| {
+            let Some(point) = sampler.point(least_rows(statistic) + 4, Grain::Fine(4.0)) else { return false };
+            let other = sampler.parameters(&point, Grain::Fine(4.0)).map_or(f64::NAN, |other| other.value(&mean));
+            (other - point.value(&mean)).abs() > 1e-5 * other.abs().max(1e-2) && (other - point.value(&mean)).is_finite()
+        });
+        let reason = text!("This moment changes with {}, so the distribution does too.", parameters(model));
+        varies.then(|| Finding::new(false, vec![Step::show(reason, Form::expectation(function)).equals(mean)]))
+    })
+}
+
+/// Only constants are ancillary among the functions of a complete statistic, and no sufficient statistic is ancillary.
+fn by_completeness(problem: &Problem, statistic: &[Expr]) -> Option<Finding> {
+    let (model, sufficiency) = (&problem.model, problem.sufficiency());
+    let least = sufficiency.factorisation.as_ref()?;
+    if express(model, statistic, &least.statistics).is_some() && sufficiency.minimal == Some(true) {
+        let reason = text!("It determines the sufficient statistic {}, so its distribution changes with {}.", least.definition(), parameters(model));
+        return Some(Finding::because(false, reason));
+    }
+    let mut sampler = Sampler::new(&model.context);
+    let start = sampler.point(least_rows(statistic) + 1, Grain::Fine(3.0))?;
+    let is_varying = |component: &&Expr| {
+        let mut values = (0..30).filter_map(|_| Some(sampler.data(&start, Grain::Fine(3.0))?.value(component)));
+        let first = start.value(component);
+        values.any(|value| (value - first).is_finite() && !is_close(value, first))
+    };
+    let mut varying = statistic.iter().filter(is_varying).filter(|_| sufficiency.complete == Some(true));
+    let component = varying.find(|component| express(model, &least.statistics, std::slice::from_ref(component)).is_some())?;
+    let reason = text!("{} is a function of the complete statistic {}, and the only such functions that are ancillary are constants.", Form::random(component), least.definition());
+    Some(Finding::because(false, reason))
+}

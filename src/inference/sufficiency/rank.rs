@@ -1,0 +1,56 @@
+//! Independence and full rank, each shown by a determinant that is not zero at some admissible values.
+
+use super::sampler::{Grain, Sampler};
+use crate::expr::{Expr, Symbol};
+use crate::probability::model::Model;
+use nalgebra::DMatrix;
+
+/// Whether no combination of the functions of the parameters is constant.
+pub fn are_independent(model: &Model, functions: &[Expr]) -> bool {
+    let mut sampler = Sampler::new(&model.context);
+    let Some(origin) = sampler.point(1, Grain::Fine(2.0)) else { return false };
+    let mut rows = Vec::new();
+    for _ in 0..3 * functions.len() + 8 {
+        let Some(point) = sampler.parameters(&origin, Grain::Fine(2.0)) else { return false };
+        rows.push(functions.iter().map(|f| difference(point.value(f), origin.value(f))).collect());
+        if rows.len() % functions.len().max(1) == 0 && has_full_column_rank(&rows, functions.len()) {
+            return true;
+        }
+    }
+    false
+}
+
+fn difference(a: f64, b: f64) -> f64 {
+    if (a - b).abs() <= 1e-9 * a.abs().max(b.abs()).max(1e-3) { 0.0 } else { a - b }
+}
+
+/// Whether the functions of the parameters, taken together, cover an open set.
+pub fn cover_an_open_set(model: &Model, functions: &[Expr]) -> bool {
+    let facts = model.context.facts();
+    let is_free = |symbol: &&Symbol| {
+        let domain = facts.domain(symbol);
+        !domain.is_discrete() && domain.from() != domain.to()
+    };
+    let free: Vec<&Symbol> = model.parameters.iter().filter(is_free).collect();
+    if free.len() < functions.len() {
+        return false;
+    }
+    let slopes: Vec<Vec<Expr>> = free.iter().map(|by| functions.iter().map(|f| f.derivative(by)).collect()).collect();
+    let mut sampler = Sampler::new(&model.context);
+    (0..3).map_while(|_| sampler.point(1, Grain::Fine(2.0))).any(|point| {
+        let rows: Vec<Vec<f64>> = slopes.iter().map(|row| row.iter().map(|slope| point.value(slope)).collect()).collect();
+        has_full_column_rank(&rows, functions.len())
+    })
+}
+
+fn has_full_column_rank(rows: &[Vec<f64>], columns: usize) -> bool {
+    let rows: Vec<&Vec<f64>> = rows.iter().filter(|row| row.iter().all(|entry| entry.is_finite())).collect();
+    if columns == 0 || rows.len() < columns {
+        return columns == 0;
+    }
+    let mut matrix = DMatrix::from_fn(rows.len(), columns, |row, column| rows[row][column]);
+    if !matrix.column_iter_mut().all(|mut column| column.try_normalize_mut(1e-200).is_some()) {
+        return false;
+    }
+    matrix.col_piv_qr().r().diagonal().iter().all(|pivot| pivot.abs() > 1e-9)
+}

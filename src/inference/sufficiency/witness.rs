@@ -1,0 +1,209 @@
+//! The search for two samples that a statistic cannot tell apart, though they differ in what matters.
+
+use super::mapping::last_single;
+use super::pivot::is_close;
+use super::sampler::{Grain, Sampler};
+use crate::expr::{Expr, Symbol};
+use crate::numeric::evaluate::Point;
+use crate::probability::model::{Measure, Model};
+use nalgebra::{DMatrix, DVector};
+use rustc_hash::FxHashMap;
+
+const DRAWS: usize = 500;
+const MOST_ENUMERATED: usize = 5000;
+
+/// Two points that differ only in their data.
+pub type Pair = [Point; 2];
+
+/// What must be the same for both samples, and what must not.
+pub struct Search<'a> {
+    pub model: &'a Model,
+    pub same: &'a dyn Fn(&Point) -> Vec<f64>,
+    pub different: &'a dyn Fn(&Point) -> Vec<f64>,
+    /// The fewest rows for which both have a value.
+    pub least_rows: usize,
+}
+
+pub fn values_of(statistic: &[Expr]) -> impl Fn(&Point) -> Vec<f64> {
+    move |point| statistic.iter().map(|component| point.value(component)).collect()
+}
+
+pub fn least_rows(statistic: &[Expr]) -> usize {
+    statistic.iter().map(last_single).max().unwrap_or(0).max(2)
+}
+
+/// Each block's rows, covariates included, in increasing order.
+pub fn unordered_rows(model: &Model, point: &Point) -> Vec<f64> {
+    let sorted = |block: &crate::probability::model::Block| {
+        let symbols = block.observed().into_iter().chain(block.covariates.iter().map(|c| c.symbol.clone()));
+        let columns: Vec<Vec<f64>> = symbols.map(|symbol| column(point, &symbol)).collect();
+        let size = columns.first().map_or(0, Vec::len);
+        let mut rows: Vec<Vec<f64>> = (0..size).map(|row| columns.iter().map(|column| column[row]).collect()).collect();
+        rows.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+        rows.concat()
+    };
+    model.blocks.iter().flat_map(sorted).collect()
+}
+
+fn column(point: &Point, symbol: &Symbol) -> Vec<f64> {
+    point.column(symbol).map_or_else(|| point.get(symbol).into_iter().collect(), <[f64]>::to_vec)
+}
+
+impl Search<'_> {
+    /// The first pair that is accepted: among round samples, and then by solving for the second sample.
+    pub fn find<T>(&self, accept: &dyn Fn(&Pair) -> Option<T>) -> Option<(Pair, T)> {
+        let mut sampler = Sampler::new(&self.model.context);
+        if let Some(samples) = every_sample(self.model) {
+            return self.collide(samples.into_iter(), accept);
+        }
+        for (extra, count) in [(0, 3), (0, 6), (1, 4), (1, 8), (0, 12), (2, 5), (1, 14), (3, 3), (2, 10)] {
+            let Some(start) = self.start(&mut sampler, self.least_rows + extra) else { continue };
+            let draws = (0..DRAWS.min(count * count * 8)).map_while(|_| sampler.data(&start, Grain::Round(count)));
+            if let Some(found) = self.collide(draws, accept) {
+                return Some(found);
+            }
+        }
+        (0..24).find_map(|attempt| {
+            let start = self.start(&mut sampler, self.least_rows + attempt / 4)?;
+            let first = sampler.data(&start, Grain::Round(9))?;
+            let pair = [first.clone(), self.solved(&first, &sampler.data(&start, Grain::Fine(4.0))?)?];
+            let found = self.differ(&pair[0], &pair[1], 1e-4).then(|| accept(&pair)).flatten()?;
+            Some((pair, found))
+        })
+    }
+
+    /// Round parameters and constants, with covariates that are not all alike.
+    fn start(&self, sampler: &mut Sampler, rows: usize) -> Option<Point> {
+        let covariates = || self.model.blocks.iter().flat_map(|block| &block.covariates);
+        let is_varied = |point: &Point| {
+            covariates().all(|c| column(point, &c.symbol).windows(2).take(1).all(|pair| pair[0] != pair[1]))
+        };
+        (0..20).filter_map(|_| sampler.point(rows, Grain::Round(4))).find(is_varied)
+    }
+
+    /// Whether every possible sample was listed, and none that agree in the one respect differ in the other.
+    pub fn is_settled_by_listing(&self) -> bool {
+        every_sample(self.model).is_some_and(|samples| {
+            samples.iter().all(|sample| (self.same)(sample).iter().all(|value| value.is_finite()))
+                && self.collide(samples.into_iter(), &|_| Some(())).is_none()
+        })
+    }
+
+    fn differ(&self, a: &Point, b: &Point, tolerance: f64) -> bool {
+        let is_apart = |(a, b): (f64, f64)| (a - b).abs() > tolerance * a.abs().max(b.abs()).max(1e-2);
+        (self.different)(a).into_iter().zip((self.different)(b)).any(is_apart)
+    }
+
+    fn collide<T>(&self, samples: impl Iterator<Item = Point>, accept: &dyn Fn(&Pair) -> Option<T>) -> Option<(Pair, T)> {
+        let (mut seen, mut refused) = (FxHashMap::<Vec<u64>, Point>::default(), 0);
+        for sample in samples {
+            let values = (self.same)(&sample);
+            if !values.iter().all(|value| value.is_finite()) {
+                continue;
+            }
+            // The last bits are rounded away, since equal values may be reached by different sums.
+            let key = values.iter().map(|value| ((value + 0.0).to_bits() + (1 << 7)) >> 8).collect();
+            let earlier = seen.entry(key).or_insert_with(|| sample.clone());
+            if self.differ(earlier, &sample, 1e-7) {
+                let pair = [earlier.clone(), sample];
+                match accept(&pair) {
+                    Some(found) => return Some((pair, found)),
+                    None if refused > 20 => return None,
+                    None => refused += 1,
+                }
+            }
+        }
+        None
+    }
+
+    /// A sample with the same value as the first, by Gauss–Newton from partway towards another.
+    fn solved(&self, first: &Point, towards: &Point) -> Option<Point> {
+        let blocks = self.model.blocks.iter().filter(|block| block.measure == Measure::Continuous);
+        let symbols: Vec<Symbol> = blocks.flat_map(|block| &block.variables).map(|v| v.symbol.clone()).collect();
+        let flat = |point: &Point| symbols.iter().flat_map(|symbol| column(point, symbol)).collect::<Vec<f64>>();
+        let placed = |values: &DVector<f64>| {
+            let (mut point, mut rest) = (first.clone(), values.as_slice());
+            for symbol in &symbols {
+                let own;
+                (own, rest) = rest.split_at(column(first, symbol).len());
+                if symbol.row_of().is_some() { point.set_column(symbol, own.to_vec()) } else { point.set(symbol, own[0]) }
+            }
+            point
+        };
+        let goal = DVector::from_vec((self.same)(first));
+        let miss = |values: &DVector<f64>| DVector::from_vec((self.same)(&placed(values))) - &goal;
+        let mut values = DVector::from_vec(flat(first)) * 0.7 + DVector::from_vec(flat(towards)) * 0.3;
+        for _ in 0..if (1..=40).contains(&values.len()) { 30 } else { 0 } {
+            self.model.context.budget().spend(10 * values.len())?;
+            let residual = miss(&values);
+            if residual.iter().zip(&goal).all(|(miss, goal)| miss.abs() <= 1e-13 * goal.abs().max(1e-2)) {
+                return Some(placed(&values)).filter(|point| is_possible(self.model, point));
+            }
+            let slope = |at: usize| {
+                let mut moved = values.clone();
+                moved[at] += 1e-7;
+                (miss(&moved) - &residual) / 1e-7
+            };
+            let jacobian = DMatrix::from_columns(&(0..values.len()).map(slope).collect::<Vec<_>>());
+            if !jacobian.iter().all(|entry| entry.is_finite()) {
+                return None;
+            }
+            values -= jacobian.try_svd(true, true, 1e-14, 200)?.solve(&residual, 1e-9).ok()?;
+        }
+        None
+    }
+}
+
+/// Every sample of a small model that has finitely many.
+fn every_sample(model: &Model) -> Option<Vec<Point>> {
+    let start = Sampler::new(&model.context).point(1, Grain::Round(4)).filter(|_| model.constants.is_empty())?;
+    let mut samples = vec![start];
+    for block in &model.blocks {
+        let [variable] = block.variables.as_slice() else { return None };
+        let is_plain = block.covariates.is_empty() && block.censoring.is_none() && block.constraints.is_empty();
+        let members = variable.domain.members().filter(|_| is_plain && block.moving_support().is_empty())?;
+        let size = u32::try_from(block.sample.size.as_i64()?).ok()?;
+        let count = members.len().checked_pow(size).filter(|count| count.saturating_mul(samples.len()) <= MOST_ENUMERATED)?;
+        let with_rows = |sample: &Point, index: usize| {
+            let digit = |row: u32| sample.value(&members[index / members.len().pow(size - 1 - row) % members.len()]);
+            let mut sample = sample.clone();
+            match block.is_once() {
+                true => sample.set(&variable.symbol, digit(0)),
+                false => sample.set_column(&variable.symbol, (0..size).map(digit).collect()),
+            }
+            sample
+        };
+        samples = samples.iter().flat_map(|sample| (0..count).map(|index| with_rows(sample, index))).collect();
+    }
+    Some(samples)
+}
+
+/// Whether every row lies in the support.
+fn is_possible(model: &Model, point: &Point) -> bool {
+    model.blocks.iter().all(|block| {
+        let domains = block.variables.iter().map(|variable| variable.domain.contains(&variable.symbol.expr()));
+        let inside = Expr::and(domains.chain(block.constraints.iter().cloned()));
+        point.value(&block.sample.min(&inside.indicator())) == 1.0
+    })
+}
+
+/// Two values of the parameters at which the ratio of the two samples' likelihoods differs, each with the log of that ratio.
+pub fn unequal_ratios(model: &Model, pair: &Pair) -> Option<[(Point, f64); 2]> {
+    let log: Expr = model.blocks.iter().map(|block| block.sample.sum(&block.row_likelihood().log())).sum();
+    let log_ratio = |at: &Point| {
+        let [first, second] = pair.clone().map(|mut sample| {
+            model.parameters.iter().for_each(|parameter| sample.set(parameter, at.get(parameter).unwrap_or(f64::NAN)));
+            if is_possible(model, &sample) { sample.value(&log) } else { f64::NEG_INFINITY }
+        });
+        first - second
+    };
+    let base = Some(log_ratio(&pair[0])).filter(|ratio| ratio.is_finite())?;
+    let mut sampler = Sampler::new(&model.context);
+    let round = [3, 5, 9, 19, 49].into_iter().flat_map(|count| std::iter::repeat_n(Grain::Round(count), 12));
+    let grains = round.chain(std::iter::repeat_n(Grain::Fine(4.0), 200));
+    grains.filter_map(|grain| sampler.parameters(&pair[0], grain)).find_map(|other| {
+        let ratio = log_ratio(&other);
+        let is_apart = !ratio.is_nan() && !is_close(ratio, base) && (ratio - base).abs() > 1e-4;
+        is_apart.then(|| [(pair[0].clone(), base), (other, ratio)])
+    })
+}
