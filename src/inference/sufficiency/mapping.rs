@@ -1,8 +1,8 @@
 //! Writing one statistic as a function of another.
 
-use super::atoms::{is_continuous, is_single, normalised};
+use super::atoms::{is_continuous, normalised};
 use super::pivot::is_close;
-use super::sampler::{Grain, Sampler};
+use super::sampler::{Grain, Sampler, rows_needed};
 use crate::algebra::Context;
 use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::probability::model::{Measure, Model};
@@ -117,7 +117,7 @@ fn is_strictly_monotone(context: &Context, value: &Expr, unknown: &Symbol) -> bo
 /// Guards against a division by what is 0 for samples of positive probability.
 fn holds_on_samples(model: &Model, given: &[Expr], wanted: &[Expr], mapping: &Mapping) -> bool {
     let is_discrete = model.blocks.iter().any(|block| block.measure == Measure::Discrete || block.censoring.is_some());
-    let rows = given.iter().chain(wanted).map(last_single).max().unwrap_or(0).max(3);
+    let rows = given.iter().chain(wanted).map(rows_needed).max().unwrap_or(0).max(3);
     let grains = std::iter::repeat_n(Grain::Round(2), if is_discrete { 60 } else { 0 }).chain([Grain::Fine(2.0); 6]);
     let mut sampler = Sampler::new(&model.context);
     let mut agreed = 0;
@@ -136,17 +136,4 @@ fn holds_on_samples(model: &Model, given: &[Expr], wanted: &[Expr], mapping: &Ma
         }
     }
     agreed > 0
-}
-
-/// The highest i of any Xᵢ in it, or of any rank of an order statistic.
-pub fn last_single(e: &Expr) -> usize {
-    let own = match (e.head(), e.args()) {
-        (Head::Symbol(symbol), _) if is_single(e) => match symbol.role() {
-            crate::expr::Role::Single { row, .. } => usize::from(row),
-            _ => 0,
-        },
-        (Head::Over(..), [_, _, rank]) => rank.as_i64().map_or(0, |rank| rank.clamp(0, 1000) as usize),
-        _ => 0,
-    };
-    e.args().iter().map(last_single).fold(own, usize::max)
 }

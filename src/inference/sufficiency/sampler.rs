@@ -2,7 +2,7 @@
 
 use crate::algebra::Context;
 use crate::derivation::Form;
-use crate::expr::{Domain, Expr, Role, Symbol};
+use crate::expr::{Domain, Expr, Head, Role, Symbol};
 use crate::numeric::evaluate::Point;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -152,4 +152,14 @@ pub fn decimal(value: f64) -> Form {
         Some(exact) => Form::Decimal(rounded.to_string(), exact.into()),
         None => Form::Float(value, 7),
     }
+}
+
+/// The highest i of any Xᵢ in it, or of any rank of an order statistic.
+pub fn rows_needed(e: &Expr) -> usize {
+    let own = match (e.as_symbol().map(Symbol::role), e.head(), e.args()) {
+        (Some(Role::Single { row, .. }), ..) => usize::from(row),
+        (_, Head::Over(..), [_, _, rank]) => rank.as_i64().map_or(0, |rank| rank.clamp(0, 1000) as usize),
+        _ => 0,
+    };
+    e.args().iter().map(rows_needed).fold(own, usize::max)
 }

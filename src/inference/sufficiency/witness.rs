@@ -1,8 +1,7 @@
 //! The search for two samples that a statistic cannot tell apart, though they differ in what matters.
 
-use super::mapping::last_single;
 use super::pivot::is_close;
-use super::sampler::{Grain, Sampler};
+use super::sampler::{Grain, Sampler, rows_needed};
 use crate::expr::{Expr, Symbol};
 use crate::numeric::evaluate::Point;
 use crate::probability::model::{Measure, Model};
@@ -29,7 +28,7 @@ pub fn values_of(statistic: &[Expr]) -> impl Fn(&Point) -> Vec<f64> {
 }
 
 pub fn least_rows(statistic: &[Expr]) -> usize {
-    statistic.iter().map(last_single).max().unwrap_or(0).max(2)
+    statistic.iter().map(rows_needed).max().unwrap_or(0).max(2)
 }
 
 /// Each block's rows, covariates included, in increasing order.

@@ -1,15 +1,32 @@
 //! `sufficient`, `minimal`, `complete` and `ancillary`.
 
 use crate::derivation::Report;
-use crate::session::{Outcome, Request};
+use crate::expr::Expr;
+use crate::inference::sufficiency;
+use crate::session::{Failure, Outcome, Request};
 use crate::syntax::ast::{Node, Property};
 
 pub fn sufficient(request: &mut Request) -> Outcome<Report> {
-    request.problem()?;
-    Ok(Report::not_found("", Vec::new(), "Not found."))
+    Ok(sufficiency::sufficient(&*request.problem()?))
 }
 
-pub fn judge(request: &mut Request, _: Property, _: &[Node]) -> Outcome<Report> {
-    request.problem()?;
-    Ok(Report::not_found("", Vec::new(), "Not found."))
+pub fn judge(request: &mut Request, property: Property, components: &[Node]) -> Outcome<Report> {
+    let problem = request.problem()?;
+    let statistic = components.iter().map(|node| component(request, node)).collect::<Outcome<Vec<_>>>()?;
+    let property = match property {
+        Property::Sufficient => sufficiency::Property::Sufficient,
+        Property::Minimal => sufficiency::Property::Minimal,
+        Property::Complete => sufficiency::Property::Complete,
+        Property::Ancillary => sufficiency::Property::Ancillary,
+    };
+    Ok(sufficiency::judge(&problem, property, &statistic))
+}
+
+fn component(request: &Request, node: &Node) -> Outcome<Expr> {
+    let value = request.statistic(node)?.value;
+    match value.free_block() {
+        None => Ok(value),
+        Some(_) => Err(Failure::new(node.span, "this has a value for each observation, and a statistic has one for the sample")
+            .with_help("write `sum(...)`, `mean(...)` or `max(...)` over the sample, or `X_1` for a single observation")),
+    }
 }

@@ -1,0 +1,145 @@
+//! The verdict on one equals sign, with what is said about it.
+
+use super::comparison::{Comparison, Counterexample, Evidence, compare, points};
+use super::slips::Slips;
+use crate::algebra::Context;
+use crate::derivation::{Form, Link, Step, Text};
+use crate::expr::{Expr, Role, Symbol};
+use crate::inference::sufficiency::wording::values_at;
+use crate::numeric::evaluate::Point;
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Right(Evidence),
+    Undecided,
+    Wrong,
+}
+
+pub struct Mark {
+    pub verdict: Verdict,
+    pub steps: Vec<Step>,
+    pub slip: Option<Text>,
+}
+
+/// What may be left out of an answer without making it wrong.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leeway {
+    None,
+    /// Terms that are free of the parameters.
+    Terms,
+    /// Factors that are free of the parameters.
+    Factors,
+}
+
+impl Mark {
+    pub fn new(verdict: Verdict, remark: Text) -> Self {
+        Self { verdict, steps: vec![Step::say(remark).answer()], slip: None }
+    }
+
+    pub fn remarking(mut self, remark: Text) -> Self {
+        self.steps.push(Step::say(remark).answer());
+        self
+    }
+
+    /// Holds `given` against `right`, at the admissible points where the condition holds.
+    pub fn of(context: &Context, right: &Expr, given: &Expr, condition: &Expr, leeway: Leeway) -> Self {
+        let points = points(context, &[right, given], condition);
+        let example = match compare(context, right, given, &points) {
+            Comparison::Equal(evidence) => return Self::right(evidence, right, given, &points),
+            Comparison::Undecided => return Self::new(Verdict::Undecided, "The two sides could be neither proved equal nor compared numerically.".into()),
+            Comparison::Different(example) => example,
+        };
+        if let Some(mark) = Self::up_to_constant(context, right, given, leeway, &points) {
+            return mark;
+        }
+        let moving = |e: &Expr| if leeway == Leeway::Terms { e.split_terms(Expr::has_parameter).0 } else { e.clone() };
+        let slip = Slips { context, points: &points, right: &moving(right), given: &moving(given) }.name();
+        let mut steps = vec![differing_values(right, given, &example)];
+        if leeway != Leeway::None {
+            steps.push(Step::say("The discrepancy changes with the parameters, so it is not a dropped constant."));
+        }
+        Self { verdict: Verdict::Wrong, steps, slip }
+    }
+
+    fn right(evidence: Evidence, right: &Expr, given: &Expr, points: &[Point]) -> Self {
+        let mark = Self { verdict: Verdict::Right(evidence), steps: Vec::new(), slip: None };
+        let is_one_sided = |point: &&Point| {
+            let (a, b) = (point.value(right), point.value(given));
+            a.is_finite() && b.is_nan() || a.is_nan() && b.is_finite()
+        };
+        // A value that is missing at a few points is a removable gap or an overflow.
+        let one_sided: Vec<&Point> = points.iter().filter(is_one_sided).collect();
+        match one_sided.first().filter(|_| 4 * one_sided.len() > points.len()) {
+            Some(point) => mark.remarking(text!("This holds where both sides are defined. At {} only one is.", place(point, &[right, given]))),
+            None => mark,
+        }
+    }
+
+    fn up_to_constant(context: &Context, right: &Expr, given: &Expr, leeway: Leeway, points: &[Point]) -> Option<Self> {
+        let (discrepancy, kind) = match leeway {
+            Leeway::None => return None,
+            Leeway::Terms => (right - given, "It differs from the full log-likelihood only by"),
+            Leeway::Factors => (right / given, "It differs from the full likelihood only by the factor"),
+        };
+        let simplest = context.simplify(&discrepancy);
+        let has_sign = |point: &Point| leeway == Leeway::Terms || point.value(&discrepancy) >= 0.0 || point.value(&discrepancy).is_nan();
+        if !points.iter().all(has_sign) || !points.iter().any(|point| point.value(&discrepancy).is_finite()) {
+            return None;
+        }
+        if !simplest.has_parameter() {
+            let remark = text!("{} {}, which is free of the parameters and changes no inference.", kind, simplest);
+            return Some(Self::new(Verdict::Right(Evidence::Proof), remark));
+        }
+        let jumps = |e: &Expr| e.is_condition() && e.has_parameter();
+        let slope = |e: &Expr, by: &Symbol| if leeway == Leeway::Terms { e.derivative(by) } else { e.derivative(by) / e };
+        let mut weakest = Evidence::Proof;
+        for by in discrepancy.symbols().iter().filter(|symbol| symbol.is_parameter()) {
+            match compare(context, &slope(right, by), &slope(given, by), points) {
+                Comparison::Equal(evidence) if !simplest.any(&jumps) => weakest = weakest.max(evidence),
+                _ => return None,
+            }
+        }
+        Some(Self::new(Verdict::Right(weakest), text!("{} {}", kind, "a constant: one that is free of the parameters and changes no inference.")))
+    }
+}
+
+/// The values of the symbols that the expressions hold.
+pub fn place(point: &Point, expressions: &[&Expr]) -> Form {
+    let whole_column = |symbol: Symbol| match symbol.role() {
+        Role::Single { block, .. } => Symbol::new(symbol.name(), Role::Observed { block }),
+        _ => symbol,
+    };
+    let mut symbols: Vec<Symbol> = expressions.iter().flat_map(|e| e.symbols()).map(whole_column).collect();
+    symbols.retain(|symbol| symbol.role() != Role::Dummy);
+    symbols.sort();
+    symbols.dedup();
+    let mut point = point.clone();
+    // A variable that stands outside every sum takes the first row's value, and that alone is shown.
+    for symbol in symbols.iter().filter(|symbol| symbol.row_of().is_some()) {
+        let is_one_value = expressions.iter().all(|e| !e.has_aggregate() && e.symbols().iter().all(|s| s.name() != symbol.name() || s == symbol));
+        if let (true, Some(value)) = (is_one_value, point.get(symbol)) {
+            point.set_column(symbol, vec![value]);
+        }
+    }
+    values_at(&point, &symbols)
+}
+
+fn differing_values(right: &Expr, given: &Expr, Counterexample { point, values, gap }: &Counterexample) -> Step {
+    let needed = (values[0].abs().max(values[1].abs()) / gap.abs()).log10().ceil() + 2.0;
+    let digits = if needed.is_nan() { 6.0 } else { needed.clamp(6.0, 15.0) } as usize;
+    let line = |(side, value): (&Expr, f64)| match value.is_nan() {
+        true => Form::Spaced(vec![side.into(), Form::words("has no real value")]),
+        false if side.as_number().is_some() || side.is_infinite() => Form::from(side),
+        false => Form::from(side).linked(Link::Approximately, Form::Float(value, digits)),
+    };
+    let mut lines: Vec<Form> = [right, given].into_iter().zip(*values).map(line).collect();
+    if needed > 15.0 {
+        lines.push(Form::words("difference").linked(Link::Approximately, Form::Float(*gap, 3)));
+    }
+    let lead = match right.has_symbol() || given.has_symbol() {
+        true => text!("At {} the two differ:", place(point, &[right, given])),
+        false => "The two differ:".into(),
+    };
+    Step::lines(lead, lines).unasserted().answer()
+}
