@@ -1,1 +1,202 @@
-//! Tests of documents.
+//! Notation, the formats of output, and plots.
+
+use crate::support::{run, snapshot};
+use loglik::derivation::plot::{Marks, Plot};
+use loglik::derivation::{Body, Form, Report, Status, Step, Text, Value};
+use loglik::render::{self, Content, Entry, Format, Options, Steps};
+use loglik::session::{NoFiles, Session};
+
+const REGRESSION: &str = "X ~ Normal(b t, sigma^2) given t > 0";
+const SHEET: &str = "### A sheet\n## Counts of\n## rare events.\nX ~ Poisson(lambda)\nscore\nmle";
+
+fn rendered(script: &str, format: Format) -> String {
+    render::render(&run(script).entries, &Options { format, ..Options::default() })
+}
+
+/// An expression in a model, as the engine lays it out and a format spells it.
+fn spelt(model: &str, expression: &str, format: Format) -> String {
+    let mut session = Session::new(NoFiles);
+    let mut entry = session.run(&format!("{model}\n1")).last().unwrap();
+    let value = session.expression(expression).unwrap_or_else(|fault| panic!("{}", render::plain(&fault.message)));
+    entry.content = Content::Report(Report::new("", vec![Step::show("", value)], Value::Null));
+    render::render(&[entry], &Options { format, fragment: true, ..Options::default() }).trim().into()
+}
+
+fn step_as_text(step: Step, options: &Options) -> String {
+    let content = Content::Report(Report::new("", vec![step], Value::Null));
+    render::render(
+        &[Entry { command: String::new(), line: 1, source: String::new(), declared: vec![], content }],
+        options,
+    )
+}
+
+fn plots(script: &str) -> Vec<Plot> {
+    let done = run(script);
+    assert_eq!(done.errors(), Vec::<String>::new());
+    let Some(Content::Report(report)) = done.entries.last().map(|entry| &entry.content) else { panic!("no report") };
+    let steps = report.sections.iter().flat_map(|section| &section.steps);
+    steps.filter_map(|step| if let Body::Plot(plot) = &step.body { Some(plot.clone()) } else { None }).collect()
+}
+
+fn points(plot: &Plot, index: usize) -> &[(f64, f64)] {
+    match &plot.series[index].marks {
+        Marks::Line(points) | Marks::Dashed(points) | Marks::Points(points) => points,
+        other => panic!("{other:?} has no points"),
+    }
+}
+
+#[test]
+fn brackets_show_how_far_a_sum_a_log_or_a_slash_reaches() {
+    let cases = [
+        ("sum(x) log(b)", "(Σxᵢ) log b"),
+        ("sum(x)/b", "Σxᵢ/b"),
+        ("sum(x/t)", "Σ(xᵢ/tᵢ)"),
+        ("sum(x)/sum(t)", "Σxᵢ/Σtᵢ"),
+        ("sum(x^2)", "Σxᵢ²"),
+        ("sum(x)^2", "(Σxᵢ)²"),
+        ("sum(log(t))/b", "(Σ log tᵢ)/b"),
+        ("prod(t)/b", "(Πtᵢ)/b"),
+        ("b/(sum(x) sum(t))", "b/((Σtᵢ) Σxᵢ)"),
+        ("n/sum(log(t/min(t)))", "n/Σ log(tᵢ/t₍₁₎)"),
+        ("sum((x - mean(x))^2)/(2 sigma^2)", "Σ(xᵢ − x̄)²/(2σ²)"),
+        ("sum((x - sum(t x))^2)", "Σ(xᵢ − Σtⱼxⱼ)²"),
+        ("n log(sigma^2 + 1)/2", "(n/2) log(σ² + 1)"),
+        ("log(1 - b)^2", "(log(1 − b))²"),
+        ("log(n!)", "log(n!)"),
+        ("exp(-n b)", "e^(−nb)"),
+        ("b^(n - 1)", "bⁿ⁻¹"),
+        ("2 3^b", "2·3^b"),
+        ("max(x) + max(abs(x))", "x₍ₙ₎ + maxᵢ|xᵢ|"),
+    ];
+    for (expression, expected) in cases {
+        assert_eq!(spelt(REGRESSION, expression, Format::Text), expected);
+    }
+}
+
+#[test]
+fn a_name_of_the_model_is_kept_apart_from_a_constant_or_a_function() {
+    let model = "X ~ Bernoulli(pi) known e, gamma, psi";
+    assert_eq!(spelt(model, "exp(e)", Format::Text), "exp(e)");
+    assert_eq!(spelt(model, "gamma euler", Format::Text), "γ_E γ");
+    assert_eq!(spelt(model, "digamma(psi)", Format::Text), "digamma(ψ)");
+    let mut done = run(&format!("{model}\npi Gamma(1/2)^2"));
+    done.assert_formula("/formula", "3.14159265358979/4", &[("pi", &[0.25])]);
+}
+
+#[test]
+fn formulas_read_back_to_the_same_expression() {
+    let expressions = [
+        "-(b - 1)^2/(2 sigma^2)",
+        "(sigma^2)^(n/3) + sigma^3 - 1/sigma",
+        "(-2)^n + 2^(-n) + (b^n)^b + b^(n^b)",
+        "(n - 1)!/(2 n!) binom(n, 2)",
+        "exp(1) + exp(-b/2) + sqrt(2 pi) - euler",
+        "digamma(b) trigamma(b) polygamma(2, b) zeta(b)",
+        "LambertW(b) - LambertW(b, -1)",
+        "mean((x - mean(x))^2) + order(x, 2) median(x) + min(b, max(x/t)) + X_1 X_2",
+        "cases(b if b < 0 or b > 1 and n != 2, 1/2 otherwise) ind(0 < b <= 1)",
+        "integral(exp(-u^4 b), u, 0, inf) + series(b^k/k^k, k, 1, inf)",
+    ];
+    let mut session = Session::new(NoFiles);
+    session.run(REGRESSION).for_each(drop);
+    for expression in expressions {
+        let value = session.expression(expression).unwrap();
+        let formula = render::formula(&Form::from(&value), &session.names());
+        assert_eq!(session.expression(&formula).unwrap(), value, "{formula}");
+    }
+}
+
+#[test]
+fn a_long_chain_is_aligned_and_less_working_keeps_its_ends() {
+    let long = |name: &str| Form::words(&name.repeat(24));
+    let mut step =
+        Step::show("Because.", Form::label("L")).equals(long("a")).equals(long("b")).equals(long("c")).answer();
+    let text = |step: &Step, steps| step_as_text(step.clone(), &Options { steps, ..Options::default() });
+    let [a, b, c] = ["a", "b", "c"].map(|name| name.repeat(24));
+    assert_eq!(text(&step, Steps::Full), format!("  Because.\n    L = {a}\n      = {b}\n      = {c}\n"));
+    assert_eq!(text(&step, Steps::Brief), format!("  Because.\n    L = {c}\n"));
+    assert_eq!(text(&step.clone().detail(), Steps::Brief), "");
+    step.status = Status::Unchecked;
+    assert_eq!(text(&step, Steps::None), format!("    L = {c}    (not checked numerically)\n"));
+}
+
+#[test]
+fn text_keeps_to_its_width_and_ascii_to_ascii() {
+    let entries = run("X ~ Gamma(alpha, beta); derive; plot alpha^2 for 1 < alpha < 2").entries;
+    for format in [Format::Text, Format::Ascii] {
+        let text = render::render(&entries, &Options { format, width: 50, ..Options::default() });
+        assert_eq!(text.is_ascii(), format == Format::Ascii, "{text}");
+        let is_combining = |character: &char| ('\u{300}'..'\u{370}').contains(character);
+        assert_eq!(text.lines().find(|line| line.chars().filter(|c| !is_combining(c)).count() > 50), None);
+    }
+}
+
+#[test]
+fn a_long_formula_is_broken_in_latex() {
+    let terms: Vec<String> = (1..=40).map(|power| format!("b^{power}")).collect();
+    let latex = spelt(REGRESSION, &format!("exp({})/(1 + b)", terms.join(" + ")), Format::Latex);
+    assert!(latex.matches(r"\\").count() >= 2 && !latex.contains(r"\left") && !latex.contains(r"\frac"), "{latex}");
+}
+
+#[test]
+fn documents_hold_headings_prose_and_mathematics() {
+    for (format, parts) in [
+        (Format::Latex, [r"\section*{\boldmath A sheet}", r"\hat{\lambda} &= \bar{x}", r"\end{document}"]),
+        (Format::Markdown, ["# A sheet\n", r"\hat{\lambda} = \bar{x}", "$$\n"]),
+        (Format::Html, ["<title>A sheet</title>", "<mfrac>", "<details open>"]),
+    ] {
+        let text = rendered(SHEET, format);
+        for part in parts.into_iter().chain(["Counts of rare events."]) {
+            assert!(text.contains(part), "no {part} in {text}");
+        }
+    }
+}
+
+#[test]
+fn a_users_text_stays_text() {
+    let words = r"<script>alert(1)</script> \input{secret} 50% a_b $x$ & [link](url) *bold* 数";
+    let script = format!("### {words}\n## {words}\n## `r Sys.time()`\nlog_dose^2\n{words}");
+    let html = rendered(&script, Format::Html);
+    assert!(!html.contains("<script") && html.contains("&lt;script&gt;"), "{html}");
+    let latex = rendered(&script, Format::Latex);
+    assert!(
+        !latex.contains(r"\input") && !latex.contains("50%") && !latex.contains('$') && latex.is_ascii(),
+        "{latex}"
+    );
+    assert!(latex.contains(r"\mathit{log\_dose}"), "{latex}");
+    let markdown = rendered(&script, Format::Markdown);
+    let prose = markdown.split("```").next().unwrap();
+    assert!(["<script", "[link]", " *bold", " $x", "`r "].iter().all(|markup| !prose.contains(markup)), "{prose}");
+    assert!(!step_as_text(Step::say(Text::from("a\x1b[2Jb")), &Options::default()).contains('\x1b'));
+}
+
+#[test]
+fn a_plot_has_axes_and_a_legend_in_every_format() {
+    let script = "plot -p^2 log(p), p (1 - p) for 0 < p < 1";
+    snapshot("plot_of_two_variances", &(rendered(script, Format::Text) + &rendered(script, Format::Ascii)));
+    let svg = rendered(script, Format::Svg);
+    assert!([">p</text>", ">0.25</text>", ">p(1 − p)</text>"].iter().all(|part| svg.contains(part)), "{svg}");
+    assert!(rendered(script, Format::Html).contains(&svg));
+    assert!(rendered(script, Format::Latex).contains(r"\strut \(p(1 - p)\)"));
+}
+
+#[test]
+fn a_curve_breaks_at_a_jump_and_a_pole_sets_no_scale() {
+    let steps = &plots("plot floor(x) for 0.5 < x < 3.5")[0];
+    assert!(points(steps, 0).windows(2).all(|pair| pair[0].1 == pair[1].1 || (pair[0].1 + pair[1].1).is_nan()));
+    let highest = |script: &str| points(&plots(script)[0], 0).iter().map(|point| point.1).fold(0.0, f64::max);
+    assert!((5.0..50.0).contains(&highest("plot tan(x) for -3 < x < 3")));
+    assert!(highest("plot exp(-x^2) for -20 < x < 20") > 0.99);
+}
+
+#[test]
+fn a_plot_says_what_it_lacks() {
+    for (script, why) in [
+        ("plot a x for 0 < x < 1", "no value is given for a"),
+        ("plot x for 2 < x < 1", "empty"),
+        ("plot log(-1 - x^2) for 0 < x < 1", "no finite value"),
+        ("X ~ Poisson(lambda); plot loglik", "data"),
+    ] {
+        assert!(run(script).errors().concat().contains(why), "{script}: {}", run(script).text());
+    }
+}
