@@ -95,11 +95,8 @@ impl Writer<'_> {
     }
 
     fn chain(&self, chain: &Chain) -> String {
-        let links = chain
-            .links
-            .iter()
-            .flat_map(|(link, form)| [Node::Infix(self.terminal.sign(*link)), self.terminal.node(form)]);
-        flat(&Node::Row([self.terminal.node(chain.first)].into_iter().chain(links).collect()))
+        let links = chain.links.iter().map(|(link, form)| (self.terminal.sign(*link), self.terminal.node(form)));
+        flat(&Node::chain(self.terminal.node(chain.first), links))
     }
 
     fn plot(&self, plot: &Plot) -> Json {

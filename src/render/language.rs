@@ -3,7 +3,7 @@
 use super::letters::{capitalised, digits, in_ascii};
 use super::markup::glyph::*;
 use super::markup::{CURLY, Fence, Glyph, Level, Node, Piece, ROUND, SQUARE};
-use super::notation::link_operand;
+use super::notation::level_of;
 use super::scope::Scope;
 use super::terminal::line::flat;
 use crate::derivation::{Accent, Form, Label, Link, Operator};
@@ -104,12 +104,8 @@ impl<'a> Language<'a> {
             Form::Integral(parts) => applied("integral", self.list(parts.iter())),
             Form::Series(parts) => applied("series", self.list(parts.iter())),
             Form::Relation(first, links) => {
-                let (operand, level) = link_operand(links);
-                let mut row = vec![self.piece(first).at_least(operand).node];
-                for (link, next) in links {
-                    row.extend([Node::Infix(link_sign(*link)), self.piece(next).at_least(operand).node]);
-                }
-                Piece::new(Node::Row(row), level)
+                let rest = links.iter().map(|(link, next)| (link_sign(*link), self.piece(next).node));
+                Piece::new(Node::chain(self.piece(first).node, rest), level_of(links))
             }
             Form::And(parts) => Piece::infix(all(parts), AND, Level::And, Level::And),
             Form::Or(parts) => Piece::infix(all(parts), OR, Level::Relation, Level::Or),

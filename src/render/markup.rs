@@ -33,8 +33,11 @@ pub enum Node {
     Fraction(Box<Node>, Box<Node>),
     Binomial(Box<[Node; 2]>),
     Root(Box<Node>),
-    /// Each value beside its condition.
-    Cases(Vec<[Node; 2]>),
+    /// Each value beside its condition. As an operand, it has a closing brace too.
+    Cases {
+        rows: Vec<[Node; 2]>,
+        is_closed: bool,
+    },
     Matrix(Vec<Vec<Node>>),
 }
 
@@ -137,10 +140,29 @@ impl Node {
                 }
                 Self::Scripts { base, .. } => base.any(test),
                 Self::Fraction(above, below) => above.any(test) || below.any(test),
-                Self::Cases(rows) => rows.iter().flatten().any(|item| item.any(test)),
+                Self::Cases { rows, .. } => rows.iter().flatten().any(|item| item.any(test)),
                 Self::Matrix(rows) => rows.iter().flatten().any(|item| item.any(test)),
                 _ => false,
             }
+    }
+
+    /// For cases that have more after them on their line.
+    fn close_cases(&mut self) {
+        match self {
+            Self::Cases { is_closed, .. } => *is_closed = true,
+            Self::Row(items) => items.last_mut().into_iter().for_each(Self::close_cases),
+            _ => {}
+        }
+    }
+
+    /// The sides of a chain on one line, with the sign that comes before each.
+    pub fn chain(first: Self, links: impl IntoIterator<Item = (&'static Glyph, Self)>) -> Self {
+        let mut row = vec![first];
+        for (sign, next) in links {
+            row.last_mut().into_iter().for_each(Self::close_cases);
+            row.extend([Self::Infix(sign), next]);
+        }
+        Self::Row(row)
     }
 
     /// What is read first.
@@ -212,7 +234,10 @@ impl Piece {
     }
 
     pub fn bracketed(self) -> Self {
-        Self::atom(self.node.fenced(ROUND))
+        Self::atom(match self.node {
+            Node::Cases { rows, .. } => Node::Cases { rows, is_closed: true },
+            node => node.fenced(ROUND),
+        })
     }
 
     /// In brackets, unless it holds together at this level.

@@ -110,8 +110,8 @@ pub fn document(entries: &[Entry], options: &Options) -> Document {
 /// Renders statements one at a time, as they finish, in a format that is streamed.
 #[derive(Default)]
 pub struct Stream {
-    /// Whether the last output was prose, or `None` before there is any.
-    was_prose: Option<bool>,
+    /// Whether the last output was a line of a paragraph, or `None` before there is any.
+    was_paragraph: Option<bool>,
 }
 
 impl Stream {
@@ -124,8 +124,9 @@ impl Stream {
         if text.is_empty() {
             return text;
         }
-        match self.was_prose.replace(is_prose) {
-            Some(was_prose) if !(was_prose && is_prose) => format!("\n{text}"),
+        let is_paragraph = matches!(&entry.content, Content::Prose(prose) if view::heading_level(prose).0 == 0);
+        match self.was_paragraph.replace(is_paragraph) {
+            Some(was_paragraph) if !(was_paragraph && is_paragraph) => format!("\n{text}"),
             _ => text,
         }
     }

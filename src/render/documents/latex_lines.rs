@@ -97,7 +97,7 @@ fn split(node: &Node, depth: u32, room: f32, runs: &mut Vec<Run>) {
             let half = Node::Row(vec![Node::number(1), Node::Sign(glyph::SLASH), Node::number(2)]);
             split(&inner.clone().fenced(crate::render::markup::ROUND).with_superscript(half), depth, room, runs);
         }
-        Node::Matrix(_) | Node::Cases(_) if width > room => split(&in_a_row(node), depth, room, runs),
+        Node::Matrix(_) | Node::Cases { .. } if width > room => split(&in_a_row(node), depth, room, runs),
         Node::Number(digits) if width > room && digits.is_ascii() => {
             let pieces = digits.as_bytes().chunks(DIGITS_IN_A_RUN).map(String::from_utf8_lossy);
             runs.extend(pieces.map(|piece| Run { cost: Some(20), ..run(piece.to_string(), piece.len() as f32 / 2.0) }));

@@ -89,7 +89,10 @@ fn write(node: &Node, size: Size, text: &mut String) {
         Node::Fraction(above, below) => append(text, &format!(r"\frac{{{}}}{{{}}}", small(above), small(below))),
         Node::Binomial(parts) => append(text, &format!(r"\binom{{{}}}{{{}}}", small(&parts[0]), small(&parts[1]))),
         Node::Root(inner) => append(text, &format!(r"\sqrt{{{}}}", latex(inner, size))),
-        Node::Cases(rows) => append(text, &grid("cases", rows.iter().map(|row| &row[..]))),
+        Node::Cases { rows, is_closed } => {
+            let cases = grid("cases", rows.iter().map(|row| &row[..]));
+            append(text, &if *is_closed { format!(r"\left.{cases}\right\rbrace") } else { cases });
+        }
         Node::Matrix(rows) => append(text, &grid("pmatrix", rows.iter().map(Vec::as_slice))),
     }
 }

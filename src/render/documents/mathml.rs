@@ -1,11 +1,13 @@
 //! Mathematics in MathML Core.
 
 use super::html::escaped;
-use super::measure::height;
+use super::measure::{height, width};
 use crate::derivation::Accent;
 use crate::render::letters::{is_one_letter, letter};
 use crate::render::markup::{Node, glyph};
 
+/// In ems: a line may break inside a bracket that is wider.
+const WIDEST_UNBROKEN: f32 = 14.0;
 const THIN_SPACE: &str = r#"<mspace width="0.17em"/>"#;
 
 /// One `math` element for each term, so that a narrow screen can break the line between them.
@@ -21,13 +23,28 @@ fn gather(node: &Node, terms: &mut Vec<String>) {
     match node {
         Node::Row(items) => items.iter().for_each(|item| gather(item, terms)),
         Node::Infix(_) => terms.push(mathml(node)),
+        Node::Fenced(fence, inner) if width(inner) > WIDEST_UNBROKEN && height(inner) < 3 => {
+            let size = if height(inner) > 1 { "2.4em" } else { "1em" };
+            let bracket = |mark: char| {
+                format!(
+                    r#"<mo lspace="0" rspace="0" symmetric="true" stretchy="true" minsize="{size}" maxsize="{size}">{mark}</mo>"#
+                )
+            };
+            extend(terms, &bracket(fence.0));
+            gather(inner, terms);
+            extend(terms, &bracket(fence.1));
+        }
         _ => {
-            terms.last_mut().into_iter().for_each(|term| term.push_str(&mathml(node)));
+            extend(terms, &mathml(node));
             if matches!(node, Node::Separator(_)) || *node == Node::words(" ") {
                 terms.push(String::new());
             }
         }
     }
+}
+
+fn extend(terms: &mut [String], more: &str) {
+    terms.last_mut().into_iter().for_each(|term| term.push_str(more));
 }
 
 fn tight(sign: &str) -> String {
@@ -96,7 +113,10 @@ fn mathml(node: &Node) -> String {
             true,
         ),
         Node::Root(inner) => format!("<msqrt>{}</msqrt>", mathml(inner)),
-        Node::Cases(rows) => format!("<mrow><mo>{{</mo>{}</mrow>", grid("cases", rows.iter().map(|row| &row[..]))),
+        Node::Cases { rows, is_closed } => {
+            let closing = if *is_closed { "<mo>}</mo>" } else { "" };
+            format!("<mrow><mo>{{</mo>{}{closing}</mrow>", grid("cases", rows.iter().map(|row| &row[..])))
+        }
         Node::Matrix(rows) => fenced('(', &grid("matrix", rows.iter().map(Vec::as_slice)), ')', true),
     }
 }

@@ -27,7 +27,7 @@ pub fn width(node: &Node) -> f32 {
         Node::Fraction(above, below) => width(above).max(width(below)) + 0.25,
         Node::Binomial(parts) => width(&parts[0]).max(width(&parts[1])) + 1.5,
         Node::Root(inner) => width(inner) + 1.0,
-        Node::Cases(rows) => grid_width(rows.iter().map(|row| &row[..])),
+        Node::Cases { rows, .. } => grid_width(rows.iter().map(|row| &row[..])),
         Node::Matrix(rows) => grid_width(rows.iter().map(Vec::as_slice)),
     }
 }
@@ -52,7 +52,7 @@ pub fn height(node: &Node) -> u8 {
         Node::Scripts { base: inner, .. } | Node::Root(inner) => height(inner),
         Node::Fraction(above, below) if height(above).max(height(below)) > 1 => 3,
         Node::Fraction(..) | Node::Binomial(_) => 2,
-        Node::Cases(_) | Node::Matrix(_) => 3,
+        Node::Cases { .. } | Node::Matrix(_) => 3,
         _ => 0,
     }
 }

@@ -9,9 +9,9 @@ pub mod markdown;
 mod mathml;
 mod measure;
 
-use super::markup::{Glyph, Node};
+use super::markup::Node;
 use super::notation::{Notation, Setting, link_sign};
-use super::terminal::Terminal;
+use super::terminal::{Terminal, tall::is_tall};
 use super::view::{self, Chain, SectionView};
 use super::{Content, Entry, Options, Steps};
 use crate::derivation::{Form, Span, Text};
@@ -108,7 +108,7 @@ fn lines(chains: &[Chain], declared: &[String], room: f32) -> Vec<Line> {
         if has_wide_part { Notation::new(declared, Setting::Inline).node(form) } else { stacked }
     };
     let nothing = || Node::Row(Vec::new());
-    let linked = |(sign, node): (&'static Glyph, Node)| [Node::Infix(sign), node];
+
     let mut lines = Vec::new();
     for chain in chains {
         let head = node(chain.first);
@@ -119,7 +119,8 @@ fn lines(chains: &[Chain], declared: &[String], room: f32) -> Vec<Line> {
         if links.is_empty() {
             lines.push(Line { left: nothing(), right: head });
         } else if is_one_line {
-            lines.push(Line { left: head, right: Node::Row(links.into_iter().flat_map(linked).collect()) });
+            let (left, right) = if is_tall(&head) { (nothing(), head) } else { (head, nothing()) };
+            lines.push(Line { left, right: Node::chain(right, links) });
         } else if chain.is_logical() {
             lines.push(Line { left: nothing(), right: head });
             lines.extend(
@@ -127,10 +128,10 @@ fn lines(chains: &[Chain], declared: &[String], room: f32) -> Vec<Line> {
             );
         } else {
             let mut left = Some(head);
-            if head_width > room / 3.0 {
+            if head_width > room / 3.0 || left.as_ref().is_some_and(is_tall) {
                 lines.extend(left.take().map(|right| Line { left: nothing(), right }));
             }
-            let line = |link| Line { left: left.take().unwrap_or_else(nothing), right: Node::Row(linked(link).into()) };
+            let line = |link| Line { left: left.take().unwrap_or_else(nothing), right: Node::chain(nothing(), [link]) };
             lines.extend(links.into_iter().map(line));
         }
     }

@@ -54,9 +54,8 @@ pub fn is_logical(link: Link) -> bool {
     matches!(link, Link::Iff | Link::Implies)
 }
 
-/// The level that the sides of these links need, and the level of the whole.
-pub fn link_operand(links: &[(Link, Form)]) -> (Level, Level) {
-    (Level::List, if links.iter().any(|(link, _)| is_logical(*link)) { Level::List } else { Level::Relation })
+pub fn level_of(links: &[(Link, Form)]) -> Level {
+    if links.iter().any(|(link, _)| is_logical(*link)) { Level::List } else { Level::Relation }
 }
 
 impl<'a> Notation<'a> {
@@ -119,9 +118,8 @@ impl<'a> Notation<'a> {
             Form::Integral(parts) => self.integral(parts),
             Form::Series(parts) => self.series(parts),
             Form::Relation(first, links) => {
-                let mut row = vec![self.node(first)];
-                row.extend(links.iter().flat_map(|(link, next)| [Node::Infix(link_sign(*link)), self.node(next)]));
-                Piece::new(Node::Row(row), link_operand(links).1)
+                let rest = links.iter().map(|(link, next)| (link_sign(*link), self.node(next)));
+                Piece::new(Node::chain(self.node(first), rest), level_of(links))
             }
             Form::And(parts) => Piece::infix(all(parts), AND, Level::And, Level::And),
             Form::Or(parts) => Piece::infix(all(parts), OR, Level::Relation, Level::Or),
@@ -165,6 +163,6 @@ impl<'a> Notation<'a> {
             };
             [self.no_larger_than(Setting::Nested).node(value), condition]
         });
-        Piece::new(Node::Cases(rows.collect()), Level::Product).reaching(super::markup::Reach::Open)
+        Piece::new(Node::Cases { rows: rows.collect(), is_closed: false }, Level::Relation)
     }
 }

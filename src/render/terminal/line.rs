@@ -61,7 +61,7 @@ fn write(node: &Node, is_spaced: bool, text: &mut String) {
             write(base, is_spaced, text);
             text.push_str(&scripts(below.as_deref(), above.as_deref()));
         }
-        Node::Root(_) | Node::Fraction(..) | Node::Binomial(_) | Node::Cases(_) | Node::Matrix(_) => {
+        Node::Root(_) | Node::Fraction(..) | Node::Binomial(_) | Node::Cases { .. } | Node::Matrix(_) => {
             write(&in_a_row(node), is_spaced, text)
         }
     }
@@ -93,7 +93,7 @@ pub fn in_a_row(node: &Node) -> Node {
         Node::Root(inner) => Node::Row(vec![Node::words("√"), enclosed(inner)]),
         Node::Fraction(above, below) => Node::Row(vec![enclosed(above), Node::Sign(glyph::SLASH), enclosed(below)]),
         Node::Binomial(parts) => Node::Row(vec![Node::name("C"), Node::list(parts.to_vec()).fenced(ROUND)]),
-        Node::Cases(rows) => {
+        Node::Cases { rows, .. } => {
             let rows = rows.iter().map(|row| Node::joined(row.clone(), &Node::Space));
             Node::joined(rows, &Node::Separator(';')).fenced(CURLY)
         }
@@ -142,7 +142,7 @@ fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
         Node::Scripts { base, below, above } => {
             document(arena, base).append(scripts(below.as_deref(), above.as_deref()))
         }
-        Node::Root(_) | Node::Fraction(..) | Node::Binomial(_) | Node::Cases(_) | Node::Matrix(_) => {
+        Node::Root(_) | Node::Fraction(..) | Node::Binomial(_) | Node::Cases { .. } | Node::Matrix(_) => {
             document(arena, &in_a_row(node))
         }
         Node::Separator(mark) => arena.text(mark.to_string()),

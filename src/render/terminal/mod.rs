@@ -2,7 +2,7 @@
 
 pub mod line;
 mod plot;
-mod tall;
+pub mod tall;
 
 use super::language::{self, Language};
 use super::letters::in_ascii;
@@ -188,11 +188,9 @@ impl<'a> Terminal<'a> {
         for ((chain, head), head_width) in chains.iter().zip(heads).zip(head_widths) {
             let links: Vec<_> = chain.links.iter().map(|(link, form)| (self.sign(*link), self.node(form))).collect();
             let margin = " ".repeat(head_width.map_or(0, |size| column - size));
-            let mut row = vec![Node::words(&margin), head.clone()];
-            row.extend(links.iter().flat_map(|(sign, node)| [Node::Infix(sign), node.clone()]));
-            let whole = Block::of(&Node::Row(row.clone()), usize::MAX);
-            let tall_parts = row.iter().filter(|node| is_tall(node)).count();
-            if whole.width() <= if links.len() > 1 && tall_parts == 0 { SHORT_CHAIN.min(room) } else { room } {
+            let row = Node::chain(Node::Row(vec![Node::words(&margin), head.clone()]), links.iter().cloned());
+            let whole = Block::of(&row, usize::MAX);
+            if whole.width() <= if links.len() > 1 && !is_tall(&row) { SHORT_CHAIN.min(room) } else { room } {
                 lines.extend(whole.lines);
                 continue;
             }

@@ -11,7 +11,7 @@ pub struct Block {
 
 pub fn is_tall(node: &Node) -> bool {
     match node {
-        Node::Matrix(_) | Node::Cases(_) => true,
+        Node::Matrix(_) | Node::Cases { .. } => true,
         Node::Row(items) => items.iter().any(is_tall),
         Node::Scripts { base, .. } => is_tall(base),
         _ => false,
@@ -41,10 +41,11 @@ impl Block {
             Node::Matrix(rows) => {
                 Self::grid(rows.iter().map(Vec::as_slice), true, ["[", "⎡", "⎢", "⎣"], ["]", "⎤", "⎥", "⎦"])
             }
-            Node::Cases(rows) => {
-                let mut block = Self::grid(rows.iter().map(|row| &row[..]), false, ["{", "⎧", "⎪", "⎩"], [""; 4]);
+            Node::Cases { rows, is_closed } => {
+                let right = if *is_closed { ["}", "⎫", "⎪", "⎭"] } else { [""; 4] };
+                let mut block = Self::grid(rows.iter().map(|row| &row[..]), false, ["{", "⎧", "⎪", "⎩"], right);
                 if let Some(middle) = block.lines.get_mut(block.baseline) {
-                    *middle = middle.replacen('⎪', "⎨", 1);
+                    *middle = middle.replacen('⎪', "⎨", 1).replacen('⎪', "⎬", 1);
                 }
                 block
             }
