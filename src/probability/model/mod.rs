@@ -1,6 +1,18 @@
 //! A model: independent blocks, each with a density for one row, over a shared parameter space.
 
+mod assemble;
 pub mod catalogue;
+mod defect;
+mod probe;
+mod region;
+mod reshape;
+mod scan;
+mod space;
+mod validity;
+
+pub use assemble::{Assembled, Draft, DraftBlock, Origin, assemble};
+pub use defect::Defect;
+pub use region::{is_plainly_false, listed_values, said_to_be_whole};
 
 use crate::algebra::Context;
 use crate::derivation::Form;
@@ -16,6 +28,7 @@ pub struct Model {
     pub space: Vec<Expr>,
     /// Assumes the space, the sizes, what is said of constants and covariates, and that the data lie in the support.
     pub context: Context,
+    pub expectations: super::expectation::Memory,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +100,16 @@ impl Block {
 }
 
 impl Model {
+    pub fn new(
+        blocks: Vec<Block>,
+        parameters: Vec<Symbol>,
+        constants: Vec<Symbol>,
+        space: Vec<Expr>,
+        context: Context,
+    ) -> Self {
+        Self { blocks, parameters, constants, space, context, expectations: Default::default() }
+    }
+
     /// The block and its variable, if the model is one uncensored sample of one variable with no covariates.
     pub fn iid(&self) -> Option<(&Block, &Variable)> {
         match self.blocks.as_slice() {

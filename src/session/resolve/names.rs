@@ -35,7 +35,7 @@ impl<'a> Resolver<'a> {
         !matches!(name, "Gamma" | "Beta")
             && (self.is_declared(name)
                 || constant_named(name).is_some()
-                || self.derived(name).is_some()
+                || self.is_derived(name)
                 || (self.has_free_names && reads_as_variable && !is_function()))
     }
 
@@ -76,6 +76,11 @@ impl<'a> Resolver<'a> {
             (false, true) => Ok(Form::Symbol(Symbol::new(name, Role::Constant))),
             (false, false) => Err(self.unknown_name(name, span)),
         }
+    }
+
+    /// Whether the name is a declared one with an ending, such as `x_i`.
+    pub fn is_derived(&self, name: &str) -> bool {
+        self.derived(name).is_some()
     }
 
     fn row_symbol(&self, name: &str) -> Option<&'a Symbol> {

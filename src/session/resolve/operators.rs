@@ -87,7 +87,7 @@ impl<'a> Resolver<'a> {
         self.conditions.retain(|condition| condition.truth().is_none());
         let context = crate::algebra::Context::new(facts, problem.context().budget());
         let (blocks, parameters, space) = (model.blocks.clone(), model.parameters.clone(), model.space.clone());
-        let wider = Problem::new(Model { blocks, parameters, constants, space, context });
+        let wider = Problem::new(Model::new(blocks, parameters, constants, space, context));
         let first_step = self.steps.len();
         let form = self.moment(&wider, word, arguments, span);
         self.locals.truncate(self.locals.len() - variables.len());

@@ -1,0 +1,190 @@
+//! From what was typed to a checked model.
+
+use super::region::{impose, restrict_support};
+use super::space::Space;
+use super::{Block, Defect, Measure, Model, reshape, scan, validity};
+use crate::algebra::{Budget, Context, Facts};
+use crate::derivation::{Step, Text};
+use crate::expr::{Domain, Expr, Relation, Symbol};
+use crate::text;
+
+pub struct Draft {
+    pub blocks: Vec<DraftBlock>,
+    pub parameters: Vec<Symbol>,
+    pub constants: Vec<Symbol>,
+    /// What was said of parameters, constants, covariates and sizes.
+    pub assumptions: Vec<Expr>,
+}
+
+pub struct DraftBlock {
+    /// Its density is the formula as given, and its variables have their widest domains.
+    pub block: Block,
+    pub origin: Origin,
+    pub support: Vec<Expr>,
+    pub truncation: Vec<Expr>,
+    pub censored_by: Option<Symbol>,
+}
+
+/// What the formula of a draft is.
+pub enum Origin {
+    /// A density that is known to be one wherever its arguments meet these conditions.
+    Catalogue(Vec<Expr>),
+    Density,
+    /// A density up to a constant, or a likelihood.
+    Proportional,
+    Cdf,
+}
+
+pub struct Assembled {
+    pub model: Model,
+    /// For each block, the working that leads to its density, and the remarks that follow it.
+    pub working: Vec<(Vec<Step>, Vec<Step>)>,
+    /// The symbols whose ranges were worked out, in whole or in part.
+    pub narrowed: Vec<Symbol>,
+}
+
+/// A defect, with the number of the block that has it. With none, it is in the conditions.
+pub type Refusal = (Option<usize>, Defect);
+
+pub fn assemble(mut draft: Draft, budget: &Budget) -> Result<Assembled, Refusal> {
+    let mut space = stated_space(&draft, budget);
+    space.check_inhabited().map_err(|defect| (None, defect))?;
+    let written: Vec<Block> = draft.blocks.iter().map(|draft| draft.block.clone()).collect();
+    let mut working = Vec::new();
+    let mut cdfs = Vec::new();
+    for (index, block) in draft.blocks.iter_mut().enumerate() {
+        cdfs.push(matches!(block.origin, Origin::Cdf).then(|| block.block.density.clone()));
+        working.push((find_ranges(block, &mut space, &written).map_err(|defect| (Some(index), defect))?, Vec::new()));
+    }
+    space.check_inhabited().map_err(|defect| (None, defect))?;
+    let mut context = context_of(&space.facts, &draft.blocks, budget);
+    for index in 0..draft.blocks.len() {
+        let (before, after) = &mut working[index];
+        let block = &mut draft.blocks[index];
+        let in_block = |defect| (Some(index), defect);
+        verify(block, cdfs[index].as_ref(), &context, before, after).map_err(in_block)?;
+        if !block.truncation.is_empty() {
+            let whole = block.block.clone();
+            let needs =
+                restrict_support(&mut block.block, &block.truncation, &space.facts, budget).map_err(in_block)?;
+            space.require(&needs, &written).map_err(in_block)?;
+            context = context_of(&space.facts, &draft.blocks, budget);
+            before.extend(
+                reshape::renormalise_truncated(&mut draft.blocks[index].block, &whole, &context).map_err(in_block)?,
+            );
+            cdfs[index] = None;
+        }
+        let block = &mut draft.blocks[index];
+        if let Some(indicator) = block.censored_by.clone() {
+            after.push(reshape::censor(&mut block.block, indicator, cdfs[index].as_ref(), &context));
+        }
+    }
+    let narrowed = space.facts.symbols().into_iter().filter(|symbol| space.was_narrowed(symbol)).collect();
+    let blocks = draft.blocks.into_iter().map(|draft| draft.block).collect();
+    let model = Model::new(blocks, draft.parameters, draft.constants, space.conditions(), context);
+    Ok(Assembled { model, working, narrowed })
+}
+
+fn stated_space<'a>(draft: &Draft, budget: &'a Budget) -> Space<'a> {
+    let mut facts = Facts::default();
+    for DraftBlock { block, .. } in &draft.blocks {
+        for size in block.sample.size.symbols().iter().filter(|symbol| symbol.role() == crate::expr::Role::Size) {
+            facts.declare(size, Domain::whole_numbers(1, Expr::infinity()));
+        }
+        facts.add_block(&block.sample.size);
+    }
+    let covariates = draft.blocks.iter().flat_map(|draft| &draft.block.covariates).map(|covariate| &covariate.symbol);
+    for symbol in draft.constants.iter().chain(&draft.parameters).chain(covariates) {
+        facts.declare(symbol, Domain::default());
+    }
+    let sizes = draft.blocks.iter().map(|draft| draft.block.sample.size.at_least(1));
+    draft.assumptions.iter().cloned().chain(sizes).for_each(|condition| impose(&mut facts, &condition));
+    Space::new(facts, draft.assumptions.iter().flat_map(Expr::symbols).collect(), budget)
+}
+
+/// Fixes the block's support, and narrows the space to where its density is one.
+fn find_ranges(draft: &mut DraftBlock, space: &mut Space, written: &[Block]) -> Result<Vec<Step>, Defect> {
+    let block = &mut draft.block;
+    let mut steps = Vec::new();
+    if let Origin::Catalogue(needs) = &draft.origin {
+        let (equations, needs): (Vec<Expr>, Vec<Expr>) =
+            needs.iter().flat_map(Expr::conjuncts).cloned().partition(is_equation);
+        space.require(&needs, written)?;
+        check_equations(&equations, &space.context())?;
+    }
+    let widest = block.variables.clone();
+    if block.measure == Measure::Discrete && !matches!(draft.origin, Origin::Catalogue(_)) {
+        space.make_ends_whole(&draft.support);
+    }
+    let mut needs = restrict_support(block, &draft.support, &space.facts, space.budget)?;
+    match draft.origin {
+        Origin::Catalogue(_) => return Ok(steps),
+        Origin::Cdf => steps.push(reshape::differentiate_cdf(block, &space.context())),
+        _ => {}
+    }
+    needs.extend(space.plain_needs(block));
+    space.require(&needs, written)?;
+    space.check_inhabited()?;
+    scan::narrow_open_symbols(space, block, !matches!(draft.origin, Origin::Proportional))?;
+    if !block.constraints.is_empty() {
+        // With the signs of the parameters known, more of the support can be solved for the variables.
+        (block.variables, block.constraints) = (widest, Vec::new());
+        restrict_support(block, &draft.support, &space.facts, space.budget)?;
+    }
+    Ok(steps)
+}
+
+fn is_equation(condition: &Expr) -> bool {
+    let is_equality = condition.as_relation().is_some_and(|(_, relation, _)| relation == Relation::Equal);
+    is_equality && super::region::said_to_be_whole(condition).is_none()
+}
+
+/// The probabilities of a table must add up to 1 whatever the parameters are.
+fn check_equations(equations: &[Expr], context: &Context) -> Result<(), Defect> {
+    for (left, _, right) in equations.iter().filter_map(Expr::as_relation) {
+        if context.points().iter().any(|point| point.agree(left, right) == Some(false)) {
+            return Err(Defect::new(
+                text!("the probabilities sum to {}, not {}", context.simplify(left), right),
+                "write the last one as 1 minus the others",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn context_of(space: &Facts, blocks: &[DraftBlock], budget: &Budget) -> Context {
+    let mut facts = space.clone();
+    for DraftBlock { block, censored_by, .. } in blocks {
+        block.variables.iter().for_each(|variable| facts.declare(&variable.symbol, variable.domain.clone()));
+        block.constraints.iter().for_each(|constraint| facts.assume(constraint));
+        if let Some(indicator) = censored_by {
+            facts.declare(indicator, Domain::list(vec![Expr::zero(), Expr::one()]));
+        }
+    }
+    Context::new(facts, budget)
+}
+
+fn verify(
+    draft: &mut DraftBlock,
+    cdf: Option<&Expr>,
+    context: &Context,
+    before: &mut Vec<Step>,
+    after: &mut Vec<Step>,
+) -> Result<(), Defect> {
+    let block = &mut draft.block;
+    for covariate in &mut block.covariates {
+        covariate.domain = context.facts().domain(&covariate.symbol);
+    }
+    if matches!(draft.origin, Origin::Catalogue(_)) {
+        return Ok(());
+    }
+    validity::check_sign(block, context)?;
+    match draft.origin {
+        _ if block.measure == Measure::None => {}
+        Origin::Proportional => before.extend(reshape::normalise(block, context)?),
+        _ if validity::check_mass(block, context)? => {}
+        _ => after
+            .push(Step::say(Text::from("That its total is 1 could not be checked; what follows assumes it.")).answer()),
+    }
+    cdf.map_or(Ok(()), |cdf| validity::check_cdf_start(block, cdf, context))
+}

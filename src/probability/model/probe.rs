@@ -1,0 +1,105 @@
+//! A density examined by numbers, at one value of its parameters.
+
+use super::{Block, Measure, Variable};
+use crate::algebra::Facts;
+use crate::expr::{Domain, Expr, Symbol};
+use crate::numeric::evaluate::Point;
+use crate::numeric::quadrature::Stretch;
+use crate::probability::integration::unevaluated;
+
+/// How far a total may be from 1 through the error of quadrature alone.
+pub const MASS_TOLERANCE: f64 = 1e-6;
+
+/// Where an interval is looked at, as positions of a `Stretch`. Several variables use every third.
+const POSITIONS: [f64; 15] = [-7.0, -4.1, -2.6, -1.7, -1.1, -0.6, -0.23, 0.07, 0.37, 0.8, 1.3, 1.9, 2.7, 3.9, 6.0];
+const STEPS: [f64; 15] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 11.0, 14.0, 19.0, 30.0, 55.0];
+const MOST_ROWS: usize = 200;
+
+pub enum Flaw {
+    /// With the place, and the value there.
+    Negative(Point, f64),
+    Undefined(Point),
+}
+
+/// Values spread over a domain whose ends are fixed by the point.
+pub fn spread_over(domain: &Domain, point: &Point) -> Vec<f64> {
+    if let Some(members) = &domain.listed {
+        return members.iter().map(|member| point.value(member)).collect();
+    }
+    let (from, to) = (point.value(&domain.from()), point.value(&domain.to()));
+    let values: Vec<f64> = match (domain.whole, from.is_finite(), to.is_finite()) {
+        (false, ..) => POSITIONS.iter().map(|&position| Stretch::new(from, to).point(position)).collect(),
+        (true, true, _) => STEPS.iter().map(|step| from + step).filter(|&value| value < to).chain([to]).collect(),
+        (true, false, true) => STEPS.iter().map(|step| to - step).collect(),
+        (true, false, false) => STEPS.iter().map(|step| step - 5.0).collect(),
+    };
+    values.into_iter().filter(|value| value.is_finite() && from <= *value && *value <= to).collect()
+}
+
+/// Points that differ from this one in the block's variables, spread over the support.
+pub fn rows(block: &Block, point: &Point) -> Vec<Point> {
+    let mut rows = vec![point.clone()];
+    for Variable { symbol, domain } in &block.variables {
+        let stride = if block.variables.len() > 1 && !domain.is_discrete() { 3 } else { 1 };
+        let at = |row: &Point| {
+            spread_over(domain, row)
+                .into_iter()
+                .step_by(stride)
+                .map(|value| with(row, symbol, value))
+                .collect::<Vec<_>>()
+        };
+        rows = rows.iter().take(MOST_ROWS / 8).flat_map(at).collect();
+    }
+    rows.retain(|row| block.constraints.iter().all(|constraint| row.holds(constraint) == Some(true)));
+    rows
+}
+
+pub fn with(point: &Point, symbol: &Symbol, value: f64) -> Point {
+    let mut changed = point.clone();
+    changed.set(symbol, value);
+    changed
+}
+
+/// A place where the density is negative, or one of many where it has no real value.
+pub fn find_flaw(block: &Block, point: &Point) -> Option<Flaw> {
+    let rows = rows(block, point);
+    let mut undefined = Vec::new();
+    for row in &rows {
+        let value = row.value(&block.density);
+        if value < 0.0 && -value > 1e-9 * row.magnitude(&block.density).min(1.0) {
+            return Some(Flaw::Negative(row.clone(), value));
+        } else if value.is_nan() {
+            undefined.push(row);
+        }
+    }
+    // A few may be lost to overflow in the tails.
+    let is_undefined = undefined.len() * 3 > rows.len();
+    undefined.get(undefined.len() / 2).filter(|_| is_undefined).map(|row| Flaw::Undefined((*row).clone()))
+}
+
+/// The density, and 0 where a constraint fails.
+pub fn constrained_density(block: &Block) -> Expr {
+    Expr::cases([(block.density.clone(), Expr::and(block.constraints.iter().cloned()))])
+}
+
+/// The integral or sum of the body over these variables, outermost first, to be evaluated by numbers.
+pub fn nested_total(body: &Expr, variables: &[Variable]) -> Expr {
+    variables.iter().rev().fold(body.clone(), |inner, variable| {
+        let dummy = Symbol::fresh(&format!("{}0", variable.symbol.name()), &[&inner]);
+        unevaluated(&inner.substitute(&variable.symbol, &dummy.expr()), &dummy, &variable.domain)
+    })
+}
+
+/// Whether nested quadrature over the block's variables takes a reasonable time.
+pub fn has_tractable_total(block: &Block) -> bool {
+    let is_short = |variable: &&Variable| variable.domain.is_discrete() && variable.domain.ends().count() == 2;
+    let long = block.variables.len() - block.variables.iter().filter(is_short).count();
+    block.measure != Measure::None && long <= 2 && block.variables.len() <= 4
+}
+
+/// Whether the point satisfies all that is assumed of the symbols that are not data.
+pub fn is_admissible(facts: &Facts, point: &Point) -> bool {
+    let holds = |condition: &Expr| condition.has_data() || point.holds(condition) == Some(true);
+    facts.symbols().iter().all(|symbol| symbol.is_data() || holds(&facts.domain(symbol).contains(&symbol.expr())))
+        && facts.conditions().iter().all(holds)
+}

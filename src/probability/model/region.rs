@@ -1,0 +1,160 @@
+//! Conditions turned into domains: the support of a block, and the ranges of its symbols.
+
+use super::{Block, Defect, Measure};
+use crate::algebra::{Budget, Context, Facts};
+use crate::derivation::Form;
+use crate::expr::{Domain, Expr, Function, Head, Relation, Symbol};
+use crate::text;
+
+/// The symbol in `x = floor(x)`, which is how a condition says that it is a whole number.
+pub fn said_to_be_whole(condition: &Expr) -> Option<&Expr> {
+    let (left, Relation::Equal, right) = condition.as_relation()? else { return None };
+    (right.as_call(Function::Floor)? == std::slice::from_ref(left)).then_some(left)
+}
+
+/// The symbol and its values in `x = 0 or x = 1`.
+pub fn listed_values(condition: &Expr) -> Option<(&Symbol, Vec<Expr>)> {
+    let alternatives = if *condition.head() == Head::Or { condition.args() } else { std::slice::from_ref(condition) };
+    let symbol = alternatives.first()?.as_relation()?.0.as_symbol()?;
+    let value = |alternative: &Expr| match alternative.as_relation()? {
+        (left, Relation::Equal, right) if left.as_symbol() == Some(symbol) && !right.has(symbol) => Some(right.clone()),
+        _ => None,
+    };
+    Some((symbol, alternatives.iter().map(value).collect::<Option<_>>()?))
+}
+
+/// Keeps only the whole numbers of the symbol's domain.
+pub fn make_whole(facts: &mut Facts, symbol: &Symbol) {
+    let domain = facts.domain(symbol);
+    if !domain.is_discrete() {
+        facts.declare(symbol, Domain { whole: true, ..Domain::default() });
+        facts.assume(&domain.between_ends(&symbol.expr()));
+    }
+}
+
+/// Assumes a condition that may also list a symbol's values, or make it a whole number.
+pub fn impose(facts: &mut Facts, condition: &Expr) {
+    let parts = condition.conjuncts();
+    for symbol in parts.iter().filter_map(|part| said_to_be_whole(part)?.as_symbol()) {
+        make_whole(facts, symbol);
+    }
+    for part in parts.iter().filter(|part| said_to_be_whole(part).is_none()) {
+        if let Some((symbol, mut values)) = listed_values(part) {
+            let domain = facts.domain(symbol);
+            values.retain(|value| domain.contains(value).truth() != Some(false));
+            if values.is_empty() {
+                facts.assume(&Expr::boolean(false));
+                continue;
+            }
+            let whole = values.iter().all(|value| facts.is_whole(value));
+            facts.declare(symbol, Domain { whole, ..Domain::list(values) });
+        } else {
+            facts.assume(&without_end(facts, part).unwrap_or_else(|| part.clone()));
+        }
+    }
+}
+
+/// x ≠ 0, where 0 is the end of x's domain, as x > 0.
+fn without_end(facts: &Facts, condition: &Expr) -> Option<Expr> {
+    let (left, Relation::NotEqual, right) = condition.as_relation()? else { return None };
+    let domain = facts.domain(left.as_symbol()?);
+    (domain.from() == *right).then(|| left.above(right)).or_else(|| (domain.to() == *right).then(|| left.below(right)))
+}
+
+/// The condition for the domain to have a member.
+pub fn is_inhabited(domain: &Domain) -> Expr {
+    match (&domain.lower, &domain.upper) {
+        _ if domain.listed.is_some() => Expr::boolean(true),
+        (Some(lower), Some(upper)) if lower.closed && upper.closed => lower.value.at_most(&upper.value),
+        (Some(lower), Some(upper)) => lower.value.below(&upper.value),
+        _ => Expr::boolean(true),
+    }
+}
+
+/// Whether a condition is false whatever its symbols are, as far as can be seen without assumptions.
+pub fn is_plainly_false(condition: &Expr) -> bool {
+    let gap_fails = || {
+        let (left, relation, right) = condition.as_relation()?;
+        let gap = left + right.negated();
+        let holds = crate::numeric::evaluate::Point::default().holds(&gap.related(relation, 0));
+        holds.filter(|_| !gap.has_symbol()).map(|holds| !holds)
+    };
+    condition.truth() == Some(false) || gap_fails() == Some(true)
+}
+
+/// Narrows the block's variables to where the conditions hold. What no domain expresses becomes a constraint.
+/// Returns what the other symbols must satisfy for the support to have any points.
+pub fn restrict_support(
+    block: &mut Block,
+    conditions: &[Expr],
+    outer: &Facts,
+    budget: &Budget,
+) -> Result<Vec<Expr>, Defect> {
+    let empty = || {
+        let typed = Form::one_or(conditions, Form::List);
+        match conditions.iter().any(|condition| condition.truth().is_none()) {
+            true => {
+                Defect::new(text!("the support is empty: no value satisfies {}", typed), "check the order of its ends")
+            }
+            false => Defect::new("the support is empty: its condition is never true", ""),
+        }
+    };
+    let mut facts = outer.clone();
+    block.variables.iter().for_each(|variable| facts.declare(&variable.symbol, variable.domain.clone()));
+    let already = facts.conditions().len();
+    block.constraints.iter().chain(conditions).for_each(|condition| impose(&mut facts, condition));
+    let leftover = facts.conditions()[already..].to_vec();
+    let mut solved = outer.clone();
+    block.variables.iter().for_each(|variable| solved.declare(&variable.symbol, facts.domain(&variable.symbol)));
+    let mut constraints = Vec::new();
+    for condition in leftover {
+        let context = Context::new(solved.clone(), budget);
+        let innermost =
+            block.variables.iter().rev().map(|variable| &variable.symbol).find(|symbol| condition.has(symbol));
+        match (context.decide(&condition), innermost) {
+            (Some(true), _) => {}
+            (Some(false), _) => return Err(empty()),
+            (None, symbol) => {
+                match symbol.and_then(|symbol| Some((symbol, plain_solution(&context, &condition, symbol)?))) {
+                    Some((symbol, domain)) => solved.declare(symbol, domain),
+                    None => constraints.push(condition),
+                }
+            }
+        }
+    }
+    let mut needs = Vec::new();
+    for variable in block.variables.iter_mut().rev() {
+        variable.domain = solved.domain(&variable.symbol);
+        let inhabited = match block.measure {
+            Measure::Continuous => variable.domain.from().below(variable.domain.to()),
+            _ => is_inhabited(&variable.domain),
+        };
+        if is_plainly_false(&inhabited) {
+            return Err(empty());
+        } else if !inhabited.has_data() {
+            needs.push(inhabited);
+        } else if let Some(narrowed) = absorbed(&solved, &inhabited) {
+            // 0 < y < x leaves room for y only where x > 0.
+            solved = narrowed;
+        }
+    }
+    block.constraints = constraints;
+    Ok(needs)
+}
+
+/// The facts with the condition, if it only narrows domains.
+pub fn absorbed(facts: &Facts, condition: &Expr) -> Option<Facts> {
+    let mut narrowed = facts.clone();
+    impose(&mut narrowed, condition);
+    let is_new = |part: &Expr| !facts.conditions().contains(part);
+    (narrowed.conditions().len() == facts.conditions().len() && condition.conjuncts().iter().all(is_new))
+        .then_some(narrowed)
+}
+
+/// The part of the domain where the condition holds, if its ends are no harder to read than the condition.
+pub fn plain_solution(context: &Context, condition: &Expr, symbol: &Symbol) -> Option<Domain> {
+    let is_extreme = |e: &Expr| matches!(e.head(), Head::Call(Function::Min | Function::Max));
+    let domain = context.solve_condition(condition, symbol)?;
+    let is_plain = domain.listed.is_some() || domain.ends().all(|end| !end.value.any(&is_extreme));
+    is_plain.then_some(domain)
+}

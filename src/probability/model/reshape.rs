@@ -1,0 +1,190 @@
+//! Densities made from others: by normalising, from a distribution function, by truncation and by censoring.
+
+use super::probe::{constrained_density, has_tractable_total, nested_total};
+use super::validity::partial_total;
+use super::{Block, Censoring, Defect, Measure, Variable};
+use crate::algebra::Context;
+use crate::derivation::{Form, Link, Step};
+use crate::expr::{Bound, Domain, Expr, Relation, Symbol};
+use crate::probability::integration::{total, unevaluated};
+use crate::text;
+
+/// The most values that truncation may remove for their chance to be subtracted term by term.
+const FEW_VALUES: usize = 6;
+
+/// The total over the support as it is written, before anything is worked out.
+fn written_total(block: &Block, body: Form) -> Form {
+    block.variables.iter().rev().fold(body, |inner, Variable { symbol, domain }| {
+        let parts = Box::new([inner, symbol.into(), domain.from().into(), domain.to().into()]);
+        if domain.is_discrete() { Form::Series(parts) } else { Form::Integral(parts) }
+    })
+}
+
+/// The block's total mass, with the steps that find it.
+fn mass(block: &Block, context: &Context, reason: &str) -> Result<(Expr, Vec<Step>), Defect> {
+    let body = constrained_density(block);
+    let (value, mut steps, conditions) = match block.variables.as_slice() {
+        [only] => match total(context, &body, &only.symbol, &only.domain) {
+            Some(worked) => (worked.value, worked.steps, worked.conditions),
+            None => (nested_total(&body, &block.variables), Vec::new(), Vec::new()),
+        },
+        _ => {
+            let (inner, left) = partial_total(block, context);
+            (nested_total(&inner, left), Vec::new(), Vec::new())
+        }
+    };
+    if let Some(needed) = conditions.iter().find(|condition| context.decide(condition) != Some(true)) {
+        return Err(Defect::new(
+            text!("the total mass is finite only if {}", needed),
+            "add that to the `where` clause",
+        ));
+    }
+    let is_open = value.any(&|e| matches!(e.head(), crate::expr::Head::Integral | crate::expr::Head::Series));
+    let never_evaluates = || {
+        !context.points().is_empty() && context.points().iter().take(2).all(|point| !point.value(&value).is_finite())
+    };
+    if value.is_infinite() || value.is_fault() || (is_open && has_tractable_total(block) && never_evaluates()) {
+        return Err(Defect::new(
+            "the total mass is infinite, so no constant can normalise it",
+            "check the support (`for`) and the parameter space (`where`)",
+        ));
+    }
+    let value = context.simplify(&value);
+    if value.is_zero() {
+        return Err(Defect::new(
+            "the total mass is zero: there is no probability on this support",
+            "check the support",
+        ));
+    }
+    match steps.first_mut() {
+        Some(first) => first.reason = text!("{} {}", reason, &first.reason),
+        None if is_open => {}
+        None if block.variables.iter().any(|variable| variable.domain.listed.is_some()) => {
+            steps.push(Step::show(reason, &value))
+        }
+        None => steps.push(Step::show(reason, written_total(block, block.written.clone())).equals(&value).unasserted()),
+    }
+    Ok((value, steps))
+}
+
+fn divide(block: &mut Block, divisor: &Expr) {
+    let written = std::mem::replace(&mut block.written, 1.into());
+    block.density = &block.density / divisor;
+    block.written = match written {
+        _ if !divisor.is_sum() && divisor.factors().iter().any(|factor| factor.exponent().looks_negative()) => {
+            (&block.density).into()
+        }
+        _ if divisor.as_number().is_some() => (&block.density).into(),
+        Form::Quotient(above, below) => above.divided_by(Form::product_of([*below, divisor.into()])),
+        _ => written.divided_by(divisor),
+    };
+}
+
+/// Divides the density by its total.
+pub fn normalise(block: &mut Block, context: &Context) -> Result<Vec<Step>, Defect> {
+    let (constant, steps) = mass(block, context, "The normalising constant is one over the total of the formula.")?;
+    divide(block, &constant);
+    Ok(steps)
+}
+
+/// Renormalises a block whose support has been cut down from that of `whole`.
+pub fn renormalise_truncated(block: &mut Block, whole: &Block, context: &Context) -> Result<Vec<Step>, Defect> {
+    const REASON: &str = "Only part of the support is seen, so the density is divided by the probability of that part.";
+    let (chance, steps) = match removed_values(block, whole) {
+        Some(removed) => {
+            let symbol = &block.variables[0].symbol;
+            let lost: Expr = removed.iter().map(|value| block.density.substitute(symbol, value)).sum();
+            let chance = context.simplify(&(lost.negated() + 1));
+            let missed = removed.iter().map(|value| Form::probability(symbol.expr().equals(value)).negative());
+            let step = Step::show(REASON, Form::sum_of([1.into()].into_iter().chain(missed))).equals(&chance);
+            (chance, if removed.is_empty() { Vec::new() } else { vec![step] })
+        }
+        None => mass(block, context, REASON)?,
+    };
+    if !chance.is_one() {
+        divide(block, &chance);
+    }
+    Ok(steps)
+}
+
+/// The values that were cut from the ends of a run of whole numbers, if they are few.
+fn removed_values(block: &Block, whole: &Block) -> Option<Vec<Expr>> {
+    let ([kept], [all]) = (block.variables.as_slice(), whole.variables.as_slice()) else { return None };
+    if !all.domain.whole || kept.domain.listed.is_some() || block.constraints != whole.constraints {
+        return None;
+    }
+    let gap = |outer: Expr, inner: Expr, is_lower: bool| match (outer == inner, is_lower) {
+        (true, _) => Some(Vec::new()),
+        (_, true) => Domain::whole_numbers(outer, inner - 1).members(),
+        (_, false) => Domain::whole_numbers(inner + 1, outer).members(),
+    };
+    let removed =
+        [gap(all.domain.from(), kept.domain.from(), true)?, gap(all.domain.to(), kept.domain.to(), false)?].concat();
+    (removed.len() <= FEW_VALUES).then_some(removed)
+}
+
+/// Replaces a distribution function, held as the block's density, by the density that it has.
+pub fn differentiate_cdf(block: &mut Block, context: &Context) -> Step {
+    let Variable { symbol, domain } = block.variables[0].clone();
+    let (cdf, at) = (block.density.clone(), |value: &Expr| block.density.substitute(&symbol, value));
+    let (reason, shown, density) = if let Some(members) = &domain.listed {
+        let below = [Expr::zero()].into_iter().chain(members.iter().map(at));
+        let jumps = members
+            .iter()
+            .zip(below)
+            .map(|(member, below)| (context.simplify(&(at(member) - below)), symbol.expr().equals(member)));
+        let density = Expr::cases(jumps);
+        ("The probabilities are the jumps of the distribution function.", Form::from(&density), density)
+    } else if block.measure == Measure::Discrete {
+        let (first, before) = (domain.from(), at(&(symbol.expr() - 1)));
+        let jump = context.simplify(&(&cdf - &before));
+        let starts_from_zero = first.is_infinite() || context.is_zero(&at(&(&first - 1)));
+        let density = match starts_from_zero {
+            true => jump,
+            false => Expr::cases([(at(&first), symbol.expr().equals(first)), (jump, Expr::boolean(true))]),
+        };
+        ("The probabilities are the jumps of the distribution function.", Form::from(&density), density)
+    } else {
+        let shown = Form::Derivative { of: Box::new(block.written.clone()), by: vec![symbol.clone()], partial: false };
+        (
+            "The density is the derivative of the distribution function.",
+            shown,
+            context.simplify(&cdf.derivative(&symbol)),
+        )
+    };
+    block.written = (&density).into();
+    block.density = density;
+    Step::show(reason, Form::label("f").at([&symbol])).equals(shown).equals(&block.density)
+}
+
+/// Adds the survival function, from the distribution function if that was given.
+pub fn censor(block: &mut Block, indicator: Symbol, cdf: Option<&Expr>, context: &Context) -> Step {
+    let Variable { symbol, domain } = &block.variables[0];
+    let dummy = Symbol::fresh("u", &[&block.density]);
+    let body = constrained_density(block).substitute(symbol, &dummy.expr());
+    let (above, body) = match &domain.listed {
+        Some(_) => (domain.clone(), Expr::cases([(body, dummy.expr().above(symbol))])),
+        None if domain.whole => (Domain { lower: Bound::closed(symbol.expr() + 1), ..domain.clone() }, body),
+        None => (Domain { lower: Bound::open(symbol), ..domain.clone() }, body),
+    };
+    let written = unevaluated(&body, &dummy, &above);
+    let closed = || {
+        total(context, &body, &dummy, &above).filter(|worked| worked.conditions.is_empty()).map(|worked| worked.value)
+    };
+    let survival = cdf
+        .map(|cdf| cdf.negated() + 1)
+        .or_else(closed)
+        .map_or_else(|| written.clone(), |value| context.simplify(&value));
+    let event = Form::from(symbol).linked(Link::Is(Relation::Greater), Form::label(symbol.name()));
+    let reason = text!(
+        "A row with {} contributes the density, and one with {} the survival function.",
+        indicator.expr().equals(1),
+        indicator.expr().equals(0)
+    );
+    let step = Step::show(reason, Form::label("S").at([symbol]))
+        .equals(Form::probability(event))
+        .equals(written)
+        .equals(&survival);
+    block.censoring = Some(Censoring { indicator, survival });
+    step
+}

@@ -1,0 +1,221 @@
+//! Finds the range of each symbol that the user left open, by trying the density between the values where it could change.
+
+use super::probe::{
+    MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, is_admissible, nested_total, rows, with,
+};
+use super::space::{Space, is_even_in};
+use super::{Block, Defect, Measure};
+use crate::algebra::Context;
+use crate::expr::{Bound, Domain, Expr, Head, Symbol};
+use crate::numeric::evaluate::Point;
+use crate::text;
+
+/// How many combinations of values are tried in search of one at which the density is valid.
+const MOST_TRIALS: usize = 81;
+const WHOLE_TRIALS: std::ops::RangeInclusive<i64> = -2..=5;
+
+struct Trial<'a> {
+    block: &'a Block,
+    /// `None` where it would take too long to evaluate.
+    total: Option<Expr>,
+    needs_unit_mass: bool,
+}
+
+impl Trial<'_> {
+    fn is_valid(&self, point: &Point) -> bool {
+        let has_mass = |total: &Expr| match point.value(total) {
+            mass if self.needs_unit_mass => (mass - 1.0).abs() < 100.0 * MASS_TOLERANCE,
+            mass => mass > 0.0 && mass.is_finite(),
+        };
+        find_flaw(self.block, point).is_none() && self.total.as_ref().is_none_or(has_mass)
+    }
+}
+
+/// Narrows each open symbol of a typed density to the range in which that is valid.
+pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool) -> Result<(), Defect> {
+    let is_open = |symbol: &Symbol| space.is_open(symbol) && !is_location(block, symbol);
+    let open: Vec<Symbol> = block.density.symbols().into_iter().filter(is_open).collect();
+    if open.is_empty() {
+        return Ok(());
+    }
+    let context = space.context();
+    let Some(start) = context.points().first() else { return Ok(()) };
+    let total = has_tractable_total(block).then(|| nested_total(&constrained_density(block), &block.variables));
+    let mut trial = Trial { block, total, needs_unit_mass: is_normalised };
+    let mut base = valid_point(&trial, &context, start, &open);
+    if base.is_none() && is_normalised {
+        // The formula itself is at fault. With a likely space, the check of its mass can say how.
+        trial.needs_unit_mass = false;
+        base = valid_point(&trial, &context, start, &open);
+    }
+    let Some(base) = base else { return Ok(()) };
+    for symbol in &open {
+        let scan = Scan { trial: &trial, context: &context, base: &base, symbol };
+        let range = if context.facts().domain(symbol).whole { scan.whole_range() } else { scan.real_range() };
+        let Some(range) = range else { return Err(ask_for(symbol)) };
+        space.facts.assume(&range.between_ends(&symbol.expr()));
+    }
+    Ok(())
+}
+
+pub fn ask_for(symbol: &Symbol) -> Defect {
+    let clause = if symbol.is_parameter() {
+        "where"
+    } else if symbol.row_of().is_some() {
+        "given"
+    } else {
+        "known"
+    };
+    Defect::new(
+        text!("the values that {} can take could not be worked out", symbol),
+        format!("state them, as in `{clause} {} > 0`", symbol.name()),
+    )
+}
+
+/// Whether the symbol only shifts the density along with its support, so that every value is as good as any other.
+fn is_location(block: &Block, symbol: &Symbol) -> bool {
+    let [variable] = block.variables.as_slice() else { return false };
+    let shifted = |e: &Expr| e.substitute(&variable.symbol, &(variable.symbol.expr() + symbol.expr()));
+    block.measure == Measure::Continuous
+        && !shifted(&constrained_density(block)).has(symbol)
+        && variable.domain.ends().all(|end| !(&end.value - symbol.expr()).has(symbol))
+}
+
+fn valid_point(trial: &Trial, context: &Context, start: &Point, open: &[Symbol]) -> Option<Point> {
+    let candidate = |combination: usize| {
+        let (mut point, mut rest) = (start.clone(), combination);
+        for (index, symbol) in open.iter().enumerate() {
+            let is_whole = context.facts().domain(symbol).whole;
+            let choices = if is_whole { [3.0, 5.0, 1.0] } else { [0.29, 2.3, -0.31] };
+            point.set(symbol, choices[rest % 3] + if is_whole { 0.0 } else { 0.013 * index as f64 });
+            rest /= 3;
+        }
+        point
+    };
+    let count = 3_usize.saturating_pow(open.len() as u32).min(MOST_TRIALS);
+    let mut candidates = (0..count).map(candidate).chain(context.points().iter().cloned());
+    candidates.find(|point| is_admissible(context.facts(), point) && trial.is_valid(point))
+}
+
+struct Scan<'a> {
+    trial: &'a Trial<'a>,
+    context: &'a Context,
+    base: &'a Point,
+    symbol: &'a Symbol,
+}
+
+impl Scan<'_> {
+    /// `None` where the value is ruled out already.
+    fn verdict(&self, value: f64) -> Option<bool> {
+        let point = with(self.base, self.symbol, value);
+        is_admissible(self.context.facts(), &point).then(|| self.trial.is_valid(&point))
+    }
+
+    fn whole_range(&self) -> Option<Domain> {
+        let last_invalid = WHOLE_TRIALS.rev().find(|&value| self.verdict(value as f64) == Some(false));
+        match last_invalid {
+            Some(value) if value == *WHOLE_TRIALS.end() => None,
+            Some(value) => Some(Domain::whole_numbers(value + 1, Expr::infinity())),
+            None => Some(Domain::default()),
+        }
+    }
+
+    fn real_range(&self) -> Option<Domain> {
+        let edges = self.edges();
+        let mut runs: Vec<(usize, usize)> = Vec::new();
+        let mut is_ever_invalid = false;
+        for (index, ends) in edges.windows(2).enumerate() {
+            let verdicts: Vec<bool> =
+                near_ends(ends[0].0, ends[1].0).into_iter().filter_map(|value| self.verdict(value)).collect();
+            is_ever_invalid |= verdicts.contains(&false);
+            if verdicts.contains(&false) && verdicts.contains(&true) {
+                return None;
+            } else if !verdicts.contains(&false) {
+                match runs.last_mut() {
+                    Some((_, end)) if *end == index && self.is_bridged(ends[0].0) => *end = index + 1,
+                    _ if verdicts.is_empty() => {}
+                    _ => runs.push((index, index + 1)),
+                }
+            }
+        }
+        if runs.len() > 1 && is_even_in(&self.trial.block.density, self.symbol) {
+            runs.retain(|(start, _)| edges[*start].0 >= 0.0);
+        }
+        match runs.as_slice() {
+            [(start, end)] => {
+                // An end that only the earlier conditions set is theirs to state.
+                let is_own = |index: usize| is_ever_invalid || self.verdict(edges[index].0) == Some(false);
+                let bound = |index: usize| Bound::open(&edges[index].1).filter(|_| is_own(index));
+                Some(Domain::interval(bound(*start), bound(*end)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the density is valid at an edge, or has a limit there from both sides.
+    fn is_bridged(&self, edge: f64) -> bool {
+        let block = self.trial.block;
+        let is_steady = |row: &Point| {
+            let [left, right, further] =
+                [-1e-4, 1e-4, 2e-4].map(|step| row.value_with(&block.density, self.symbol, edge + step));
+            (left - right).abs() <= 1e-2 * right && (further - right).abs() <= 1e-2 * right && right > 1e-3
+        };
+        self.verdict(edge) != Some(false)
+            || rows(block, &with(self.base, self.symbol, edge + 1e-4)).iter().any(is_steady)
+    }
+
+    /// In rising order, with both infinities: the zeros of the sums in the density, and where a power stops being integrable.
+    fn edges(&self) -> Vec<(f64, Expr)> {
+        let (block, symbol) = (self.trial.block, self.symbol);
+        let mut parts = Vec::new();
+        collect_critical_parts(&block.density, symbol, &mut parts);
+        for variable in &block.variables {
+            let ends: Vec<&Expr> = variable.domain.ends().map(|end| &end.value).collect();
+            let at_ends =
+                |part: &Expr| ends.iter().map(|end| part.substitute(&variable.symbol, end)).collect::<Vec<_>>();
+            parts = parts
+                .iter()
+                .flat_map(|part| if part.has(&variable.symbol) { at_ends(part) } else { vec![part.clone()] })
+                .collect();
+        }
+        let roots = parts.iter().filter(|part| part.symbols() == [symbol.clone()]).flat_map(|part| self.roots(part));
+        let usual = [-Expr::infinity(), Expr::zero(), Expr::one(), Expr::infinity()];
+        let mut edges: Vec<(f64, Expr)> =
+            usual.into_iter().chain(roots).map(|edge| (self.base.value(&edge), edge)).collect();
+        edges.retain(|(value, _)| !value.is_nan());
+        edges.sort_by(|a, b| a.0.total_cmp(&b.0));
+        edges.dedup_by(|a, b| a.0 == b.0);
+        edges
+    }
+
+    fn roots(&self, part: &Expr) -> Vec<Expr> {
+        let slope = part.derivative(self.symbol);
+        if !slope.has_symbol() {
+            return vec![-part.substitute(self.symbol, &Expr::zero()) / slope];
+        }
+        let solutions = self.context.declaring(self.symbol, Domain::default()).solve(part, self.symbol);
+        solutions.into_iter().flatten().map(|solution| solution.value).collect()
+    }
+}
+
+fn collect_critical_parts(e: &Expr, symbol: &Symbol, parts: &mut Vec<Expr>) {
+    if !e.has(symbol) {
+        return;
+    }
+    match (e.head(), e.args()) {
+        (Head::Add, _) => parts.push(e.clone()),
+        (Head::Pow, [base, exponent]) if base.has_data() && exponent.has(symbol) => parts.push(exponent + 1),
+        (Head::Relation(_), [left, right]) => parts.push(left - right),
+        _ => {}
+    }
+    e.args().iter().for_each(|argument| collect_critical_parts(argument, symbol, parts));
+}
+
+/// Two values between the ends, one towards each.
+fn near_ends(from: f64, to: f64) -> [f64; 2] {
+    match (from.is_finite(), to.is_finite()) {
+        (true, true) => [from + 0.19 * (to - from), to - 0.13 * (to - from)],
+        (true, false) => [from + 0.23, from + 3.7],
+        _ => [to - 3.7, to - 0.23],
+    }
+}

@@ -1,0 +1,155 @@
+//! The checks that make a formula a density: it is never negative, and its total is 1.
+
+use super::probe::{
+    Flaw, MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, is_admissible, nested_total, rows,
+    spread_over, with,
+};
+use super::{Block, Defect, Measure, Variable};
+use crate::algebra::Context;
+use crate::derivation::{Form, Text};
+use crate::expr::{Bound, Domain, Expr, Function, Symbol};
+use crate::numeric::evaluate::Point;
+use crate::probability::integration::total;
+use crate::text;
+
+/// The mass is evaluated at this many points of the space.
+const MASS_POINTS: usize = 2;
+/// A total that cannot be evaluated is still wrong if more than all of it lies within this distance of 0.
+const WINDOW: i64 = 40;
+const SHOWN_DIGITS: usize = 4;
+
+/// Refuses a density that is negative or has no real value, in the middle of the space or towards its ends.
+pub fn check_sign(block: &Block, context: &Context) -> Result<(), Defect> {
+    let what = if block.measure == Measure::None { "likelihood" } else { "density" };
+    let central = context.points().iter().take(MASS_POINTS).filter_map(|point| find_flaw(block, point));
+    let remote = remote_points(block, context).into_iter().filter_map(|point| find_flaw(block, &point));
+    match central.chain(remote.filter(|flaw| matches!(flaw, Flaw::Negative(..)))).next() {
+        Some(Flaw::Negative(point, value)) => Err(Defect::new(
+            text!(
+                "the {} is negative: it comes to {} at {}",
+                what,
+                Form::Float(value, SHOWN_DIGITS),
+                place(&block.density, &point)
+            ),
+            "check its signs, its support (`for`) and the parameter space (`where`)",
+        )),
+        Some(Flaw::Undefined(point)) => Err(Defect::new(
+            text!("the {} is undefined: it has no real value at {}", what, place(&block.density, &point)),
+            "look for a division by zero, or give the support with `for` and the parameter space with `where`",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The first seeded point, with one parameter at a time moved towards each end of its range.
+fn remote_points(block: &Block, context: &Context) -> Vec<Point> {
+    let Some(first) = context.points().first() else { return Vec::new() };
+    let moved = |symbol: Symbol| {
+        let values = spread_over(&context.facts().domain(&symbol), first);
+        let ends = [values.get(1), values.len().checked_sub(2).and_then(|index| values.get(index))];
+        ends.into_iter().flatten().map(|&value| with(first, &symbol, value)).collect::<Vec<_>>()
+    };
+    let is_sure = block.density.is_plainly_positive();
+    let parameters = block.density.symbols().into_iter().filter(|symbol| symbol.is_parameter() && !is_sure);
+    parameters.flat_map(moved).filter(|point| is_admissible(context.facts(), point)).collect()
+}
+
+fn place(of: &Expr, point: &Point) -> Text {
+    let mut symbols = of.symbols();
+    symbols.retain(|symbol| of.has(symbol));
+    symbols.sort_by_key(|symbol| !symbol.is_data());
+    let setting = |symbol: &Symbol| Some(Form::from(symbol).equals(Form::Float(point.get(symbol)?, SHOWN_DIGITS)));
+    match symbols.is_empty() {
+        true => "every point".into(),
+        false => Form::List(symbols.iter().filter_map(setting).collect()).into(),
+    }
+}
+
+/// The total of the density with as many of its inner variables as possible taken in closed form, and the variables left.
+pub fn partial_total<'a>(block: &'a Block, context: &Context) -> (Expr, &'a [Variable]) {
+    let (mut body, mut left) = (constrained_density(block), block.variables.as_slice());
+    while let [outer @ .., inner] = left
+        && let Some(worked) = total(context, &body, &inner.symbol, &inner.domain)
+        && worked.conditions.is_empty()
+    {
+        (body, left) = (worked.value, outer);
+    }
+    (body, left)
+}
+
+/// Refuses a density whose total is not 1. Returns whether the total could be found at all.
+pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
+    let is_single = block.variables.len() == 1;
+    let (body, left) =
+        if is_single { (constrained_density(block), &block.variables[..]) } else { partial_total(block, context) };
+    let mass = nested_total(&body, left);
+    let count = match left.len() {
+        0 | 1 => MASS_POINTS,
+        _ => usize::from(has_tractable_total(block)),
+    };
+    let values: Vec<(&Point, f64)> =
+        context.points().iter().take(count).map(|point| (point, point.value(&mass))).collect();
+    let wrong = values.iter().find(|(_, value)| (value - 1.0).abs() > MASS_TOLERANCE);
+    if wrong.is_none() && values.iter().any(|(_, value)| !value.is_nan()) {
+        return Ok(true);
+    }
+    let (exact, left) = partial_total(block, context);
+    let exact = left.is_empty().then(|| context.simplify(&exact));
+    let comes_to = match (exact, wrong) {
+        (Some(exact), _) if exact.is_one() => return Ok(true),
+        (Some(exact), _) if exact.is_infinite() || exact.is_fault() => "infinity".into(),
+        (Some(exact), _) if context.points().iter().all(|point| point.agree(&exact, &Expr::one()) != Some(false)) => {
+            return Ok(!context.points().is_empty());
+        }
+        (Some(exact), _) => Text::from(exact),
+        (None, Some((point, value))) if mass.symbols().iter().any(|symbol| mass.has(symbol)) => {
+            text!("{} at {}", Form::Float(*value, SHOWN_DIGITS + 3), place(&mass, point))
+        }
+        (None, Some((_, value))) => Form::Float(*value, SHOWN_DIGITS + 3).into(),
+        (None, None) if exceeds_one_nearby(block, context) => "more than 1, and perhaps to infinity".into(),
+        (None, None) => return Ok(false),
+    };
+    let verb = if block.measure == Measure::Discrete { "the probabilities sum" } else { "the density integrates" };
+    let support = block.variables.iter().map(|variable| Form::membership(&variable.symbol.expr(), &variable.domain));
+    Err(Defect::new(
+        text!("{} to {}, not 1: the total mass over {} is wrong", verb, comes_to, Form::one_or(support, Form::List)),
+        "check the formula and its support (`for`), or write `propto` in place of `=` to have the constant found",
+    ))
+}
+
+fn exceeds_one_nearby(block: &Block, context: &Context) -> bool {
+    let ([variable], Some(point)) = (block.variables.as_slice(), context.points().first()) else { return false };
+    let margin = if variable.domain.whole { Expr::zero() } else { Expr::ratio(1, 1_000_000_000) };
+    let clipped = |function, end: Expr, limit: i64| Bound::closed(Expr::call(function, vec![end, limit.into()]));
+    let lower = clipped(Function::Max, variable.domain.from() + &margin, -WINDOW);
+    let domain = Domain {
+        lower,
+        upper: clipped(Function::Min, variable.domain.to() - margin, WINDOW),
+        ..variable.domain.clone()
+    };
+    let window = Variable { domain, ..variable.clone() };
+    point.value(&nested_total(&constrained_density(block), &[window])) > 1.001
+}
+
+/// Refuses a distribution function that does not start from 0, which its derivative cannot show.
+pub fn check_cdf_start(block: &Block, cdf: &Expr, context: &Context) -> Result<(), Defect> {
+    let ([variable], Some(point)) = (block.variables.as_slice(), context.points().first()) else { return Ok(()) };
+    let rows = rows(block, point);
+    let Some(row) = rows.get(rows.len() / 2).filter(|_| block.measure == Measure::Continuous) else { return Ok(()) };
+    let below = Variable {
+        domain: Domain { upper: Bound::closed(&variable.symbol), ..variable.domain.clone() },
+        ..variable.clone()
+    };
+    let start = row.value(cdf) - row.value(&nested_total(&constrained_density(block), &[below]));
+    if start.abs() > 10.0 * MASS_TOLERANCE {
+        let message = text!(
+            "the distribution function starts from {}, not 0, at the lower end of its support",
+            Form::Float(start, SHOWN_DIGITS)
+        );
+        return Err(Defect::new(
+            message,
+            "it must rise from 0 to a total of 1, with no jump: check the formula and its support (`for`)",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,293 @@
+//! Gives each name of a model statement its role, before any formula is read.
+
+use super::parameters::parameters_of;
+use super::{ChosenEntry, unbracketed};
+use crate::derivation::{Form, Label};
+use crate::expr::{Domain, Expr, Role, Sample, Symbol};
+use crate::probability::model::{Block, Measure, Variable};
+use crate::session::resolve::{Binding, NameUse, Resolver, Scope, names_in};
+use crate::session::{Failure, Outcome};
+use crate::syntax::Span;
+use crate::syntax::ast::{FormulaKind, Law, ModelSyntax, Name, Node, NodeKind, Relation, SampleSyntax, SizeSyntax};
+
+#[derive(Default)]
+pub struct Declarations {
+    pub scope: Scope,
+    pub parameters: Vec<(Symbol, Span)>,
+    pub constants: Vec<Symbol>,
+    /// `r = 5`, for each constant with a stated value.
+    pub values: Vec<Form>,
+    pub samples: Vec<SampleNames>,
+    /// What each name was declared as, for the error when it is declared again.
+    roles: Vec<(String, &'static str)>,
+}
+
+#[derive(Default)]
+pub struct SampleNames {
+    pub variables: Vec<Symbol>,
+    pub covariates: Vec<Symbol>,
+    pub censored_by: Option<Symbol>,
+}
+
+const DEFAULT_SIZE: &str = "n";
+
+/// `m` or `sigma^2`, as opposed to a condition.
+pub fn is_declaration_only(node: &Node) -> bool {
+    plain_name(node).is_some()
+}
+
+/// The name in `m` or `sigma^2`.
+pub fn plain_name(node: &Node) -> Option<NameUse<'_>> {
+    let node = unbracketed(node);
+    let is_plain = |used: &NameUse| {
+        matches!(node.kind, NodeKind::Name(_)) || (used.is_squared && matches!(node.kind, NodeKind::Power { .. }))
+    };
+    names_in(node).pop().filter(is_plain).filter(|used| used.span.start == node.span.start)
+}
+
+/// The names that a condition is about: `v` in `v > 0`, and `a` in `0 < a < b`.
+pub fn subjects(node: &Node) -> Vec<NameUse<'_>> {
+    let subject = match &unbracketed(node).kind {
+        NodeKind::Comparison { first, rest } => match rest.as_slice() {
+            [(_, right)] if names_in(first).is_empty() => right,
+            [_] => first,
+            [middle @ .., _] => return middle.iter().flat_map(|(_, side)| subjects(side)).collect(),
+            [] => first,
+        },
+        NodeKind::Member { element, .. } => element,
+        NodeKind::And(parts) | NodeKind::Or(parts) => return parts.iter().flat_map(subjects).collect(),
+        _ => node,
+    };
+    plain_name(subject)
+        .map_or_else(|| names_in(subject).into_iter().filter(|used| !used.is_built_in()).collect(), |only| vec![only])
+}
+
+/// The name and the value in `r = 5` or `sigma^2 = 4`.
+fn stated_value(node: &Node) -> Option<(NameUse<'_>, &Node)> {
+    let NodeKind::Comparison { first, rest } = &node.kind else { return None };
+    let [(Relation::Equal, value)] = rest.as_slice() else { return None };
+    Some((plain_name(first)?, value))
+}
+
+fn is_once(sample: &SampleSyntax) -> bool {
+    matches!(sample.size, Some(SizeSyntax::Once(_))) || is_likelihood(sample)
+}
+
+fn is_likelihood(sample: &SampleSyntax) -> bool {
+    matches!(&sample.law, Law::Formula(law) if law.kind == FormulaKind::Likelihood)
+}
+
+fn size_node(sample: &SampleSyntax) -> Option<Node> {
+    match &sample.size {
+        _ if is_once(sample) => None,
+        Some(SizeSyntax::Size(size)) => Some(size.clone()),
+        _ => Some(Node { kind: NodeKind::Name(DEFAULT_SIZE.into()), span: sample.span }),
+    }
+}
+
+/// `t_i` declares `t`.
+fn without_index(name: &str) -> &str {
+    name.strip_suffix("_i").unwrap_or(name)
+}
+
+impl Declarations {
+    pub fn of(syntax: &ModelSyntax, entries: &[Option<ChosenEntry>], source: &str) -> Outcome<Self> {
+        let mut names = Self::default();
+        let sizes: Vec<Option<Node>> = syntax.samples.iter().map(size_node).collect();
+        let size_names: Vec<NameUse> =
+            sizes.iter().flatten().flat_map(names_in).filter(|used| !used.is_built_in()).collect();
+        for (block, sample) in syntax.samples.iter().enumerate() {
+            refuse_clauses_of_likelihood(sample)?;
+            refuse_size_in_law(sample, &size_names, source)?;
+            names.declare_sample(sample, block as u8)?;
+        }
+        let valued: Vec<_> = syntax.known.iter().chain(&syntax.space).filter_map(stated_value).collect();
+        let has_value =
+            |name: &str| valued.iter().any(|(used, value)| used.text == name && is_free_of_unknowns(value, syntax));
+        for size in size_names.iter().filter(|size| !has_value(size.text)) {
+            if names.role_of(size.text) != Some("the sample size") {
+                names.bind(
+                    size.text,
+                    size.span,
+                    "the sample size",
+                    Binding::Symbol(Symbol::new(size.text, Role::Size)),
+                )?;
+            }
+        }
+        for known in syntax.known.iter().flat_map(subjects).filter(|known| !has_value(known.text)) {
+            names.declare_constant(known.text, known.span)?;
+        }
+        for (name, value) in valued.iter().filter(|(name, _)| has_value(name.text)) {
+            names.fix(name, value, source)?;
+        }
+        for (symbol, span) in parameters_of(syntax, entries, &names)? {
+            names.bind(symbol.name(), span, "a parameter", Binding::Symbol(symbol.clone()))?;
+            names.parameters.push((symbol, span));
+        }
+        for other in syntax.known.iter().flat_map(names_in).filter(|used| !used.is_built_in()) {
+            if names.role_of(other.text).is_none() {
+                names.declare_constant(other.text, other.span)?;
+            }
+        }
+        for (block, size) in sizes.iter().enumerate() {
+            let size = size.as_ref().map_or(Ok(Expr::one()), |size| names.size(size, source))?;
+            names.scope.samples.push(Sample { block: block as u8, size });
+        }
+        names.add_capitals();
+        Ok(names)
+    }
+
+    pub fn role_of(&self, name: &str) -> Option<&'static str> {
+        self.roles.iter().find(|(own, _)| own == name).map(|(_, role)| *role)
+    }
+
+    fn bind(&mut self, name: &str, span: Span, role: &'static str, binding: Binding) -> Outcome<()> {
+        if let Some(earlier) = self.role_of(name) {
+            let message = match earlier == role {
+                true => format!("`{name}` is declared twice as {role}"),
+                false => format!("`{name}` is both {earlier} and {role}"),
+            };
+            let is_size = [earlier, role].contains(&"the sample size");
+            let help = if is_size {
+                "give the sample size another name with `size m`"
+            } else {
+                "give one of them another name"
+            };
+            return Err(Failure::new(span, message).with_help(help));
+        }
+        self.roles.push((name.to_string(), role));
+        self.scope.bind(name, binding);
+        Ok(())
+    }
+
+    fn declare_constant(&mut self, name: &str, span: Span) -> Outcome<()> {
+        if matches!(self.role_of(name), Some("a known constant" | "the sample size")) {
+            return Ok(());
+        }
+        let symbol = Symbol::new(name, Role::Constant);
+        self.constants.push(symbol.clone());
+        self.bind(name, span, "a known constant", Binding::Symbol(symbol))
+    }
+
+    fn fix(&mut self, name: &NameUse, node: &Node, source: &str) -> Outcome<()> {
+        let (form, value) = Resolver::new(&self.scope, source).form_and_value(node)?;
+        if value.has_data() || value.free_block().is_some() || (name.is_squared && value.looks_negative()) {
+            return Err(Failure::new(node.span, format!("this cannot be the value of `{}`", name.span.text(source))));
+        }
+        let label = Form::Label(Label::new(name.text));
+        self.values.push(if name.is_squared { label.raised(2) } else { label }.equals(&form));
+        let fixed = if name.is_squared { Form::of(&value.sqrt()) } else { form };
+        self.bind(name.text, name.span, "a constant with a value", Binding::Fixed(fixed))
+    }
+
+    fn declare_sample(&mut self, sample: &SampleSyntax, block: u8) -> Outcome<()> {
+        let role = if is_once(sample) { Role::Datum { block } } else { Role::Observed { block } };
+        let variables = match &sample.law {
+            Law::Formula(law) => &law.variables,
+            Law::Named(law) => &law.variables,
+        };
+        let mut names = SampleNames::default();
+        for variable in variables {
+            names.variables.push(self.declare_observed(variable, role)?);
+        }
+        names.censored_by = sample.censored_by.as_ref().map(|name| self.declare_observed(name, role)).transpose()?;
+        for given in sample.given.iter().flat_map(subjects) {
+            let name = without_index(given.text);
+            if is_once(sample) {
+                self.declare_constant(name, given.span)?;
+            } else if names.covariates.iter().all(|earlier| earlier.name() != name) {
+                let symbol = Symbol::new(name, Role::Covariate { block });
+                self.bind(name, given.span, "a covariate", Binding::Symbol(symbol.clone()))?;
+                names.covariates.push(symbol);
+            }
+        }
+        self.samples.push(names);
+        Ok(())
+    }
+
+    fn declare_observed(&mut self, name: &Name, role: Role) -> Outcome<Symbol> {
+        let written = without_index(&name.text);
+        let symbol = Symbol::new(&written.to_lowercase(), role);
+        self.bind(symbol.name(), name.span, "an observed value", Binding::Symbol(symbol.clone()))?;
+        if written != symbol.name() {
+            self.bind(written, name.span, "an observed variable", Binding::Random(symbol.clone()))?;
+        }
+        Ok(symbol)
+    }
+
+    /// `X` is the random variable of `x`, unless it is the name of something else.
+    fn add_capitals(&mut self) {
+        for symbol in self.samples.iter().flat_map(|sample| sample.variables.iter().chain(&sample.censored_by)) {
+            let mut letters = symbol.name().chars();
+            let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+            if self.scope.binding(&capital).is_none() {
+                self.scope.bind(&capital, Binding::Random(symbol.clone()));
+            }
+        }
+    }
+
+    fn size(&self, node: &Node, source: &str) -> Outcome<Expr> {
+        let size = Resolver::new(&self.scope, source).value(node)?;
+        let is_whole = |term: &Expr| {
+            let (coefficient, factors) = term.coefficient_and_factors();
+            coefficient.is_integer() && factors.iter().all(|factor| factor.as_symbol().is_some())
+        };
+        if !size.terms().iter().all(is_whole)
+            || (size.as_number().is_some() && size.as_i64().is_none_or(|count| count < 1))
+        {
+            return Err(Failure::new(node.span, "a sample size is a name, or a whole number from 1 up"));
+        }
+        Ok(size)
+    }
+
+    /// The block with this density, before its support is applied.
+    pub fn block(&self, index: usize, name: &str, measure: Measure, written: Form, density: Expr) -> Block {
+        let unbounded = |symbol: &Symbol| Variable { symbol: symbol.clone(), domain: Domain::default() };
+        Block {
+            sample: self.scope.samples[index].clone(),
+            measure,
+            variables: self.samples[index].variables.iter().map(unbounded).collect(),
+            covariates: self.samples[index].covariates.iter().map(unbounded).collect(),
+            name: name.to_string(),
+            density,
+            written,
+            constraints: Vec::new(),
+            censoring: None,
+        }
+    }
+}
+
+/// Whether a value holds only numbers and `known` names.
+fn is_free_of_unknowns(value: &Node, syntax: &ModelSyntax) -> bool {
+    let is_known = |name: &str| syntax.known.iter().flat_map(subjects).any(|known| known.text == name);
+    names_in(value).iter().all(|used| used.is_built_in() || is_known(used.text))
+}
+
+fn refuse_clauses_of_likelihood(sample: &SampleSyntax) -> Outcome<()> {
+    let size = sample.size.as_ref().and_then(|size| if let SizeSyntax::Size(size) = size { Some(size) } else { None });
+    let misplaced = sample.given.iter().chain(&sample.truncation).chain(size).map(|node| node.span);
+    match misplaced.chain(sample.censored_by.iter().map(|name| name.span)).next() {
+        Some(span) if is_likelihood(sample) => {
+            Err(Failure::new(span, "a likelihood given directly has no observations for this clause to apply to")
+                .with_help("it takes `where` for its parameters, and `known` for the counts in it"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Refuses `Binomial(n, p)` where `n` is also the number of observations.
+fn refuse_size_in_law(sample: &SampleSyntax, sizes: &[NameUse], source: &str) -> Outcome<()> {
+    let nodes: Vec<&Node> = match &sample.law {
+        Law::Named(law) => law.arguments.iter().map(|argument| &argument.value).collect(),
+        Law::Formula(law) => [&law.body].into_iter().chain(&sample.support).collect(),
+    };
+    let is_size = |used: &NameUse| sizes.iter().any(|size| size.text == used.text);
+    let is_variable = |used: &NameUse| matches!(&sample.law, Law::Formula(law) if law.variables.iter().any(|own| own.text == used.text));
+    let Some(used) = nodes.into_iter().flat_map(names_in).find(|used| is_size(used) && !is_variable(used)) else {
+        return Ok(());
+    };
+    let (name, other) = (used.span.text(source), if used.text == "m" { "k" } else { "m" });
+    Err(Failure::new(used.span, format!("`{name}` is ambiguous: it is also the sample size")).with_help(format!(
+        "for one observation, add `known {name} once`; for several, add `known {name} size {other}`, or call this one `{other}` and add `known {other}`"
+    )))
+}

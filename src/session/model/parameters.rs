@@ -1,0 +1,134 @@
+//! Which names are a model's parameters, and which of those stand for their squares.
+
+use super::ChosenEntry;
+use super::declarations::{Declarations, plain_name, subjects};
+use crate::expr::{Role, Symbol};
+use crate::session::resolve::{NameUse, Resolver, built_in_names, names_in};
+use crate::session::{Failure, Outcome};
+use crate::syntax::ast::{Law, ModelSyntax, Node};
+use crate::syntax::{Span, is_greek_letter, nearest};
+
+/// An argument of a named distribution.
+struct Argument<'a> {
+    node: &'a Node,
+    is_variance: bool,
+}
+
+/// The parameters in the order in which they first occur. `names` holds all that is declared otherwise.
+pub fn parameters_of(
+    syntax: &ModelSyntax,
+    entries: &[Option<ChosenEntry>],
+    names: &Declarations,
+) -> Outcome<Vec<(Symbol, Span)>> {
+    let mut arguments = Vec::new();
+    for (sample, entry) in syntax.samples.iter().zip(entries) {
+        if let (Law::Named(law), Some(entry)) = (&sample.law, entry) {
+            let with_role = law.arguments.iter().enumerate();
+            arguments.extend(
+                with_role
+                    .map(|(index, argument)| Argument { node: &argument.value, is_variance: entry.is_variance(index) }),
+            );
+        }
+    }
+    let finder = Finder {
+        syntax,
+        names,
+        arguments: &arguments,
+        uses: arguments.iter().flat_map(|argument| names_in(argument.node)).collect(),
+    };
+    let mut parameters: Vec<(Symbol, Span)> = Vec::new();
+    for sample in &syntax.samples {
+        let first_new = parameters.len();
+        match &sample.law {
+            Law::Formula(law) => {
+                for listed in law.parameters.iter().filter(|listed| !finder.is_known(&listed.name.text)) {
+                    let symbol =
+                        Symbol::new(&listed.name.text, if listed.squared { Role::Square } else { Role::Parameter });
+                    match parameters[..first_new].iter().find(|(earlier, _)| earlier.name() == symbol.name()) {
+                        Some((earlier, _)) if *earlier == symbol => {}
+                        Some(_) => {
+                            return Err(Failure::new(
+                                listed.name.span,
+                                "this parameter is squared in one sample and not in another",
+                            ));
+                        }
+                        None => parameters.push((symbol, listed.name.span)),
+                    }
+                }
+            }
+            Law::Named(law) => {
+                for used in law.arguments.iter().flat_map(|argument| names_in(&argument.value)) {
+                    let is_new = parameters.iter().all(|(earlier, _)| earlier.name() != used.text);
+                    if is_new && finder.is_parameter(&used)? {
+                        parameters.push((Symbol::new(used.text, finder.role(used.text)), used.span));
+                    }
+                }
+            }
+        }
+    }
+    Ok(parameters)
+}
+
+struct Finder<'a> {
+    syntax: &'a ModelSyntax,
+    names: &'a Declarations,
+    arguments: &'a [Argument<'a>],
+    uses: Vec<NameUse<'a>>,
+}
+
+impl Finder<'_> {
+    fn is_known(&self, name: &str) -> bool {
+        matches!(self.names.role_of(name), Some("a known constant" | "a constant with a value" | "a covariate"))
+    }
+
+    fn is_parameter(&self, used: &NameUse) -> Outcome<bool> {
+        let name = used.text;
+        if matches!(self.names.role_of(name), Some("an observed value" | "an observed variable")) {
+            return Err(Failure::new(used.span, format!("`{name}` is an observed value, so it cannot be an argument"))
+                .with_help(
+                    "give the parameter another name; a known value for each observation is declared with `given`",
+                ));
+        }
+        if self.names.role_of(name).is_some() || Resolver::new(&self.names.scope, "").is_derived(name) {
+            return Ok(false);
+        }
+        let is_in_space = self.syntax.space.iter().flat_map(subjects).any(|subject| subject.text == name);
+        let stands_alone = self.uses.iter().any(|other| other.text == name && other.arguments.is_none());
+        Ok(match used.arguments {
+            _ if used.is_built_in() && !used.has_function_name() => is_in_space || self.is_only_candidate(name),
+            Some(1) if matches!(name, "Gamma" | "Beta") => false,
+            Some(1) if is_in_space || stands_alone || name == "beta" => true,
+            Some(1) => {
+                !used.has_function_name()
+                    && (is_greek_letter(name) || name.len() < 3 || nearest(name, built_in_names()).is_none())
+            }
+            Some(_) => false,
+            None => is_in_space || !is_bare_function(used),
+        })
+    }
+
+    /// Whether `pi` is a whole argument in a model that would otherwise have no parameter.
+    fn is_only_candidate(&self, name: &str) -> bool {
+        name == "pi"
+            && self.uses.iter().all(|other| other.is_built_in() || self.names.role_of(other.text).is_some())
+            && self.uses.iter().filter(|other| other.text == name).count() == 1
+            && self.arguments.iter().any(|argument| plain_name(argument.node).is_some_and(|only| only.text == name))
+    }
+
+    /// `Square` for a name whose every use is its square, filling a variance.
+    fn role(&self, name: &str) -> Role {
+        let is_square = |argument: &&Argument| {
+            argument.is_variance && plain_name(argument.node).is_some_and(|only| only.text == name && only.is_squared)
+        };
+        let squares = self.arguments.iter().filter(is_square).count();
+        if squares == self.uses.iter().filter(|used| used.text == name).count() {
+            Role::Square
+        } else {
+            Role::Parameter
+        }
+    }
+}
+
+fn is_bare_function(used: &NameUse) -> bool {
+    matches!(used.text, "log" | "ln" | "exp" | "sqrt" | "sin" | "cos" | "tan")
+}

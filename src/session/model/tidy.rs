@@ -1,0 +1,46 @@
+//! Clears away what putting arguments into a catalogue formula leaves behind: x − 0, 2·1, 1 − (1 − p).
+
+use crate::derivation::Form;
+
+/// The form in its own order, with each part replaced by its value wherever that is shorter.
+pub fn tidy(form: Form) -> Form {
+    let all = |forms: Vec<Form>| forms.into_iter().map(tidy).collect::<Vec<_>>();
+    let is = |form: &Form, number: i64| form.lower().and_then(|value| value.as_i64()) == Some(number);
+    let form = match form {
+        Form::Sum(terms) => Form::sum_of(all(terms).into_iter().filter(|term| !is(term, 0))),
+        Form::Product(factors) => {
+            let flat = all(factors)
+                .into_iter()
+                .flat_map(|factor| if let Form::Product(inner) = factor { inner } else { vec![factor] });
+            let (numbers, others): (Vec<Form>, Vec<Form>) =
+                flat.filter(|factor| !is(factor, 1)).partition(|factor| matches!(factor, Form::Number(_)));
+            Form::product_of(numbers.into_iter().chain(others))
+        }
+        Form::Quotient(above, below) if is(&below, 1) => tidy(*above),
+        Form::Quotient(above, below) => tidy(*above).divided_by(tidy(*below)),
+        Form::Power(base, exponent) => tidy(*base).raised(tidy(*exponent)),
+        Form::Negative(inner) => tidy(*inner).negative(),
+        Form::Root(inner) => Form::Root(Box::new(tidy(*inner))),
+        Form::Exp(inner) => Form::Exp(Box::new(tidy(*inner))),
+        Form::Call(function, arguments) => Form::Call(function, all(arguments)),
+        _ => return form,
+    };
+    match form.lower().map(|value| Form::of(&value)) {
+        Some(plain) if weight(&plain) < weight(&form) => plain,
+        _ => form,
+    }
+}
+
+/// The number of names and numbers that are written, with a fraction inside a fraction counting extra.
+fn weight(form: &Form) -> usize {
+    let is_fraction = |form: &Form| usize::from(matches!(form, Form::Quotient(..)));
+    match form {
+        Form::Sum(parts) | Form::Product(parts) => parts.iter().map(weight).sum(),
+        Form::Call(_, parts) => parts.iter().map(weight).sum::<usize>() + 1,
+        Form::Quotient(above, below) => weight(above) + weight(below) + is_fraction(above) + is_fraction(below),
+        Form::Power(base, exponent) => weight(base) + weight(exponent),
+        Form::Negative(inner) => weight(inner) + usize::from(matches!(**inner, Form::Negative(_))),
+        Form::Root(inner) | Form::Exp(inner) => weight(inner) + 1,
+        _ => 1,
+    }
+}
