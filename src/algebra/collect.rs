@@ -30,10 +30,7 @@ impl Context {
 
     pub(super) fn product_expr(&self, product: &Product) -> Expr {
         let (number, pieces) = self.pieces(product);
-        let power = |(base, exponent): (Expr, Rational)| match base.exponent() {
-            inner if base.base() != &base => base.base().pow(inner * exponent),
-            _ => base.pow(exponent),
-        };
+        let power = |(base, exponent)| self.power_of(&base, exponent);
         self.rejoined(&pieces.into_iter().map(power).chain([number.into()]).product())
     }
 

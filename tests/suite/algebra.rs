@@ -1,1 +1,220 @@
-//! Tests of algebra.
+//! Seeded properties of the algebra, over random expressions.
+
+use loglik::algebra::{Budget, Context, Facts, Side, Sign};
+use loglik::expr::{Bound, Domain, Expr, Function, Role, Sample, Symbol};
+use loglik::numeric::evaluate::Point;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+struct Generator {
+    random: Xoshiro256PlusPlus,
+    sample: Sample,
+    /// Positive, in (0, 1), real, and whole.
+    scalars: [Symbol; 4],
+    row: Symbol,
+}
+
+impl Generator {
+    fn new(seed: u64) -> Self {
+        let size = Symbol::new("n", Role::Size);
+        let [a, p, m] = ["a", "p", "m"].map(|name| Symbol::new(name, Role::Parameter));
+        let (sample, row) = (Sample { block: 0, size: size.expr() }, Symbol::new("x", Role::Observed { block: 0 }));
+        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), sample, scalars: [a, p, m, size], row }
+    }
+
+    fn context(&self) -> Context {
+        let mut facts = Facts::default();
+        facts.add_block(&self.sample.size);
+        facts.declare(&self.scalars[0], Domain::positive());
+        facts.declare(&self.scalars[1], Domain::interval(Bound::open(0), Bound::open(1)));
+        facts.declare(&self.scalars[2], Domain::default());
+        facts.declare(&self.row, Domain::positive());
+        Context::new(facts, &Budget::default())
+    }
+
+    /// Points drawn apart from the context's own, over a wider range.
+    fn point(&mut self) -> Point {
+        let (mut point, size) = (Point::default(), self.random.random_range(1..6));
+        let positive = |random: &mut Xoshiro256PlusPlus| random.random_range(-2.5..2.0_f64).exp();
+        let values = [
+            positive(&mut self.random),
+            self.random.random_range(0.01..0.99),
+            self.random.random_range(-4.0..4.0),
+            f64::from(size),
+        ];
+        self.scalars.iter().zip(values).for_each(|(symbol, value)| point.set(symbol, value));
+        point.set_column(&self.row, (0..size).map(|_| positive(&mut self.random)).collect());
+        point
+    }
+
+    fn expression(&mut self, depth: u32, in_sum: bool) -> Expr {
+        if depth == 0 {
+            return match self.random.random_range(0..if in_sum { 9 } else { 6 }) {
+                index @ 0..4 => self.scalars[index].expr(),
+                4 => Expr::int(self.random.random_range(1..4)),
+                5 => Expr::ratio(self.random.random_range(-3..4), 2),
+                _ => self.row.expr(),
+            };
+        }
+        let (kind, other_depth) = (self.random.random_range(0..22), self.random.random_range(0..depth));
+        let is_aggregate = kind >= 18 && !in_sum;
+        let (a, b) = (self.expression(depth - 1, in_sum || is_aggregate), self.expression(other_depth, in_sum));
+        match kind {
+            18 | 19 if is_aggregate => self.sample.sum(&a),
+            20 if is_aggregate => self.sample.max(&a),
+            21 if is_aggregate => self.sample.product(&a),
+            0..3 | 18 => a + b,
+            3..5 | 19 => a - b,
+            5..8 | 20 => a * b,
+            8 | 9 | 21 => a / b,
+            10 | 11 => a.pow(self.random.random_range(-2..4_i64)),
+            12 => a.sqrt(),
+            13 => a.pow(self.expression(0, in_sum)),
+            14 => a.exp(),
+            15 | 16 => a.log(),
+            _ => {
+                let functions = [
+                    Function::Abs,
+                    Function::Gamma,
+                    Function::Phi,
+                    Function::Tanh,
+                    Function::Atan,
+                    Function::Factorial,
+                ];
+                a.apply(functions[self.random.random_range(0..functions.len())])
+            }
+        }
+    }
+}
+
+/// Calls the check with each seeded expression, and the points where it has a moderate value.
+fn for_expressions(check: impl Fn(&Generator, &Context, &Expr, &[Point])) {
+    let count = std::env::var("LOGLIK_CASES").ok().and_then(|count| count.parse().ok()).unwrap_or(1500);
+    for seed in 0..count {
+        let mut generator = Generator::new(seed);
+        let e = generator.expression(2 + seed as u32 % 3, false);
+        let is_tame = |point: &Point| {
+            let is_wild = |part: &Expr| {
+                part.free_block().is_none()
+                    && !(point.value(part).abs() < 1e6 && point.magnitude(part) <= 1e6 * point.value(part).abs())
+            };
+            !e.any(&is_wild)
+        };
+        let points: Vec<Point> = (0..12).map(|_| generator.point()).filter(is_tame).collect();
+        if !points.is_empty() {
+            check(&generator, &generator.context(), &e, &points);
+        }
+    }
+}
+
+fn is_close(a: f64, b: f64, tolerance: f64) -> bool {
+    (a - b).abs() <= tolerance * (1.0 + b.abs())
+}
+
+#[test]
+fn rewriting_keeps_the_value() {
+    for_expressions(|_, context, e, points| {
+        for (way, form) in
+            [("simplify", context.simplify(e)), ("expand", context.expand(e)), ("factor", context.factor(e))]
+        {
+            // A form may have no value at an isolated point, such as n = 1, but never another value.
+            let values: Vec<_> =
+                points.iter().map(|point| (point, point.value(&form))).filter(|(_, value)| value.is_finite()).collect();
+            assert!(!values.is_empty() || points.len() < 8, "{way}: {e:?} became {form:?}, which has no value");
+            for (point, value) in values {
+                assert!(
+                    is_close(value, point.value(e), 1e-6) || point.agree(&form, e) == Some(true),
+                    "{way}: {e:?} became {form:?} at {point:?}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn proved_signs_hold() {
+    for_expressions(|_, context, e, points| {
+        let sign = context.sign(e);
+        for value in points.iter().map(|point| point.value(e)).filter(|value| value.abs() > 1e-9) {
+            assert!(Sign::of(value.signum() as i64).is_within(sign), "{e:?} is {value}, but was proved {sign:?}");
+        }
+    });
+}
+
+#[test]
+fn derivatives_match_differences() {
+    for_expressions(|generator, _, e, points| {
+        let by = &generator.scalars[0];
+        let derivative = e.derivative(by);
+        for point in points {
+            let (at, claimed) = (point.get(by).unwrap(), point.value(&derivative));
+            let slope =
+                |step: f64| (point.value_with(e, by, at + step) - point.value_with(e, by, at - step)) / (2.0 * step);
+            if claimed.is_finite() && is_close(slope(1e-5), slope(2e-5), 1e-6) {
+                assert!(is_close(claimed, slope(1e-5), 1e-4), "{e:?} has the derivative {derivative:?} at {point:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn solving_finds_every_root_and_no_other() {
+    for_expressions(|generator, context, e, points| {
+        let (unknown, target) = (&generator.scalars[0], Symbol::new("c", Role::Constant));
+        let context = context.declaring(&target, Domain::default());
+        let Some(roots) = context.solve(&(e - &target), unknown).filter(|_| context.expand(e).has(unknown)) else {
+            return;
+        };
+        for mut point in points.iter().cloned() {
+            point.set(&target, point.value(e));
+            let slope = point.value(&e.derivative(unknown)).abs();
+            if !(1e-3..1e3).contains(&slope) {
+                continue;
+            }
+            let real = roots
+                .iter()
+                .filter(|root| root.conditions.iter().all(|condition| point.holds(condition) == Some(true)));
+            let values: Vec<f64> = real.map(|root| point.value(&root.value)).collect();
+            let is_degenerate = roots.iter().any(|root| {
+                !point.value(&root.value).is_finite()
+                    || root.conditions.iter().any(|condition| {
+                        condition.as_relation().is_some_and(|(a, _, b)| point.agree(a, b) == Some(true))
+                    })
+            });
+            assert!(
+                is_degenerate || values.iter().any(|&value| is_close(value, point.get(unknown).unwrap(), 1e-5)),
+                "{e:?} = c gave {roots:?} at {point:?}"
+            );
+            for at_root in values
+                .iter()
+                .filter(|&&value| (1e-3..1e3).contains(&value))
+                .map(|&value| point.value_with(e, unknown, value))
+            {
+                assert!(
+                    !at_root.is_finite() || is_close(at_root, point.value(e), 1e-4),
+                    "{e:?} = c has no such root: {roots:?} at {point:?}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn limits_are_approached() {
+    for_expressions(|generator, context, e, points| {
+        let symbol = &generator.scalars[0];
+        for (to, side, path) in [(Expr::zero(), Side::Above, [1e-2, 1e-6]), (Expr::infinity(), Side::Below, [1e2, 1e6])]
+        {
+            let Some(limit) = context.limit(e, symbol, &to, side) else { continue };
+            let is_moving_away = |point: &&Point| {
+                let ([far, near], end) =
+                    (path.map(|at| point.value_with(e, symbol, at).atan()), point.value(&limit).atan());
+                (near - end).abs() > 0.05 && (near - end).abs() >= (far - end).abs()
+            };
+            assert!(
+                points.len() < 6 || points.iter().filter(is_moving_away).count() * 2 <= points.len(),
+                "{e:?} does not tend to {limit:?} at {to:?}"
+            );
+        }
+    });
+}

@@ -52,12 +52,15 @@ impl Context {
 
     pub(in crate::algebra) fn kernel_power(&self, kernel: KernelId, exponent: i64) -> Expr {
         let base = self.kernel_expr(kernel);
-        match base.args() {
-            _ if exponent == UNIT => base,
-            // The base of a symbolic power is positive, so the exponents multiply.
-            [inner, power] if base.base() == inner => inner.pow(power * Rational::new(exponent, UNIT)),
-            _ => base.pow(Rational::new(exponent, UNIT)),
+        if exponent == UNIT { base } else { self.power_of(&base, Rational::new(exponent, UNIT)) }
+    }
+
+    /// (bᵗ)^c is b^(ct) where b is not negative.
+    pub(in crate::algebra) fn power_of(&self, base: &Expr, exponent: Rational) -> Expr {
+        if !exponent.is_integer() && base.base() != base && self.sign(base.base()).is_nonnegative() {
+            return base.base().pow(base.exponent() * exponent);
         }
+        base.pow(exponent)
     }
 
     pub(in crate::algebra) fn term_expr(&self, monomial: &Monomial, number: &Rational) -> Expr {

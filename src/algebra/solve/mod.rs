@@ -124,6 +124,7 @@ impl Context {
                 Some(count) if count % 2 != 0 && !self.sign(base).is_nonnegative() => {
                     only(base, value.apply(Sign) * value.abs().pow(exponent.recip()), always)
                 }
+                None if self.facts().is_whole(exponent) && !self.sign(base).is_nonnegative() => None,
                 count => {
                     let root = |side: i64| Solution::new(value.pow(exponent.recip()) * side, [value.at_least(0)]);
                     then(
