@@ -175,6 +175,20 @@ impl Facts {
         facts
     }
 
+    /// These facts without whatever ties a parameter to the data or to another parameter.
+    pub fn uncoupled(&self) -> Self {
+        let mut facts = self.without_moving_support();
+        facts.conditions.retain(|condition| !condition.has_parameter());
+        for (_, domain) in facts.domains.iter_mut().filter(|(symbol, _)| symbol.is_parameter()) {
+            for (end, is_lower) in [(&mut domain.lower, true), (&mut domain.upper, false)] {
+                while let Some(bound) = end.as_ref().filter(|bound| bound.value.has_parameter()) {
+                    *end = self.loosened(bound, is_lower);
+                }
+            }
+        }
+        facts
+    }
+
     /// x ≥ θ with θ > 0 leaves x > 0.
     fn loosened(&self, bound: &Bound, is_lower: bool) -> Option<Bound> {
         let parameter = bound.value.symbols().into_iter().filter(Symbol::is_parameter).max_by_key(|s| self.rank(s))?;

@@ -13,11 +13,11 @@ pub enum Side {
 
 /// coefficient · exp(rate) · w^power · (log w)^log. The rate is 0, or outgrows log w.
 #[derive(Clone)]
-struct Leading {
-    coefficient: Expr,
-    rate: Expr,
-    power: Expr,
-    log: Expr,
+pub struct Leading {
+    pub coefficient: Expr,
+    pub rate: Expr,
+    pub power: Expr,
+    pub log: Expr,
 }
 
 impl Leading {
@@ -45,11 +45,30 @@ impl Context {
         if !to.is_infinite() && self.is_regular_at(e, symbol, to) {
             return Some(e.substitute(symbol, to));
         }
+        self.along_path(e, symbol, to, side, |growth, e| growth.limit(e))
+    }
+
+    /// The leading term in w, where the symbol is `to` ± 1/w, or ±w at infinity. Its rate is the rate's own leading coefficient.
+    pub fn leading_term(&self, e: &Expr, symbol: &Symbol, to: &Expr, side: Side) -> Option<Leading> {
+        self.along_path(e, symbol, to, side, |growth, e| {
+            let leading = growth.leading(e)?;
+            Some(Leading { rate: growth.leading(&leading.rate)?.coefficient, ..leading })
+        })
+    }
+
+    fn along_path<T>(
+        &self,
+        e: &Expr,
+        symbol: &Symbol,
+        to: &Expr,
+        side: Side,
+        find: impl Fn(&Growth, &Expr) -> Option<T>,
+    ) -> Option<T> {
         let w = Symbol::dummy("#w");
         let step = w.expr().recip() * if side == Side::Above { 1 } else { -1 };
         let path = if to.is_infinite() { w.expr() * if to.looks_negative() { -1 } else { 1 } } else { to + step };
         let context = self.declaring(&w, Domain::interval(Bound::open(1), None));
-        self.deeper(|| Growth { context: &context, w }.limit(&e.substitute(symbol, &path)))
+        self.deeper(|| find(&Growth { context: &context, w }, &e.substitute(symbol, &path)))
     }
 
     /// Whether putting the value in meets no pole, jump or log of 0.

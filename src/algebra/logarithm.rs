@@ -10,6 +10,18 @@ impl Context {
         match (e.head(), e.args()) {
             (Head::Mul, factors) => {
                 let (mut terms, mut rest) = (Vec::new(), Vec::new());
+                // 2π stays in one log.
+                let constant: Expr = factors
+                    .iter()
+                    .filter(|factor| !factor.has_symbol() && factor.exponent().is_one())
+                    .cloned()
+                    .product();
+                if constant.factors().len() > 1
+                    && constant.is_plainly_positive()
+                    && constant.coefficient_and_factors().0.is_integer()
+                {
+                    return constant.log() + self.log_of(&(e / &constant));
+                }
                 for factor in factors {
                     let sign = self.sign(factor);
                     match factor.exponent().as_i64() {

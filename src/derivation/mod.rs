@@ -5,6 +5,7 @@ mod form;
 mod layout;
 mod lower;
 pub mod plot;
+mod rename;
 mod report;
 mod step;
 mod text;

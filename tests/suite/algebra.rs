@@ -176,7 +176,7 @@ fn solving_finds_every_root_and_no_other() {
                 .filter(|root| root.conditions.iter().all(|condition| point.holds(condition) == Some(true)));
             let values: Vec<f64> = real.map(|root| point.value(&root.value)).collect();
             let is_degenerate = roots.iter().any(|root| {
-                !point.value(&root.value).is_finite()
+                !point.value(&root.value).is_normal()
                     || root.conditions.iter().any(|condition| {
                         condition.as_relation().is_some_and(|(a, _, b)| point.agree(a, b) == Some(true))
                     })

@@ -5,6 +5,8 @@ mod products;
 mod sums;
 
 pub use cost::reading_cost;
+pub use products::with_signs_settled;
+pub use sums::with_common_factor;
 
 use super::Context;
 use super::normal::Atoms;

@@ -127,7 +127,7 @@ impl Context {
 }
 
 /// A leading minus goes into a bracket that has a term to spare it: −(a − b)/c is (b − a)/c.
-pub(super) fn with_signs_settled(product: &Expr) -> Expr {
+pub fn with_signs_settled(product: &Expr) -> Expr {
     let can_take_it = |factor: &&Expr| {
         factor.base().is_sum()
             && factor.exponent().as_number().is_some_and(|power| power.abs() == Rational::ONE)

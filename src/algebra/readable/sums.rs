@@ -90,7 +90,7 @@ pub(super) fn with_logs_joined(sum: &Expr) -> Expr {
 }
 
 /// n/θ² + n/(1 + θ)² = n(1/θ² + 1/(1 + θ)²).
-pub(super) fn with_common_factor(sum: &Expr) -> Expr {
+pub fn with_common_factor(sum: &Expr) -> Expr {
     let Some((first, rest)) = sum.terms().split_first() else { return sum.clone() };
     let shared = first
         .coefficient_and_factors()

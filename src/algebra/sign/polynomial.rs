@@ -8,10 +8,13 @@ impl Context {
     pub(super) fn sign_of_irreducible(&self, e: &Expr, seen: Option<Sign>) -> Sign {
         let latest =
             e.symbols().into_iter().filter(|symbol| e.has(symbol)).max_by_key(|symbol| self.facts().rank(symbol));
-        let methods: [&dyn Fn() -> Option<Sign>; 4] =
-            [&|| self.sign_of_constant(e), &|| self.sign_with_radical(e), &|| self.sign_over_sample(e), &|| {
-                Some(self.sign_over_symbol(e, latest.as_ref()?, seen))
-            }];
+        let methods: [&dyn Fn() -> Option<Sign>; 5] = [
+            &|| self.sign_of_constant(e),
+            &|| self.sign_with_polygamma(e),
+            &|| self.sign_with_radical(e),
+            &|| self.sign_over_sample(e),
+            &|| Some(self.sign_over_symbol(e, latest.as_ref()?, seen)),
+        ];
         best_of(Sign::UNKNOWN, seen, &methods)
     }
 
@@ -20,6 +23,19 @@ impl Context {
         let point = crate::numeric::evaluate::Point::default();
         let value = Some(e).filter(|e| !e.has_symbol()).map(|e| point.value(e))?;
         (value.abs() > 1e-9 * point.magnitude(e)).then(|| Sign::of(value.signum() as i64))
+    }
+
+    /// For z > 0, ψ(z) < log z and ψ′(z) > 1/z.
+    fn sign_with_polygamma(&self, e: &Expr) -> Option<Sign> {
+        let [call] = &e.find_all(&|part| part.as_call(Function::Polygamma).is_some())[..] else { return None };
+        let z = Some(&call.args()[1]).filter(|z| self.sign(z).is_positive())?;
+        let (bound, excess) = match call.args()[0].as_i64()? {
+            0 => (z.log(), Sign::NEGATIVE),
+            1 => (z.recip(), Sign::POSITIVE),
+            _ => return None,
+        };
+        let [constant, slope] = &self.coefficients(e, call)?[..] else { return None };
+        Some(self.sign(&(constant + slope * bound)).plus(self.sign(slope).times(excess)))
     }
 
     /// a + b√d has the sign of whichever of a² and b²d is the larger; likewise for a + b|u|.

@@ -69,8 +69,17 @@ impl Context {
 
     /// Σa·Σb ≥ (Σc)² where a and b are not negative and ab = c²; n is the sum of 1.
     fn sign_by_cauchy_schwarz(&self, e: &Expr, sample: &Sample, sums: &[Expr]) -> Option<Sign> {
-        let [first, second] = e.terms() else { return None };
-        let (plus, minus) = if first.looks_negative() { (second, first) } else { (first, second) };
+        let (minus, plus): (Vec<&Expr>, Vec<&Expr>) =
+            Some(e).filter(|e| e.terms().len() <= 6)?.terms().iter().partition(|term| term.looks_negative());
+        plus.iter().flat_map(|plus| minus.iter().map(move |minus| (*plus, *minus))).find_map(|(plus, minus)| {
+            let common: Expr =
+                plus.factors().iter().filter(|factor| (-minus).factors().contains(factor)).cloned().product();
+            let pair = self.sign_of_pair(&(plus / &common), &(minus / &common), sample, sums)?;
+            Some(pair.times(self.sign(&common)).plus(self.sign(&(e - plus - minus)))).filter(|sign| sign.is_one_sided())
+        })
+    }
+
+    fn sign_of_pair(&self, plus: &Expr, minus: &Expr, sample: &Sample, sums: &[Expr]) -> Option<Sign> {
         let bodies = |term: &Expr| {
             let body = |base: &Expr| {
                 if *base == sample.size {

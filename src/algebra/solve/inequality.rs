@@ -92,7 +92,8 @@ impl Context {
         }
     }
 
-    fn whole_bound(&self, bound: Bound, is_lower: bool) -> Bound {
+    /// For a whole number, x > b is x ≥ ⌊b⌋ + 1.
+    pub fn whole_bound(&self, bound: Bound, is_lower: bool) -> Bound {
         let rounded = bound.value.apply(if is_lower == bound.closed { Function::Ceil } else { Function::Floor });
         let rounded = if self.facts().is_whole(&bound.value) { bound.value } else { rounded };
         Bound { value: rounded + i64::from(!bound.closed) * if is_lower { 1 } else { -1 }, closed: true }

@@ -1,14 +1,29 @@
 //! The maximum likelihood estimate, and why it is one.
+//!
+//! Parameters are removed one at a time (`elimination`). Each is a search along a line (`stage`) that ends at a root
+//! of the score, an end of the range, a corner, or a whole number. What no search removes is left as equations.
+
+mod answer;
+mod corner;
+mod degenerate;
+mod discrete;
+mod elimination;
+mod ends;
+mod equations;
+mod provisos;
+mod region;
+mod stage;
+mod stationary;
 
 use super::Problem;
-use crate::derivation::{Report, Step, Text};
+use crate::derivation::{Report, Step, Text, Value};
 use crate::expr::{Expr, Symbol};
 
 pub struct Mle {
     pub outcome: Outcome,
     /// Conditions on the sample under which the estimates lie in the space.
     pub provisos: Vec<Expr>,
-    /// Whether the maximum is known to be the global one, and the only one.
+    /// Whether the maximum is known to be the global one.
     pub is_proved: bool,
     pub steps: Vec<Step>,
 }
@@ -29,8 +44,16 @@ pub enum Outcome {
 }
 
 impl Mle {
-    pub(super) fn of(_: &Problem) -> Self {
-        Self { outcome: Outcome::Unknown("".into()), provisos: Vec::new(), is_proved: false, steps: Vec::new() }
+    pub(super) fn of(problem: &Problem) -> Self {
+        degenerate::unidentified(problem)
+            .or_else(|| degenerate::unbounded_at_support(problem))
+            .unwrap_or_else(|| elimination::maximise(problem))
+    }
+
+    /// An answer with no estimate; the reason is its last step.
+    fn without_estimate(mut steps: Vec<Step>, why: Text, outcome: fn(Text) -> Outcome) -> Self {
+        steps.push(Step::say(&why).answer());
+        Self { outcome: outcome(why), provisos: Vec::new(), is_proved: false, steps }
     }
 
     pub fn closed(&self) -> Option<&[(Symbol, Expr)]> {
@@ -38,6 +61,32 @@ impl Mle {
     }
 }
 
-pub fn mle(_: &Problem) -> Report {
-    Report::default()
+pub fn mle(problem: &Problem) -> Report {
+    let found = problem.mle();
+    let estimates = |estimates: &[(Symbol, Expr)]| {
+        ("estimates", Value::by_symbol(estimates.iter().map(|(symbol, value)| (symbol, value))))
+    };
+    let (kind, fields) = match &found.outcome {
+        Outcome::Closed(values) => ("closed", vec![estimates(values)]),
+        Outcome::Interval(ranges) => {
+            let range = |from: &Expr, to: &Expr| {
+                if from == to { from.into() } else { Value::object([("from", from.into()), ("to", to.into())]) }
+            };
+            (
+                "interval",
+                vec![(
+                    "estimates",
+                    Value::by_symbol(ranges.iter().map(|(symbol, from, to)| (symbol, range(from, to)))),
+                )],
+            )
+        }
+        Outcome::Implicit { estimates: values, equations } => {
+            ("implicit", vec![estimates(values), ("equations", equations.clone().into())])
+        }
+        Outcome::None(why) => ("none", vec![("why", why.clone().into())]),
+        Outcome::Unknown(why) => ("unknown", vec![("why", why.clone().into())]),
+    };
+    let provided = (!found.provisos.is_empty()).then(|| ("provided", Expr::and(found.provisos.clone()).into()));
+    let result = Value::object([("kind", kind.into())].into_iter().chain(fields).chain(provided));
+    Report::new("Maximum likelihood", found.steps.clone(), result)
 }

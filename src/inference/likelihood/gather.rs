@@ -1,0 +1,63 @@
+//! Gathering the terms of ℓ, and the factors of L, as a textbook does.
+
+use crate::algebra::Context;
+use crate::expr::{Aggregate, Expr, Function};
+
+/// The term as weight × log, if it has just one log.
+fn split_log(term: &Expr) -> Option<(Expr, Expr)> {
+    let (log, weight) = term.split_factors(|factor| factor.as_call(Function::Log).is_some());
+    log.as_call(Function::Log).is_some().then_some((log, weight))
+}
+
+fn grouped_by_log(sum: &Expr, tidy_weight: impl Fn(Expr) -> Expr) -> Expr {
+    let (mut logs, mut others) = (Vec::new(), Vec::new());
+    for term in sum.terms() {
+        match split_log(term) {
+            Some(pair) => logs.push(pair),
+            None => others.push(term.clone()),
+        }
+    }
+    logs.sort();
+    let joined = |like: &[(Expr, Expr)]| {
+        let weight: Expr = like.iter().map(|(_, weight)| weight.clone()).sum();
+        let weight = if like.len() > 1 { tidy_weight(weight) } else { weight };
+        let is_all_negative = weight.is_sum() && weight.terms().iter().all(Expr::looks_negative);
+        if is_all_negative { -(weight.negated() * &like[0].0) } else { weight * &like[0].0 }
+    };
+    logs.chunk_by(|a, b| a.0 == b.0).map(joined).chain(others).sum()
+}
+
+/// −log λ − (k − 1) log λ = −k log λ, for one row.
+pub(super) fn by_logs(context: &Context, row_log: &Expr) -> Expr {
+    grouped_by_log(row_log, |weight| context.simplify(&weight))
+}
+
+/// Several samples share their logs: −(m/2) log σ² − (n/2) log σ² = −((m + n)/2) log σ².
+pub(super) fn by_logs_over_blocks(log: Expr, blocks: usize) -> Expr {
+    if blocks == 1 { log } else { grouped_by_log(&log, |weight| crate::algebra::with_common_factor(&weight)) }
+}
+
+/// Plain constants first, then terms in the parameters alone, then those with data too, and last the data alone.
+pub(super) fn in_reading_order(sum: &Expr) -> Vec<Expr> {
+    let mut terms = sum.terms().to_vec();
+    terms.sort_by_cached_key(|term| {
+        let has_data = term.has_data() || term.has_aggregate();
+        (has_data, has_data != term.has_parameter(), split_log(term).is_none(), term.looks_negative(), term.size())
+    });
+    terms
+}
+
+/// The factors of L, from the terms of ℓ: c log u gives u^c, and c Σ log u gives (∏u)^c.
+pub(super) fn exponentiated(terms: &[Expr]) -> Vec<Expr> {
+    let factor = |term: &Expr| {
+        if let Some((log, weight)) = split_log(term) {
+            return log.args()[0].pow(weight);
+        }
+        let (sum, weight) = term.split_factors(|factor| factor.as_aggregate().is_some());
+        match sum.as_aggregate().and_then(|(aggregate, sample, body)| Some((aggregate, sample, split_log(body)?))) {
+            Some((Aggregate::Sum, sample, (log, inner))) => sample.product(&log.args()[0].pow(inner)).pow(weight),
+            _ => term.exp(),
+        }
+    };
+    terms.iter().map(factor).collect()
+}

@@ -1,0 +1,49 @@
+//! A support that moves with the parameters, as conditions on the sample's extremes.
+
+use crate::algebra::Context;
+use crate::expr::{Expr, Function, Head, Relation, Sample};
+use crate::probability::model::Block;
+
+/// The conditions, for one row, under which the density is positive and which hold a parameter.
+pub(super) fn for_one_row(context: &Context, block: &Block) -> Vec<Expr> {
+    let of_factor = |factor: &Expr| match factor.head() {
+        Head::Call(Function::Ind) => factor.args()[0].clone(),
+        Head::Cases => {
+            let (zero, positive): (Vec<_>, Vec<_>) =
+                factor.exclusive_branches().into_iter().partition(|(value, _)| value.is_zero());
+            let is_total = zero.is_empty() && factor.args().last().is_some_and(|last| last.truth().is_some());
+            let anywhere = Expr::or(positive.into_iter().map(|(_, condition)| condition));
+            // Branches that meet, such as x ≤ c and x > c, leave no gap.
+            if is_total
+                || !anywhere.has_parameter()
+                || context.points().iter().all(|point| point.holds(&anywhere) == Some(true))
+            {
+                Expr::boolean(true)
+            } else {
+                anywhere
+            }
+        }
+        _ => Expr::boolean(true),
+    };
+    let all = Expr::and(block.moving_support().into_iter().chain(block.density.factors().iter().map(of_factor)));
+    all.conjuncts().iter().filter(|condition| condition.has_parameter()).cloned().collect()
+}
+
+pub(super) fn over_sample(context: &Context, block: &Block) -> Vec<Expr> {
+    for_one_row(context, block).iter().map(|condition| for_every_row(&block.sample, condition)).collect()
+}
+
+fn for_every_row(sample: &Sample, condition: &Expr) -> Expr {
+    let in_row = |e: &Expr| e.has_row_of(sample.block);
+    let Some((left, relation, right)) =
+        condition.as_relation().filter(|(_, is, _)| !matches!(is, Relation::Equal | Relation::NotEqual))
+    else {
+        return if in_row(condition) { sample.min(&condition.indicator()).equals(1) } else { condition.clone() };
+    };
+    let is_left_smaller = matches!(relation, Relation::Less | Relation::LessEqual);
+    let worst = |side: &Expr, is_smaller: bool| if is_smaller { sample.max(side) } else { sample.min(side) };
+    if in_row(left) && in_row(right) {
+        return worst(&(left - right), is_left_smaller).related(relation, 0);
+    }
+    worst(left, is_left_smaller).related(relation, worst(right, !is_left_smaller))
+}

@@ -1,0 +1,129 @@
+//! The steps from the density to L and ℓ.
+
+use super::{Likelihood, likelihood_label, loglik_label, support};
+use crate::derivation::{Claim, Form, Label, Report, Step, Text, Value};
+use crate::expr::{Aggregate, Expr, Function};
+use crate::inference::Problem;
+use crate::probability::model::{Block, Measure};
+use crate::text;
+
+pub fn likelihood(problem: &Problem) -> Report {
+    let (model, found) = (&problem.model, problem.likelihood());
+    let over_rows = |block: &Block, row: Form| {
+        if block.is_once() { row } else { Form::over(Aggregate::Product, &block.sample, row) }
+    };
+    let for_blocks = |row: &dyn Fn(&Block) -> Form| {
+        Form::one_or(model.blocks.iter().map(|block| over_rows(block, row(block))), Form::Times)
+    };
+    let mut step = Step::show(opening(problem), likelihood_label(&model.parameters));
+    if model.blocks.iter().all(|block| block.measure != Measure::None) {
+        step = step.equals(for_blocks(&|block| named_row(problem, block)));
+    }
+    step = step.equals(for_blocks(&|block| written_row(problem, block)));
+    let gathered = found.with_indicator();
+    if model.blocks.len() > 1
+        || !model.blocks[0].is_once()
+        || *model.blocks[0].density.head() == crate::expr::Head::Cases
+    {
+        step = step.equals(gathered_form(&found));
+    }
+    Report::new("Likelihood", vec![step.answer()], Value::object([("formula", gathered.into())]))
+}
+
+fn gathered_form(found: &Likelihood) -> Form {
+    let indicator = (!found.support.is_empty()).then(|| Expr::and(found.support.clone()).indicator());
+    Form::product_of(
+        (!found.product.is_one() || indicator.is_none()).then(|| found.product.clone()).into_iter().chain(indicator),
+    )
+}
+
+fn opening(problem: &Problem) -> Text {
+    let blocks = &problem.model.blocks;
+    let opening = match &blocks[..] {
+        [block] if block.measure == Measure::None => "The likelihood is given.",
+        [block] if block.is_once() => {
+            "There is one observation, so the likelihood is its density, read as a function of the parameters."
+        }
+        [_] => "The observations are independent, so their densities multiply.",
+        _ => "The samples are independent, and so are the observations in each, so the densities multiply.",
+    };
+    let mut text = Text::from(if problem.model.parameters.len() == 1 {
+        opening.replace("parameters", "parameter")
+    } else {
+        opening.into()
+    });
+    if blocks.iter().any(|block| block.censoring.is_some()) {
+        text = text.then(text!(" A censored one gives only the chance {} of exceeding its value.", Form::label("S")));
+    }
+    if !problem.likelihood().support.is_empty() {
+        text = text.then(text!(
+            " The support depends on {}, so its indicator stays in.",
+            Text::listing(
+                problem.model.parameters.iter().filter(|parameter| problem
+                    .likelihood()
+                    .support
+                    .iter()
+                    .any(|condition| condition.has(parameter)))
+            )
+        ));
+    }
+    text
+}
+
+/// f(xᵢ; θ), or f(xᵢ; θ)^dᵢ S(xᵢ; θ)^(1 − dᵢ).
+fn named_row(problem: &Problem, block: &Block) -> Form {
+    let variables = block.variables.iter().map(|variable| Form::from(&variable.symbol)).collect();
+    let moving = block.moving_support();
+    let parameters =
+        problem.model.parameters.iter().filter(|parameter| {
+            block.density.has(parameter) || moving.iter().any(|condition| condition.has(parameter))
+        });
+    let groups: Vec<Vec<Form>> = [variables, parameters.map(Form::from).collect()]
+        .into_iter()
+        .filter(|group: &Vec<Form>| !group.is_empty())
+        .collect();
+    let applied = |name: &str| Form::Apply(Box::new(Form::Label(Label::new(name))), groups.clone());
+    censored(block, applied(&block.name), |_| applied("S"))
+}
+
+fn written_row(problem: &Problem, block: &Block) -> Form {
+    let row = censored(block, block.written.clone(), |survival| survival.into());
+    let shown = block
+        .density
+        .factors()
+        .iter()
+        .filter_map(|factor| factor.as_call(Function::Ind))
+        .flat_map(|condition| condition[0].conjuncts());
+    let mut conditions = support::for_one_row(problem.context(), block);
+    conditions.retain(|condition| !shown.clone().any(|own| own == condition));
+    match conditions.is_empty() {
+        true => row,
+        false => Form::product_of(
+            (!block.density.is_one()).then_some(row).into_iter().chain([Expr::and(conditions).indicator().into()]),
+        ),
+    }
+}
+
+fn censored(block: &Block, density: Form, survival: impl Fn(&Expr) -> Form) -> Form {
+    let Some(censoring) = &block.censoring else { return density };
+    Form::Product(vec![
+        density.raised(&censoring.indicator),
+        survival(&censoring.survival).raised(Expr::one() - &censoring.indicator),
+    ])
+}
+
+pub fn loglik(problem: &Problem) -> Report {
+    let (model, found) = (&problem.model, problem.likelihood());
+    let reason = match found.support.is_empty() {
+        true => "Take logs, which turns the product into a sum.".into(),
+        false => {
+            text!("Take logs where the likelihood is positive, that is, where {}.", Expr::and(found.support.clone()))
+        }
+    };
+    let directly = model.blocks.iter().map(|block| block.sample.sum(&block.row_likelihood().log())).sum();
+    let step = Step::show(reason, loglik_label(&model.parameters))
+        .equals(Form::Call(Function::Log, vec![likelihood_label(&model.parameters)]))
+        .equals(Form::sum_of(&found.terms))
+        .claiming(Claim::Equal(directly, found.log.clone()));
+    Report::new("Log-likelihood", vec![step.answer()], Value::object([("formula", Form::sum_of(&found.terms).into())]))
+}

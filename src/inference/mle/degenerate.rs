@@ -1,0 +1,165 @@
+//! Models with no estimate: parameters that cannot be told apart, and likelihoods that are unbounded.
+
+use super::{Mle, Outcome};
+use crate::algebra::Side;
+use crate::derivation::{Form, Step, Text};
+use crate::expr::{Bound, Domain, Expr, Symbol};
+use crate::inference::Problem;
+use crate::probability::model::{Block, Measure};
+use crate::text;
+
+/// The budget for a test that most models pass at once.
+const EFFORT: usize = 40_000;
+
+/// Some direction in the parameters changes no row's density, whatever the row.
+pub(super) fn unidentified(problem: &Problem) -> Option<Mle> {
+    let (context, model, found) = (problem.context(), &problem.model, problem.likelihood());
+    let parameters = &model.parameters;
+    let is_smooth = parameters.iter().all(|parameter| !context.facts().domain(parameter).is_discrete());
+    (parameters.len() > 1 && is_smooth && model.blocks.iter().all(|block| block.measure != Measure::None))
+        .then_some(())?;
+    let gaps = model
+        .blocks
+        .iter()
+        .flat_map(Block::moving_support)
+        .map(|condition| condition.as_relation().map(|(left, _, right)| left - right));
+    let functions: Vec<Expr> = gaps
+        .collect::<Option<Vec<_>>>()?
+        .into_iter()
+        .chain(model.blocks.iter().zip(&found.row_logs).flat_map(at_each_value))
+        .collect();
+    if functions.iter().any(|function| function.any(&|part| part.is_condition() && part.has_parameter()))
+        || is_plainly_identified(problem, &functions)
+    {
+        return None;
+    }
+    let (reduced, pivots) = context.budget().within(EFFORT, || {
+        let mut rows: std::collections::BTreeMap<(usize, Expr), Vec<Expr>> = Default::default();
+        for ((index, function), (column, parameter)) in functions
+            .iter()
+            .enumerate()
+            .flat_map(|function| parameters.iter().enumerate().map(move |parameter| (function, parameter)))
+        {
+            for (weight, inner) in context
+                .separate(&function.derivative(parameter), &|part| part.has_data() || part.free_block().is_some())
+            {
+                rows.entry((index, inner)).or_insert_with(|| vec![Expr::zero(); parameters.len()])[column] = weight;
+            }
+        }
+        context.row_reduce(&rows.into_values().collect::<Vec<_>>())
+    })?;
+    let free = (0..parameters.len()).find(|column| !pivots.contains(column))?;
+    let tied: Vec<(&Symbol, &Expr)> = pivots
+        .iter()
+        .zip(&reduced)
+        .map(|(&pivot, row)| (&parameters[pivot], &row[free]))
+        .filter(|(_, weight)| !weight.is_zero())
+        .collect();
+    let partial = |by: &Symbol| crate::inference::likelihood::derivative_label(parameters, &[by]);
+    let weighted = |(by, weight): &(&Symbol, &Expr)| {
+        if weight.is_one() { partial(by) } else { Form::Product(vec![context.simplify(weight).into(), partial(by)]) }
+    };
+    let step = Step::show("For every sample, one score is a combination of the others.", partial(&parameters[free]))
+        .equals(Form::sum_of(tied.iter().map(weighted)));
+    let names = Text::listing(tied.iter().map(|(symbol, _)| *symbol).chain([&parameters[free]]));
+    let why = text!(
+        "So the likelihood is constant along a curve: {} cannot be told apart, and there is no single maximiser.",
+        names
+    );
+    Some(Mle::without_estimate(vec![step], why, Outcome::None))
+}
+
+/// A small support is listed, since functions that look unlike may agree on it.
+fn at_each_value((block, row_log): (&Block, &Expr)) -> Vec<Expr> {
+    match &block.variables[..] {
+        [only] if let Some(members) = only.domain.members().filter(|members| members.len() <= 12) => {
+            members.iter().map(|member| row_log.substitute(&only.symbol, member)).collect()
+        }
+        _ => vec![row_log.clone()],
+    }
+}
+
+/// Whether the gradients at a few rows span the parameters by a wide margin, so that no proof need be tried.
+fn is_plainly_identified(problem: &Problem, functions: &[Expr]) -> bool {
+    let (parameters, points) = (&problem.model.parameters, problem.context().points());
+    let gradients: Vec<Vec<Expr>> =
+        functions.iter().map(|function| parameters.iter().map(|by| function.derivative(by)).collect()).collect();
+    let mut basis: Vec<Vec<f64>> = Vec::new();
+    let length = |vector: &[f64]| vector.iter().map(|entry| entry * entry).sum::<f64>().sqrt();
+    for (point, gradient) in points.iter().flat_map(|point| gradients.iter().map(move |gradient| (point, gradient))) {
+        let mut at = point.clone();
+        parameters.iter().for_each(|parameter| at.set(parameter, points[0].get(parameter).unwrap_or(f64::NAN)));
+        let mut vector: Vec<f64> = gradient.iter().map(|entry| at.value(entry)).collect();
+        let before = length(&vector);
+        for unit in &basis {
+            let along: f64 = unit.iter().zip(&vector).map(|(a, b)| a * b).sum();
+            vector.iter_mut().zip(unit).for_each(|(entry, unit)| *entry -= along * unit);
+        }
+        let after = length(&vector);
+        basis.extend((after > 1e-6 * before).then(|| vector.iter().map(|entry| entry / after).collect()));
+        if basis.len() == parameters.len() {
+            return true;
+        }
+    }
+    false
+}
+
+/// The density has a pole at a moving end of its support, and that end can be brought up to an observation.
+pub(super) fn unbounded_at_support(problem: &Problem) -> Option<Mle> {
+    let (context, model) = (problem.context(), &problem.model);
+    let (block, variable) = model
+        .iid()
+        .filter(|(block, _)| block.measure == Measure::Continuous && !problem.likelihood().support.is_empty())?;
+    let uncoupled = crate::algebra::Context::new(context.facts().uncoupled(), context.budget());
+    [(&variable.domain.lower, Side::Above), (&variable.domain.upper, Side::Below)].into_iter().find_map(|(end, side)| {
+        let end = &end.as_ref().filter(|end| end.value.has_parameter())?.value;
+        let mover = model.parameters.iter().find(|parameter| end.has(parameter))?;
+        let [reach] = &uncoupled.all_roots(&(end - &variable.symbol), mover)?[..] else { return None };
+        let domain = uncoupled.facts().domain(mover);
+        (uncoupled.decide(&domain.between_ends(&reach.value)) == Some(true) || domain.ends().next().is_none()).then_some(())?;
+        // A pole for some values of the shapes is enough.
+        let shapes: Vec<&Symbol> = model.parameters.iter().filter(|parameter| !variable.domain.ends().any(|end| end.value.has(parameter))).collect();
+        let has_pole = |value: &Option<Expr>| {
+            let values: Vec<(Symbol, Expr)> = value.iter().flat_map(|value| shapes.iter().map(|&shape| (shape.clone(), value.clone()))).collect();
+            let is_admissible = model.space.iter().all(|condition| context.decide(&condition.substitute_all(&values)) == Some(true));
+            is_admissible && context.limit(&block.density.substitute_all(&values), &variable.symbol, end, side).is_some_and(|limit| limit == Expr::infinity())
+        };
+        let value = [None, Some(Expr::ratio(1, 2))].into_iter().take(1 + usize::from(!shapes.is_empty())).find(has_pole)?;
+        let setting = value.map(|value| text!("With {}, the", Text::listing(shapes.iter().map(|shape| shape.expr().equals(&value))))).unwrap_or_else(|| "The".into());
+        let extreme = if side == Side::Above { block.sample.min(&variable.symbol.expr()) } else { block.sample.max(&variable.symbol.expr()) };
+        let step = Step::say(text!("{} density tends to infinity as {} approaches {}.", setting, &variable.symbol, end));
+        let why = text!("So as {} approaches {}, one factor of the likelihood grows without bound while the others stay positive: there is no maximum.", end, extreme);
+        Some(Mle::without_estimate(vec![step], why, Outcome::None))
+    })
+}
+
+/// One part of a mixture can close in on an observation while another part keeps the rest possible.
+pub(super) fn unbounded_spike(problem: &Problem) -> Option<Mle> {
+    let (context, model) = (problem.context(), &problem.model);
+    let (block, variable) = model
+        .iid()
+        .filter(|(block, _)| block.measure == Measure::Continuous && problem.likelihood().support.is_empty())?;
+    block
+        .density
+        .factors()
+        .iter()
+        .any(|factor| factor.is_sum() && factor.has(&variable.symbol) && factor.has_parameter())
+        .then_some(())?;
+    let facts = context.facts().uncoupled();
+    let centres = model.parameters.iter().filter(|parameter| facts.domain(parameter).ends().next().is_none());
+    let scales: Vec<&Symbol> = model
+        .parameters
+        .iter()
+        .filter(|parameter| facts.domain(parameter) == Domain::interval(Bound::open(0), None))
+        .collect();
+    centres.flat_map(|centre| scales.iter().map(move |scale| (centre, *scale))).find_map(|(centre, scale)| {
+        let is_gap = |part: &Expr| part.is_sum() && part.has(centre) && part.has(&variable.symbol) && !part.has(scale);
+        let [on_top] = &context.all_roots(block.density.find_all(&is_gap).first()?, centre)?[..] else { return None };
+        let offset = Symbol::fresh("d", &[&block.density]);
+        let apart = context.declaring(&offset, Domain::positive());
+        let limit = |side: i64| context.budget().within(EFFORT, || apart.limit(&block.density.substitute(centre, &(&on_top.value + offset.expr() * side)), scale, &Expr::zero(), Side::Above));
+        (limit(0)? == Expr::infinity() && apart.sign(&limit(1)?).is_positive() && apart.sign(&limit(-1)?).is_positive()).then_some(())?;
+        let step = Step::say(text!("Put {} for one observation, and let {} shrink to 0. That observation's density grows without bound, and every other's tends to a positive limit.", Form::row(centre.expr().equals(&on_top.value)), scale));
+        Some(Mle::without_estimate(vec![step], "So the likelihood is unbounded, and has no maximum. A fit can still find a local one.".into(), Outcome::None))
+    })
+}

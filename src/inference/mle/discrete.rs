@@ -1,0 +1,122 @@
+//! A parameter with isolated values: compare each value with its neighbour, or a few values with each other.
+
+use super::ends;
+use super::provisos::balanced;
+use super::stage::{Found, Peak, Stage};
+use crate::derivation::{Form, Link, Step};
+use crate::expr::{Expr, Function, Relation};
+use crate::text;
+
+const MAX_COMPARED: usize = 6;
+
+pub(super) fn search(stage: &Stage) -> Option<Found> {
+    let members = stage
+        .region
+        .domain
+        .members()
+        .filter(|members| members.len() <= MAX_COMPARED || stage.region.domain.listed.is_some());
+    match members {
+        Some(members) => by_comparing(stage, &members),
+        None => by_slope(stage).or_else(|| by_ratio(stage)),
+    }
+}
+
+fn by_comparing(stage: &Stage, members: &[Expr]) -> Option<Found> {
+    let (context, likelihood) = (stage.context(), stage.problem.likelihood());
+    (stage.problem.model.parameters.len() == 1 && members.len() <= 4 * MAX_COMPARED).then_some(())?;
+    let is_smooth = likelihood.support.is_empty()
+        && members.iter().all(|member| {
+            !likelihood.log.substitute(stage.parameter, member).any(&|part| part.is_fault() || part.is_infinite())
+        });
+    let compared = if is_smooth { likelihood.log.clone() } else { likelihood.with_indicator() };
+    let values: Vec<Expr> = members.iter().map(|member| compared.substitute(stage.parameter, member)).collect();
+    let beats = |i: usize, j: usize| {
+        if is_smooth {
+            balanced(context, &(&values[i] - &values[j]).at_least(0))
+        } else {
+            values[i].at_least(&values[j])
+        }
+    };
+    let wins = |i: usize| (members[i].clone(), Expr::and((i + 1..members.len()).map(|j| beats(i, j))));
+    let best = Some(Expr::cases((0..members.len()).map(wins))).filter(|best| !best.is_fault())?;
+    let step = Step::say(text!(
+        "{} has only {} values, so compare the likelihood at each; a tie goes to the earlier.",
+        stage.parameter,
+        members.len().to_string()
+    ));
+    Some(Found::proved(Peak::Point(best), vec![step]))
+}
+
+/// The formula may be monotone even between the whole numbers.
+fn by_slope(stage: &Stage) -> Option<Found> {
+    let is_plain = !super::corner::has_corner(stage.objective, stage.parameter)
+        && !stage.score.any(&|part| part.as_call(Function::Polygamma).is_some());
+    let pattern = Some(stage).filter(|_| is_plain)?.sign_pattern(stage.score);
+    let direction = pattern.core.as_i64()?;
+    let movement = ["falls as {} grows", "does not depend on {}", "rises as {} grows"][(direction + 1) as usize];
+    ends::monotone(
+        stage,
+        direction,
+        pattern.provisos,
+        Step::say(text!("Where it is positive, the likelihood {}.", text!(movement, stage.parameter))),
+    )
+}
+
+fn by_ratio(stage: &Stage) -> Option<Found> {
+    let (context, parameter) = (stage.context(), stage.parameter);
+    let previous = parameter.expr() - 1;
+    let ratio = ratio(stage);
+    let label = Form::label("L").at([parameter]).divided_by(Form::label("L").at([&previous]));
+    let shown =
+        Step::show(text!("{} is a whole number, so compare the likelihood at neighbouring values.", parameter), &label)
+            .equals(&ratio);
+    let pattern = stage.sign_pattern(&(&ratio - 1));
+    if let Some(direction) = pattern.core.as_i64() {
+        return ends::monotone(
+            stage,
+            direction,
+            pattern.provisos,
+            shown.provided(text!("which is {} 1", ["never above", "always", "never below"][(direction + 1) as usize])),
+        );
+    }
+    let [root] = &context.all_roots(&pattern.core, parameter)?[..] else { return None };
+    (context.monotonicity(&pattern.core, parameter) == Some(false)).then_some(())?;
+    let rising = Step::show(
+        "The likelihood rises while this ratio is at least 1, and falls after that.",
+        label.linked(Link::Is(Relation::GreaterEqual), 1),
+    )
+    .iff(parameter.expr().at_most(&root.value));
+    let tie = Step::say(text!(
+        "So the maximum is at the last whole number up to {}. If that is itself whole, the number before it does equally well.",
+        &root.value
+    ));
+    let mut value = root.value.apply(Function::Floor);
+    for (is_lower, function) in [(true, Function::Max), (false, Function::Min)] {
+        let is_passed = |end: &Expr| {
+            context.decide(&if is_lower { root.value.at_least(end) } else { root.value.at_most(end) }) != Some(true)
+        };
+        if let Some(end) = stage.region.end(is_lower).filter(|end| is_passed(&end.value)) {
+            value = Expr::call(function, vec![value, end.value.clone()]);
+        }
+    }
+    Some(Found { provisos: root.conditions.clone(), ..Found::proved(Peak::Point(value), vec![shown, rising, tie]) })
+}
+
+/// L(N)/L(N − 1), formed row by row so that the factorials cancel.
+pub(super) fn ratio(stage: &Stage) -> Expr {
+    let (context, parameter) = (stage.context(), stage.parameter);
+    let step_down = |log: &Expr| (log - log.substitute(parameter, &(parameter.expr() - 1))).exp();
+    if stage.is_profile {
+        return context.simplify(&step_down(stage.objective));
+    }
+    let of_block = |block: &crate::probability::model::Block| {
+        let row = block.row_likelihood();
+        let ratio = context.simplify(&(&row / row.substitute(parameter, &(parameter.expr() - 1))));
+        let (inside, outside) = ratio.split_factors(|factor| factor.free_block().is_some());
+        outside.pow(&block.sample.size)
+            * inside
+                .as_exp()
+                .map_or_else(|| block.sample.product(&inside), |exponent| block.sample.sum_of_terms(exponent).exp())
+    };
+    stage.problem.model.blocks.iter().map(of_block).product()
+}

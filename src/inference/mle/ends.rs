@@ -1,0 +1,55 @@
+//! A likelihood that is monotone or flat in a parameter is largest at an end of its range, or all along it.
+
+use super::stage::{Found, Peak, Stage};
+use crate::derivation::{Form, Step};
+use crate::expr::{Expr, Function};
+use crate::text;
+
+/// `direction` is the sign of the slope, and `reason` the step that shows it.
+pub(super) fn monotone(stage: &Stage, direction: i64, provisos: Vec<Expr>, reason: Step) -> Option<Found> {
+    let (parameter, region) = (stage.parameter, &stage.region);
+    let range = Form::membership(&parameter.expr(), &region.domain);
+    if direction == 0 {
+        let all = Step::show(text!("So every value that the data allow is a maximiser."), range);
+        let ends = [region.domain.from(), region.domain.to()].map(|end| stage.context().simplify(&end));
+        return Some(Found::proved(Peak::Flat(ends[0].clone(), ends[1].clone()), vec![reason, all.unasserted()]));
+    }
+    let is_lower = direction < 0;
+    let extreme = if is_lower { "smallest" } else { "largest" };
+    let Some(end) = region.end(is_lower).filter(|end| end.closed) else {
+        let why = text!("There is no {} value with {}, so the likelihood has no maximum.", extreme, range);
+        return Some(Found::proved(Peak::Nowhere(why), vec![reason]));
+    };
+    let mut found = Found { provisos, ..Found::proved(Peak::Point(end.value.clone()), vec![reason]) };
+    let mut conclusion = text!("So take the {} value of {} that is allowed", extreme, parameter);
+    match &region.of_data[usize::from(!is_lower)] {
+        Some(bound) => {
+            let side =
+                if is_lower { parameter.expr().at_least(&bound.value) } else { parameter.expr().at_most(&bound.value) };
+            conclusion = conclusion.then(text!(": the likelihood is 0 unless {}.", side));
+            if !bound.closed {
+                conclusion = conclusion.then(" The support is open there, but the density's value at one point is a convention, so the end counts.");
+            }
+            // An open end of the space is not reached, even where it is tighter than the data's.
+            let own = stage.context().facts().domain(parameter);
+            let own = if is_lower { own.lower } else { own.upper };
+            if let Some(open) = own.filter(|own| {
+                !own.closed
+                    && end
+                        .value
+                        .as_call(if is_lower { Function::Max } else { Function::Min })
+                        .is_some_and(|values| values.contains(&own.value))
+            }) {
+                found.provisos.push(if is_lower {
+                    bound.value.above(&open.value)
+                } else {
+                    bound.value.below(&open.value)
+                });
+                found.peak = Peak::Point(bound.value.clone());
+            }
+        }
+        None => conclusion = conclusion.then("."),
+    }
+    found.steps.push(Step::say(conclusion));
+    Some(found)
+}

@@ -1,0 +1,83 @@
+//! The conditions on the sample under which an estimate exists, written as a reader would.
+
+use crate::algebra::{Context, Sign};
+use crate::expr::{Expr, Function, Relation};
+
+/// Whether the condition can fail only with equality, as Σx > 0 does for counts.
+pub(super) fn holds_almost_always(context: &Context, condition: &Expr) -> bool {
+    condition.conjuncts().iter().all(|part| {
+        part.as_relation().is_some_and(|(left, relation, right)| {
+            relation == Relation::NotEqual
+                || context.sign(&(left - right)).is_within(Sign::satisfying(relation).or(Sign::ZERO))
+        })
+    })
+}
+
+/// Without those that always hold or follow from another, each at its simplest.
+pub(super) fn tidied(context: &Context, conditions: &[Expr]) -> Vec<Expr> {
+    let mut kept: Vec<Expr> = Vec::new();
+    for condition in conditions.iter().flat_map(Expr::conjuncts).flat_map(|condition| opened(context, condition)) {
+        if !kept.iter().any(|other| implies(context, other, &condition)) {
+            kept.retain(|other| !implies(context, &condition, other));
+            kept.push(condition);
+        }
+    }
+    kept
+}
+
+/// A product that cannot change sign is not zero when none of its factors is.
+fn opened(context: &Context, condition: &Expr) -> Vec<Expr> {
+    let Some((left, relation, right)) = condition.as_relation().filter(|_| context.decide(condition) != Some(true))
+    else {
+        return (context.decide(condition) != Some(true)).then(|| condition.clone()).into_iter().collect();
+    };
+    if !holds_almost_always(context, condition) {
+        return vec![balanced(context, condition)];
+    }
+    let factors = context
+        .factors(&(left - right))
+        .factors
+        .into_iter()
+        .filter(|_| !Sign::ZERO.is_within(Sign::satisfying(relation)));
+    let nonzero = |(base, _): (Expr, _)| {
+        let relation = match context.sign(&base) {
+            sign if sign.is_nonzero() => return None,
+            sign if sign.is_nonnegative() => Relation::Greater,
+            sign if sign.is_nonpositive() => Relation::Less,
+            _ => Relation::NotEqual,
+        };
+        Some(balanced(context, &base.related(relation, 0)))
+    };
+    factors.filter_map(nonzero).collect()
+}
+
+/// n − y > 0 is y < n, and log(n/y) > 0 is too.
+pub(super) fn balanced(context: &Context, condition: &Expr) -> Expr {
+    let Some((left, relation, right)) = condition.as_relation() else { return condition.clone() };
+    let gap = context.simplify(&context.without_signed_factors(&(left - right)));
+    let (number, rest) = gap.split_factors(|factor| context.sign(factor).is_exact());
+    let relation = if context.sign(&number).is_negative() { relation.flipped() } else { relation };
+    if let Some([inner]) = rest.as_call(Function::Log) {
+        return balanced(context, &inner.related(relation, 1));
+    }
+    let (minus, plus) = rest.split_terms(Expr::looks_negative);
+    let minus = minus.negated();
+    if minus.has_data() && !plus.has_data() {
+        minus.related(relation.flipped(), plus)
+    } else {
+        plus.related(relation, minus)
+    }
+}
+
+/// Whether the second gap is at least the first, which is positive.
+fn implies(context: &Context, first: &Expr, second: &Expr) -> bool {
+    let positive_gap = |condition: &Expr| match condition.as_relation()? {
+        (left, Relation::Greater, right) => Some(left - right),
+        (left, Relation::Less, right) => Some(right - left),
+        _ => None,
+    };
+    first == second
+        || positive_gap(first).zip(positive_gap(second)).is_some_and(|(first, second)| {
+            second.size() + first.size() < 40 && context.sign(&(second - first)).is_nonnegative()
+        })
+}

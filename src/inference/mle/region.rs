@@ -1,0 +1,70 @@
+//! The range of one parameter: the space, narrowed to where the likelihood is positive.
+
+use crate::algebra::Context;
+use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Symbol};
+
+pub(super) struct Region {
+    /// A bound that the data set counts as closed, since a density's value at one point is a convention.
+    pub domain: Domain,
+    /// The conditions that hold the parameter, each with the end that it sets: true for the lower.
+    pub sources: Vec<(Expr, bool)>,
+    /// For the lower end and the upper: the bound that the data alone set, as open or closed as the support.
+    pub of_data: [Option<Bound>; 2],
+}
+
+impl Region {
+    /// The context must not already assume the conditions. `None` if they do not leave an interval.
+    pub fn of(uncoupled: &Context, parameter: &Symbol, conditions: &[Expr]) -> Option<Self> {
+        let mut region =
+            Self { domain: uncoupled.facts().domain(parameter), sources: Vec::new(), of_data: [None, None] };
+        let narrow = |end: &mut Option<Bound>, bound: Bound, is_lower: bool| {
+            let bound = end.take().map_or(bound.clone(), |old| uncoupled.tighter(old, bound, is_lower));
+            *end = Some(Bound { value: with_magnitude(&bound.value), ..bound });
+        };
+        for condition in
+            conditions.iter().filter(|condition| condition.has(parameter) && region.domain.listed.is_none())
+        {
+            for (bound, is_lower) in uncoupled.bounds_from(condition, parameter)? {
+                let bound = if region.domain.whole { uncoupled.whole_bound(bound, is_lower) } else { bound };
+                region.sources.push((condition.clone(), is_lower));
+                let closed = bound.closed || condition.has_data();
+                narrow(
+                    if is_lower { &mut region.domain.lower } else { &mut region.domain.upper },
+                    Bound { closed, ..bound.clone() },
+                    is_lower,
+                );
+                if condition.has_data() {
+                    narrow(&mut region.of_data[usize::from(!is_lower)], bound, is_lower);
+                }
+            }
+        }
+        Some(region)
+    }
+
+    pub fn end(&self, is_lower: bool) -> Option<&Bound> {
+        if is_lower { self.domain.lower.as_ref() } else { self.domain.upper.as_ref() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.domain.ends().all(|bound| !bound.closed)
+    }
+}
+
+/// max(−min x, max x) is max |x|.
+fn with_magnitude(bound: &Expr) -> Expr {
+    let Some(values) = bound.as_call(Function::Max) else { return bound.clone() };
+    let joined = values.iter().find_map(|value| {
+        let (extreme, scale) = value.split_factors(|factor| factor.as_aggregate().is_some());
+        let (Aggregate::Max, sample, body) = extreme.as_aggregate()? else { return None };
+        let mirror = Some(-(&scale * sample.min(body)))
+            .filter(|mirror| values.contains(mirror) && scale.is_plainly_positive())?;
+        let others = values.iter().filter(|other| **other != mirror && *other != value).cloned();
+        Some(others.chain([scale * sample.max(&body.abs())]).collect::<Vec<_>>())
+    });
+    // |x| is never below a bound at or under 0.
+    let is_redundant = |value: &Expr| value.as_number().is_some_and(|number| !number.is_positive());
+    joined.map_or_else(
+        || bound.clone(),
+        |values| Expr::call(Function::Max, values.into_iter().filter(|value| !is_redundant(value)).collect()),
+    )
+}

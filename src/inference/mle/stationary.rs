@@ -1,0 +1,256 @@
+//! A root of the score, and the argument that it is the maximum.
+
+use super::stage::{Found, Peak, SignPattern, Stage};
+use crate::algebra::{Side, Sign, Solution, reading_cost};
+use crate::derivation::{Claim, Form, Link, Step, Text};
+use crate::expr::{Expr, Function, Relation};
+use crate::inference::likelihood::tidy;
+use crate::probability::model::Measure;
+use crate::text;
+
+pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
+    let (context, parameter, core) = (stage.context(), stage.parameter, &pattern.core);
+    if !core.has(parameter) || !context.is_continuous(core, parameter) {
+        return None;
+    }
+    let roots = context.all_roots(core, parameter)?;
+    let is_outside =
+        |root: &Solution| context.decide(&context.facts().domain(parameter).between_ends(&root.value)) == Some(false);
+    let (outside, inside): (Vec<&Solution>, Vec<&Solution>) =
+        roots.iter().partition(|root| roots.len() > 1 && is_outside(root));
+    let slope = core.derivative(parameter);
+    let slope_at = |root: &Solution| {
+        Some(context.sign(&slope))
+            .filter(|sign| sign.is_one_sided())
+            .unwrap_or_else(|| context.sign(&slope.substitute(parameter, &root.value)))
+    };
+    let (troughs, peaks): (Vec<&Solution>, Vec<&Solution>) =
+        inside.iter().partition(|root| inside.len() > 1 && slope_at(root).is_nonnegative());
+    let [root] = peaks[..] else { return None };
+    let mut steps = solving(stage, core, &roots);
+    steps.extend(outside.iter().map(|other| Step::say(text!("The root {} lies outside the space.", &other.value))));
+    steps.extend(troughs.iter().map(|other| {
+        Step::say(text!(
+            "At {} the score does not pass from positive to negative, so that root is no maximum.",
+            &other.value
+        ))
+    }));
+    let argument = single_peak(stage).or_else(|| {
+        (troughs.is_empty() && slope_at(root).is_nonpositive()).then(|| by_sign_change(stage, &root.value))
+    });
+    let mut provisos: Vec<Expr> = pattern.provisos.iter().chain(&root.conditions).cloned().collect();
+    let Some(argument) = argument else {
+        (stage.region.is_open() && slope_at(root).is_nonpositive()).then_some(())?;
+        steps.push(Step::say(
+            "This root is the only local maximum, so it is the maximum if there is one; that there is was not proved.",
+        ));
+        provisos.push(stage.region.domain.between_ends(&root.value));
+        return Some(Found { peak: Peak::Root(root.value.clone()), provisos, steps, is_proved: false });
+    };
+    steps.push(argument);
+    let peak = within_ends(stage, core, root, &mut provisos, &mut steps)?;
+    Some(Found { peak, provisos, steps, is_proved: true })
+}
+
+/// From the score to its roots.
+fn solving(stage: &Stage, core: &Expr, roots: &[Solution]) -> Vec<Step> {
+    let (context, parameter) = (stage.context(), stage.parameter);
+    let mut steps = Vec::new();
+    let factored = context.factor(stage.score);
+    let has_bracket_below =
+        factored.factors().iter().any(|factor| factor.base().is_sum() && factor.exponent().looks_negative());
+    let is_short = |e: &Expr| reading_cost(e) < 260;
+    if stage.is_profile {
+        let score = tidy(context, stage.score);
+        let shown = Some(context.simplify(&score))
+            .filter(|short| 4 * reading_cost(short) < 3 * reading_cost(&score))
+            .unwrap_or(score);
+        steps.extend(is_short(&shown).then(|| {
+            Step::show("", stage.label(1)).equals(shown).claiming(Claim::Derivative {
+                of: stage.objective.clone(),
+                by: parameter.clone(),
+                is: stage.score.clone(),
+            })
+        }));
+    } else if has_bracket_below && stage.score.is_sum() && is_short(&factored) {
+        let over_one = core * context.factor(&(stage.score / core));
+        steps.push(
+            Step::show("Put the score over one denominator.", stage.label(1).meaning(stage.score))
+                .equals(over_one)
+                .detail(),
+        );
+    }
+    let (with, without) = core.split_terms(|term| term.has(parameter));
+    let mut step = Step::show(
+        if stage.is_profile { "Set this to zero." } else { "Set the score to zero." },
+        stage.label(1).equals(0),
+    );
+    match context.coefficients(core, &parameter.expr()).as_deref() {
+        _ if !is_short(core) => {}
+        Some([constant, slope]) => {
+            let flip = if slope.terms().iter().all(Expr::looks_negative) || slope.looks_negative() { -1 } else { 1 };
+            let (left, right) = (slope * flip, (constant * -flip).distribute(&Expr::one()));
+            let right = crate::algebra::with_signs_settled(&right);
+            if !left.is_one() && !stage.is_profile {
+                step = step.iff(Form::from(&left * parameter).equals(&right));
+            }
+            let (raw, value) =
+                (&right / &left, &roots.first().map_or_else(|| &right / &left, |root| root.value.clone()));
+            let solved = Form::from(parameter);
+            let is_worth_showing = raw != *value && !stage.is_profile && reading_cost(&raw) < 80;
+            steps.push(
+                step.iff(if is_worth_showing { solved.equals(raw) } else { solved }.equals(value))
+                    .claiming(Claim::Equal(core.substitute(parameter, value), Expr::zero())),
+            );
+            return steps;
+        }
+        Some(coefficients) if coefficients.iter().filter(|coefficient| !coefficient.is_zero()).count() > 2 => {
+            let flip = if coefficients.last().is_some_and(Expr::looks_negative) { -1 } else { 1 };
+            let terms = (0..coefficients.len())
+                .rev()
+                .filter(|&power| !coefficients[power].is_zero())
+                .map(|power| &coefficients[power] * flip * parameter.expr().pow(power as i64));
+            step = step.iff(Form::sum_of(terms).equals(0));
+        }
+        _ if without.is_zero() || stage.is_profile => {}
+        _ if with.terms().iter().all(Expr::looks_negative) => {
+            step = step.iff(Form::from(context.factor(&with.negated())).equals(without))
+        }
+        _ => step = step.iff(Form::from(with).equals(without.negated())),
+    }
+    step = step.iff(Form::one_or(roots.iter().map(|root| Form::from(parameter).equals(&root.value)), Form::Or));
+    step.claims.extend(
+        roots
+            .iter()
+            .filter(|root| root.conditions.is_empty())
+            .map(|root| Claim::Equal(core.substitute(parameter, &root.value), Expr::zero())),
+    );
+    steps.push(step);
+    steps
+}
+
+/// A reason that holds without knowing the root: ℓ rises, then falls, so a root of the score is the only one, and the maximum.
+pub(super) fn single_peak(stage: &Stage) -> Option<Step> {
+    by_concavity(stage).or_else(|| by_exponential_family(stage))
+}
+
+fn by_concavity(stage: &Stage) -> Option<Step> {
+    let (context, parameter) = (stage.context(), stage.parameter);
+    let position = stage.problem.model.parameters.iter().position(|own| own == parameter)?;
+    let second = if stage.is_profile {
+        stage.score.derivative(parameter)
+    } else {
+        stage.problem.hessian().0[position][position].clone()
+    };
+    let sign = Some(context.sign(&second))
+        .filter(|sign| sign.is_nonpositive() && !sign.is_zero() && context.is_continuous(stage.score, parameter))?;
+    let second = if stage.is_profile { context.simplify(&second) } else { second };
+    let relation = if sign == Sign::NEGATIVE { Relation::Less } else { Relation::LessEqual };
+    let shown = if reading_cost(&second) < 200 { stage.label(2).equals(&second) } else { stage.label(2) };
+    let reason = text!(
+        "The second derivative is {} for every {}, so the curve is concave, and a root of the score is its maximum.",
+        if relation == Relation::Less { "negative" } else { "never positive" },
+        parameter
+    );
+    Some(
+        Step::lines(reason, [shown.linked(Link::Is(relation), 0)])
+            .claiming(Claim::Implies(Expr::boolean(true), second.at_most(0))),
+    )
+}
+
+/// The score is η′(θ)(T − E[T]), and E[T] moves the way that η does, since its slope is η′(θ) Var T.
+fn by_exponential_family(stage: &Stage) -> Option<Step> {
+    let (context, model) = (stage.context(), &stage.problem.model);
+    let is_plain = model.blocks.iter().all(|block| block.measure != Measure::None && block.censoring.is_none());
+    (is_plain && model.parameters.len() == 1 && stage.problem.likelihood().support.is_empty()).then_some(())?;
+    let weight = super::equations::weight_of_statistic(context, stage.score)?;
+    let sign = context.sign(&weight);
+    (sign.is_exact() && !sign.is_zero()).then(|| {
+        Step::say(text!(
+            "In a one-parameter exponential family the score compares the statistic with its mean, which is monotone in {}. So the score changes sign at most once, from positive to negative, and a root is the maximum.",
+            stage.parameter
+        ))
+    })
+}
+
+fn by_sign_change(stage: &Stage, root: &Expr) -> Step {
+    let reason = Text::from("The score is positive below this root and negative above it, so the root is the maximum.");
+    let there = stage.context().simplify(&stage.score.derivative(stage.parameter).substitute(stage.parameter, root));
+    let sign = stage.context().sign(&there);
+    if stage.problem.model.parameters.len() > 1 || reading_cost(&there) > 120 || !sign.is_nonpositive() {
+        return Step::say(reason);
+    }
+    let label = Form::primed("ell", 2).at([Form::hat(stage.parameter)]);
+    Step::lines(
+        reason.then(" The second derivative there agrees."),
+        [label.equals(there).linked(Link::Is(Relation::Less), 0)],
+    )
+}
+
+/// The score's sign at each end says whether the root is inside. If not, a closed end is the maximum, and an open end leaves none.
+fn within_ends(
+    stage: &Stage,
+    core: &Expr,
+    root: &Solution,
+    provisos: &mut Vec<Expr>,
+    steps: &mut Vec<Step>,
+) -> Option<Peak> {
+    let (context, parameter) = (stage.context(), stage.parameter);
+    let mut reached = Vec::new();
+    for is_lower in [true, false] {
+        let Some(end) = stage.region.end(is_lower) else { continue };
+        let there = context
+            .limit(core, parameter, &end.value, if is_lower { Side::Above } else { Side::Below })
+            .filter(|there| !context.is_zero(there));
+        let is_inside = match there {
+            Some(there) => {
+                if is_lower {
+                    there.above(0)
+                } else {
+                    there.below(0)
+                }
+            }
+            None => {
+                if is_lower {
+                    root.value.above(&end.value)
+                } else {
+                    root.value.below(&end.value)
+                }
+            }
+        };
+        let is_never_beyond = is_inside.truth() == Some(true)
+            || is_inside.as_relation().is_some_and(|(left, _, right)| {
+                let sign = context.sign(&(left - right));
+                if is_lower { sign.is_nonnegative() } else { sign.is_nonpositive() }
+            });
+        match end.closed {
+            true if is_never_beyond => {}
+            true => reached.push((end.value.clone(), is_lower, is_inside.complement())),
+            false => provisos.push(is_inside),
+        }
+    }
+    if stage.region.domain.ends().any(|end| end.closed) {
+        // At a closed end a degenerate sample has a maximum too, so only what makes the formula undefined is left out.
+        provisos.retain(|proviso| {
+            root.conditions.contains(proviso) || proviso.as_relation().is_none_or(|(_, is, _)| is != Relation::NotEqual)
+        });
+    }
+    if reached.is_empty() {
+        return Some(Peak::Root(root.value.clone()));
+    }
+    steps.push(Step::say("If the root lies beyond an end of the range, the likelihood is monotone on the range, and is largest at that end."));
+    let is_always_real = root.conditions.iter().all(|condition| {
+        condition.as_relation().is_some_and(|(left, _, right)| context.sign(&(left - right)).is_one_sided())
+    });
+    let has_one_varying_part =
+        context.separate(core, &|part| part.has(parameter)).iter().filter(|(_, inner)| !inner.is_one()).count() == 1;
+    if is_always_real && has_one_varying_part {
+        let clamp = |value: Expr, (end, is_lower, _): (Expr, bool, Expr)| {
+            Expr::call(if is_lower { Function::Max } else { Function::Min }, vec![value, end])
+        };
+        return Some(Peak::Point(reached.into_iter().fold(root.value.clone(), clamp)));
+    }
+    provisos.retain(|proviso| !root.conditions.contains(proviso));
+    let at_ends = reached.into_iter().map(|(end, _, beyond)| (end, super::provisos::balanced(context, &beyond)));
+    Some(Peak::Point(Expr::cases(at_ends.chain([(root.value.clone(), Expr::boolean(true))]))))
+}
