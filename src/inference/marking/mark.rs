@@ -6,6 +6,7 @@ use crate::algebra::Context;
 use crate::derivation::{Form, Link, Step, Text};
 use crate::expr::{Expr, Role, Symbol};
 use crate::inference::sufficiency::wording::values_at;
+use crate::inference::sufficiency::sampler::decimal;
 use crate::numeric::evaluate::Point;
 use crate::text;
 
@@ -70,7 +71,7 @@ impl Mark {
         };
         // A value that is missing at a few points is a removable gap or an overflow.
         let one_sided: Vec<&Point> = points.iter().filter(is_one_sided).collect();
-        match one_sided.first().filter(|_| 4 * one_sided.len() > points.len()) {
+        match one_sided.first().filter(|_| 10 * one_sided.len() > points.len()) {
             Some(point) => mark.remarking(text!("This holds where both sides are defined. At {} only one is.", place(point, &[right, given]))),
             None => mark,
         }
@@ -125,12 +126,19 @@ pub fn place(point: &Point, expressions: &[&Expr]) -> Form {
     values_at(&point, &symbols)
 }
 
+/// Whether the value is a decimal of a few digits, up to rounding.
+fn is_short(value: f64) -> bool {
+    let scaled = value * 1000.0;
+    value == 0.0 || (1.0..1e7).contains(&scaled.abs()) && (scaled - scaled.round()).abs() < 1e-14 * scaled.abs()
+}
+
 fn differing_values(right: &Expr, given: &Expr, Counterexample { point, values, gap }: &Counterexample) -> Step {
     let needed = (values[0].abs().max(values[1].abs()) / gap.abs()).log10().ceil() + 2.0;
     let digits = if needed.is_nan() { 6.0 } else { needed.clamp(6.0, 15.0) } as usize;
     let line = |(side, value): (&Expr, f64)| match value.is_nan() {
         true => Form::Spaced(vec![side.into(), Form::words("has no real value")]),
         false if side.as_number().is_some() || side.is_infinite() => Form::from(side),
+        false if is_short(value) && needed < 12.0 => Form::from(side).equals(decimal(value)),
         false => Form::from(side).linked(Link::Approximately, Form::Float(value, digits)),
     };
     let mut lines: Vec<Form> = [right, given].into_iter().zip(*values).map(line).collect();

@@ -3,7 +3,7 @@
 use super::comparison::look_equal;
 use crate::algebra::Context;
 use crate::derivation::{Form, Text};
-use crate::expr::{Aggregate, Expr, Role};
+use crate::expr::{Aggregate, Expr, Function, Role};
 use crate::numeric::evaluate::Point;
 use crate::text;
 
@@ -32,7 +32,8 @@ impl Slips<'_> {
     /// The ratio in its simplest form, if that is short and free of the data.
     fn factor(&self, above: &Expr, below: &Expr) -> Option<Expr> {
         let ratio = self.context.simplify(&(above / below));
-        (!ratio.has_data() && !ratio.is_fault() && ratio.size() <= LARGEST_NAMED).then_some(ratio)
+        let is_plain = !ratio.any(&|e| e.as_call(Function::Abs).is_some() || e.as_number().is_some_and(|n| n.bits() > 40));
+        (is_plain && !ratio.has_data() && !ratio.is_fault() && ratio.size() <= LARGEST_NAMED).then_some(ratio)
     }
 
     fn of_the_whole(&self) -> Option<Text> {

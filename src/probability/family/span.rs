@@ -78,10 +78,12 @@ fn coordinates(context: &Context, values: Vec<Expr>, varies: &dyn Fn(&Expr) -> b
     }
     let markers: Vec<Symbol> = (0..values.len()).map(|index| Symbol::dummy(&format!("#{index}"))).collect();
     let marked: Expr = values.iter().zip(&markers).map(|(value, marker)| value * marker).sum();
-    let pairs = context.separate(&marked, varies);
+    // As one product, the values are put over one denominator, so that the kernels are independent.
+    let bracket = Symbol::dummy("#");
+    let pairs = context.separate(&(marked * &bracket), varies);
     let is_linear =
         pairs.iter().all(|(coefficient, kernel)| coefficient.has_any(&markers) && !kernel.has_any(&markers));
-    let row = |(coefficient, _): &(Expr, Expr)| markers.iter().map(|marker| coefficient.derivative(marker)).collect();
+    let row = |(coefficient, _): &(Expr, Expr)| markers.iter().map(|marker| coefficient.derivative(marker) / &bracket).collect();
     (is_linear && !pairs.is_empty()).then(|| pairs.iter().map(row).collect())
 }
 

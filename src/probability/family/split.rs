@@ -101,7 +101,7 @@ impl Split {
         if mixed.is_empty() {
             return;
         }
-        let mixed = Expr::add_all(mixed);
+        let mixed = Expr::add_all(mixed).rewrite(&angle_sum);
         let pairs = context.separate(&mixed, &varies_by_row);
         let mut rest = Vec::new();
         if pairs.is_empty() && !context.is_zero(&mixed) {
@@ -186,6 +186,16 @@ impl Split {
         let term = |(&at, natural): (&usize, Expr)| Term { natural, statistic: as_one_log(&functions[at]) };
         self.terms = span.basis.iter().zip(naturals).map(term).filter(|term| !term.natural.is_zero()).collect();
     }
+}
+
+/// cos(x − μ) as cos x cos μ + sin x sin μ.
+fn angle_sum(e: &Expr) -> Option<Expr> {
+    let (Head::Call(function @ (Function::Sin | Function::Cos)), [angle]) = (e.head(), e.args()) else { return None };
+    let (sum, multiple) = angle.split_factors(Expr::is_sum);
+    let (moving, fixed) = sum.distribute(&multiple).split_terms(Expr::has_parameter);
+    let [a, b] = [&moving, &fixed].map(|part| (part.apply(Function::Sin), part.apply(Function::Cos)));
+    let opened = if *function == Function::Sin { a.0 * b.1 + a.1 * b.0 } else { a.1 * b.1 - a.0 * b.0 };
+    (varies_by_row(&fixed) && !varies_by_row(&moving)).then_some(opened)
 }
 
 fn parameter_cells(context: &Context) -> Vec<Cell> {
