@@ -3,7 +3,7 @@
 use super::mapping::express;
 use super::pivot::{Pivot, is_close};
 use super::sampler::{Grain, Sampler};
-use super::witness::{least_rows, values_of};
+use super::witness::least_rows;
 use super::wording::{Finding, parameters};
 use crate::derivation::{Form, Step};
 use crate::expr::Expr;
@@ -34,28 +34,46 @@ fn by_fixed_margin(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     })
 }
 
-/// In a location or scale family, a sample carried to other parameters keeps the value, or always moves it one way.
+/// In a location or scale family, a sample carried to other parameters keeps the value, or shifts and stretches it.
 fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     let pivot = Pivot::of(model)?;
-    let (mut sampler, values) = (Sampler::new(&model.context), values_of(statistic));
-    let mut is_invariant = true;
+    let mut sampler = Sampler::new(&model.context);
+    let (mut is_invariant, mut is_equivariant) = (vec![true; statistic.len()], vec![true; statistic.len()]);
     for round in 0..12 {
-        let from = sampler.point(least_rows(statistic) + 1 + round % 4, Grain::Fine(0.5 + round as f64))?;
-        let to = sampler.parameters(&from, Grain::Fine(0.5 + round as f64))?;
-        let change = |from: &Point| -> Vec<f64> {
-            let moved = values(&pivot.carry(from, &to));
-            values(from).into_iter().zip(moved).map(|(a, b)| if is_close(a, b) { 0.0 } else { b - a }).collect()
-        };
-        for _ in 0..8 {
-            is_invariant &= change(&sampler.data(&from, Grain::Fine(0.5 + round as f64))?).iter().all(|&step| step == 0.0);
+        let grain = Grain::Fine(0.5 + round as f64);
+        let from = sampler.point(least_rows(statistic) + 1 + round % 4, grain)?;
+        let to = sampler.parameters(&from, grain)?;
+        let samples: Vec<Point> = (0..8).map(|_| sampler.data(&from, grain)).collect::<Option<_>>()?;
+        for (at, component) in statistic.iter().enumerate() {
+            let values = |sample: &Point| (sample.value(component), pivot.carry(sample, &to).value(component));
+            let pairs: Vec<(f64, f64)> = samples.iter().map(values).collect();
+            is_invariant[at] &= pairs.iter().all(|&(before, after)| is_close(before, after));
+            is_equivariant[at] &= lie_on_a_rising_line(&pairs);
         }
     }
-    let reason = text!(
-        "The statistic keeps its value when each observation is replaced by its {} (checked numerically), so its distribution is free of {} too.",
-        Form::subscripted("Z", "i"),
-        parameters(model)
-    );
-    is_invariant.then(|| Finding::new(true, vec![pivot.step(model), Step::say(reason)]))
+    let (z, theta) = (Form::subscripted("Z", "i"), parameters(model));
+    let moved = (0..statistic.len()).find(|&at| !is_invariant[at] && is_equivariant[at]);
+    let reason = match moved {
+        Some(at) => text!(
+            "With the {} held fixed, a change in {} shifts or stretches {} (checked numerically), and so changes its distribution.",
+            z,
+            theta,
+            Form::random(&statistic[at])
+        ),
+        None if is_invariant.contains(&false) => return None,
+        None => text!(
+            "The statistic is a function of the {} alone (checked numerically), so its distribution is free of {} too.",
+            z,
+            theta
+        ),
+    };
+    Some(Finding::new(moved.is_none(), vec![pivot.step(model), Step::say(reason)]))
+}
+
+fn lie_on_a_rising_line(pairs: &[(f64, f64)]) -> bool {
+    let (x, y) = pairs[0];
+    let mut slopes = pairs.iter().filter(|pair| !is_close(pair.0, x)).map(|pair| (pair.1 - y) / (pair.0 - x));
+    slopes.next().is_some_and(|first| first > 0.0 && slopes.all(|slope| (slope / first - 1.0).abs() < 1e-6))
 }
 
 fn by_moments(model: &Model, statistic: &[Expr]) -> Option<Finding> {
@@ -66,7 +84,8 @@ fn by_moments(model: &Model, statistic: &[Expr]) -> Option<Finding> {
         let varies = (0..8).any(|_| {
             let Some(point) = sampler.point(least_rows(statistic) + 4, Grain::Fine(4.0)) else { return false };
             let other = sampler.parameters(&point, Grain::Fine(4.0)).map_or(f64::NAN, |other| other.value(&mean));
-            (other - point.value(&mean)).abs() > 1e-5 * other.abs().max(1e-2) && (other - point.value(&mean)).is_finite()
+            (other - point.value(&mean)).abs() > 1e-5 * other.abs().max(1e-2)
+                && (other - point.value(&mean)).is_finite()
         });
         let reason = text!("This moment changes with {}, so the distribution does too.", parameters(model));
         varies.then(|| Finding::new(false, vec![Step::show(reason, Form::expectation(function)).equals(mean)]))
@@ -78,7 +97,11 @@ fn by_completeness(problem: &Problem, statistic: &[Expr]) -> Option<Finding> {
     let (model, sufficiency) = (&problem.model, problem.sufficiency());
     let least = sufficiency.factorisation.as_ref()?;
     if express(model, statistic, &least.statistics).is_some() && sufficiency.minimal == Some(true) {
-        let reason = text!("It determines the sufficient statistic {}, so its distribution changes with {}.", least.definition(), parameters(model));
+        let reason = text!(
+            "It determines the sufficient statistic {}, so its distribution changes with {}.",
+            least.definition(),
+            parameters(model)
+        );
         return Some(Finding::because(false, reason));
     }
     let mut sampler = Sampler::new(&model.context);
@@ -89,7 +112,12 @@ fn by_completeness(problem: &Problem, statistic: &[Expr]) -> Option<Finding> {
         values.any(|value| (value - first).is_finite() && !is_close(value, first))
     };
     let mut varying = statistic.iter().filter(is_varying).filter(|_| sufficiency.complete == Some(true));
-    let component = varying.find(|component| express(model, &least.statistics, std::slice::from_ref(component)).is_some())?;
-    let reason = text!("{} is a function of the complete statistic {}, and the only such functions that are ancillary are constants.", Form::random(component), least.definition());
+    let component =
+        varying.find(|component| express(model, &least.statistics, std::slice::from_ref(component)).is_some())?;
+    let reason = text!(
+        "{} is a function of the complete statistic {}, and the only such functions that are ancillary are constants.",
+        Form::random(component),
+        least.definition()
+    );
     Some(Finding::because(false, reason))
 }

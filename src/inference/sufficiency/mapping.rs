@@ -3,7 +3,7 @@
 use super::atoms::{is_continuous, normalised};
 use super::pivot::is_close;
 use super::sampler::{Grain, Sampler, rows_needed};
-use crate::algebra::Context;
+use crate::algebra::{Context, Sign};
 use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::probability::model::{Measure, Model};
 
@@ -28,9 +28,8 @@ pub fn express(model: &Model, given: &[Expr], wanted: &[Expr]) -> Option<Mapping
         return Some(Mapping { formulas, monotone: Vec::new() });
     }
     let all = normalised(model, &[given, wanted].concat());
-    let is_plain_atom = |e: &Expr| {
-        e.has_data() && (e.as_aggregate().is_some() || e.as_symbol().is_some() && e.free_block().is_none())
-    };
+    let is_plain_atom =
+        |e: &Expr| e.has_data() && (e.as_aggregate().is_some() || e.as_symbol().is_some() && e.free_block().is_none());
     let is_opaque = |e: &Expr| {
         use Function::*;
         is_plain_atom(e) || e.has_data() && matches!(e.head(), Head::Call(Min | Max | Abs | Floor | Ceil))
@@ -88,7 +87,10 @@ fn eliminate(context: &Context, all: &[Expr], count: usize, is_atom: &dyn Fn(&Ex
 }
 
 fn range_by_sign(context: &Context, value: &Expr) -> Domain {
-    let sign = context.sign(value);
+    // max(max x, −min x) is at least half their sum.
+    let is_spread = |ends: &[Expr]| context.sign(&ends.iter().cloned().sum()).is_nonnegative();
+    let sign =
+        if value.as_call(Function::Max).is_some_and(is_spread) { Sign::NONNEGATIVE } else { context.sign(value) };
     let end = |is_bounded: bool| is_bounded.then(|| Bound { value: Expr::zero(), closed: !sign.is_nonzero() });
     Domain::interval(end(sign.is_nonnegative()), end(sign.is_nonpositive()))
 }

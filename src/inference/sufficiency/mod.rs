@@ -67,7 +67,10 @@ impl Sufficiency {
             Some(edges) => minimality::of_statistics(problem, edges),
             None => minimality::of_order_statistics(problem).map_or_else(Finding::default, |reason| {
                 let conclusion = if factorisation.is_some() { text!("{} is", &name) } else { text!("{} are", &name) };
-                Finding::because(true, text!("The likelihood gives the data back, since {}. So {} minimal.", reason, conclusion))
+                Finding::because(
+                    true,
+                    text!("The likelihood gives the data back, since {}. So {} minimal.", reason, conclusion),
+                )
             }),
         };
         let statistic = factorisation.as_ref().map(|factorisation| &factorisation.statistics[..]);
@@ -88,7 +91,9 @@ impl Sufficiency {
 
 fn why_no_statistic(model: &Model) -> Option<Text> {
     let is_bare = model.blocks.iter().any(|block| block.measure == Measure::None);
-    is_bare.then(|| "A likelihood that is given directly does not say what the data are, so no statistic can be judged.".into())
+    is_bare.then(|| {
+        "A likelihood that is given directly does not say what the data are, so no statistic can be judged.".into()
+    })
 }
 
 /// The natural parameters, each beside its statistic.
@@ -101,11 +106,21 @@ fn exponential_form(problem: &Problem, edges: &[Edge]) -> Option<Step> {
         (true, false) => "This is an exponential family",
     };
     let eta = |at| statistic_label("eta", at, count);
-    let products = family.whole.terms.iter().enumerate().map(|(at, term)| Form::Product(vec![eta(at), Form::from(&term.statistic)]));
+    let products = family
+        .whole
+        .terms
+        .iter()
+        .enumerate()
+        .map(|(at, term)| Form::Product(vec![eta(at), Form::from(&term.statistic)]));
     let free_parts = [Form::label("A").at(&model.parameters), Form::label("H").at(wording::data(model))];
     let shape = Form::label("ell").equals(Form::Sum(products.chain(free_parts).collect()));
     let natural = if count == 1 { "parameter" } else { "parameters" };
-    let lines = family.whole.terms.iter().enumerate().map(|(at, term)| eta(at).equals(problem.context().simplify(&term.natural)));
+    let lines = family
+        .whole
+        .terms
+        .iter()
+        .enumerate()
+        .map(|(at, term)| eta(at).equals(problem.context().simplify(&term.natural)));
     Some(Step::lines(text!("{}: {}, with the natural {}", kind, shape, natural), lines))
 }
 
@@ -117,12 +132,14 @@ pub fn sufficient(problem: &Problem) -> Report {
     let sufficiency = problem.sufficiency();
     let (mut steps, mut fields) = match &sufficiency.factorisation {
         Some(found) => {
-            let parts = [("statistics", found.statistics.clone().into()), ("h", (&found.h).into()), ("g", (&found.g).into())];
+            let parts =
+                [("statistics", found.statistics.clone().into()), ("h", (&found.h).into()), ("g", (&found.g).into())];
             (found.steps(problem), parts.to_vec())
         }
         None => (unreduced(problem), vec![("statistics", "order".into()), ("h", Value::Null), ("g", Value::Null)]),
     };
-    steps.extend([&sufficiency.form, &sufficiency.minimality, &sufficiency.completeness].into_iter().flatten().cloned());
+    steps
+        .extend([&sufficiency.form, &sufficiency.minimality, &sufficiency.completeness].into_iter().flatten().cloned());
     let open = [("minimal", sufficiency.minimal), ("complete", sufficiency.complete)];
     let undecided: Vec<&str> = open.iter().filter(|(_, holds)| holds.is_none()).map(|(name, _)| *name).collect();
     if !undecided.is_empty() {
@@ -134,12 +151,17 @@ pub fn sufficient(problem: &Problem) -> Report {
 
 fn unreduced(problem: &Problem) -> Vec<Step> {
     let (model, family) = (&problem.model, problem.family());
-    let is_mixed = |e: &Expr| e.has_parameter() && e.free_block().is_some() && !matches!(e.head(), Head::Add | Head::Mul);
-    let knots: Vec<Form> = family.rows.iter().flat_map(|row| row.rest.find_all(&is_mixed)).take(2).map(Form::row).collect();
+    let is_mixed =
+        |e: &Expr| e.has_parameter() && e.free_block().is_some() && !matches!(e.head(), Head::Add | Head::Mul);
+    let knots: Vec<Form> =
+        family.rows.iter().flat_map(|row| row.rest.find_all(&is_mixed)).take(2).map(Form::row).collect();
     let reason = match knots.is_empty() {
-        true => text!("The conditions of the support do not part into a statistic on one side and {} on the other.", parameters(model)),
+        true => text!(
+            "The conditions of the support do not part into a statistic on one side and {} on the other.",
+            parameters(model)
+        ),
         false => text!(
-            "The log-likelihood ties each observation to {} in {}, which is no finite sum of products of a function of the parameters and a function of the data.",
+            "The log-likelihood ties each observation to {} in {}. No way was found to part this into functions of the parameters and functions of the data.",
             parameters(model),
             Text::listing(knots)
         ),
@@ -148,9 +170,14 @@ fn unreduced(problem: &Problem) -> Vec<Step> {
         Some((block, variable)) => {
             let x = variable.symbol.expr();
             let ordered = [Form::from(block.sample.min(&x)), Form::Ellipsis, Form::from(block.sample.max(&x))];
-            Step::show("The order of the observations does not matter, so the order statistics are sufficient:", Form::label("T").equals(Form::Tuple(ordered.to_vec())))
+            Step::show(
+                "The order of the observations does not matter, so the order statistics are sufficient:",
+                Form::label("T").equals(Form::Tuple(ordered.to_vec())),
+            )
         }
-        None => Step::say("The order of the rows within a sample does not matter, so the rows in sorted order are sufficient."),
+        None => Step::say(
+            "The order of the rows within a sample does not matter, so the rows in sorted order are sufficient.",
+        ),
     };
     vec![Step::say(reason), conclusion.answer()]
 }

@@ -81,8 +81,11 @@ impl Pivot {
             point.value(&block.density.log()) + (point.value(&self.scale) * stretch).ln()
         };
         let keeps_end = |end: &Expr| is_close(self.carried(from.value(end), from, to), to.value(end));
-        let mut ends = variable.domain.listed.iter().flatten().cloned().chain([variable.domain.from(), variable.domain.to()]);
-        is_close(log_density(from), log_density(&moved)) && log_density(from).is_finite() && ends.all(|end| keeps_end(&end))
+        let mut ends =
+            variable.domain.listed.iter().flatten().cloned().chain([variable.domain.from(), variable.domain.to()]);
+        is_close(log_density(from), log_density(&moved))
+            && log_density(from).is_finite()
+            && ends.all(|end| keeps_end(&end))
     }
 
     /// Statistics that are functions of the Z alone, each with the least size at which it is not constant.
@@ -94,12 +97,14 @@ impl Pivot {
         let mean = sample.mean(&value);
         let spread = sample.sum(&(&value - &mean).pow(2));
         if !self.scale.has_parameter() {
-            return vec![(greatest - least, 2), (spread, 2)];
+            return [&greatest - &least, spread, &mean - least, greatest - mean].map(|ancillary| (ancillary, 2)).into();
         }
         if !self.location.has_parameter() {
-            let ratio = (greatest - &self.location) / (least - &self.location);
-            let product = sample.sum(&centred) * sample.sum(&centred.recip());
-            return vec![(ratio, 2), (sample.sum(&centred).pow(2) / sample.sum(&centred.pow(2)), 2), (product, 2)];
+            let ratio = (&greatest - &self.location) / (&least - &self.location);
+            let total = sample.sum(&centred);
+            let others = [total.pow(2) / sample.sum(&centred.pow(2)), &total * sample.sum(&centred.recip())];
+            let by_ends = [&least, &greatest].map(|end| &total / (end - &self.location));
+            return [ratio].into_iter().chain(others).chain(by_ends).map(|ancillary| (ancillary, 2)).collect();
         }
         vec![((mean - &least) / (greatest - least), 3)]
     }
@@ -110,10 +115,20 @@ impl Pivot {
             (true, false) => "location",
             _ => "scale",
         };
-        let kind = if self.is_logarithmic { text!("On the log scale this is a {}", kind) } else { text!("This is a {}", kind) };
+        let kind = if self.is_logarithmic {
+            text!("On the log scale this is a {}", kind)
+        } else {
+            text!("This is a {}", kind)
+        };
         let z = Form::subscripted("Z", "i").equals(Form::random(Form::row(self.standardised())));
         let how = if self.is_proved(model) { "" } else { " (checked numerically)" };
-        Step::say(text!("{} family: the distribution of {} is free of {}{}.", kind, z, super::wording::parameters(model), how))
+        Step::say(text!(
+            "{} family: the distribution of {} is free of {}{}.",
+            kind,
+            z,
+            super::wording::parameters(model),
+            how
+        ))
     }
 
     fn is_proved(&self, model: &Model) -> bool {
@@ -122,7 +137,10 @@ impl Pivot {
         let slope = z.derivative(x);
         let log = context.log_of(&(&model.blocks[0].density / &slope));
         // The density of Z is constant along each curve on which Z is.
-        model.parameters.iter().all(|by| context.is_zero(&(log.derivative(by) * &slope - log.derivative(x) * z.derivative(by))))
+        model
+            .parameters
+            .iter()
+            .all(|by| context.is_zero(&(log.derivative(by) * &slope - log.derivative(x) * z.derivative(by))))
     }
 }
 
@@ -160,7 +178,12 @@ fn candidates(model: &Model, w: &Expr) -> (Vec<Expr>, Vec<Expr>) {
     scales.extend(locations.clone().into_iter().filter(Expr::has_parameter));
     for list in [&mut locations, &mut scales] {
         let mut seen = Vec::new();
-        list.retain(|e| !e.is_fault() && !seen.contains(e) && { seen.push(e.clone()); true });
+        list.retain(|e| {
+            !e.is_fault() && !seen.contains(e) && {
+                seen.push(e.clone());
+                true
+            }
+        });
         list.sort_by_key(Expr::has_parameter);
     }
     (locations, scales)

@@ -108,7 +108,11 @@ impl Split {
             rest.push(mixed);
         }
         for (coefficient, kernel) in pairs {
-            self.absorb_terms(&(coefficient * kernel), weight, &mut rest);
+            // Multiplied together, e^μ and e^(−x) would be one factor again.
+            match kernel.has_data() && !kernel.has_parameter() && coefficient.has_parameter() {
+                true => self.absorb_terms(&coefficient, &(kernel * weight), &mut rest),
+                false => self.absorb_terms(&(coefficient * kernel), weight, &mut rest),
+            }
         }
         self.rest = &self.rest + Expr::add_all(rest) * weight;
     }
