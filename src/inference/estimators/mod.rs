@@ -1,17 +1,32 @@
 //! The exact and large-sample theory of estimators.
-#![allow(unused_variables)]
 
-use super::Problem;
-use crate::derivation::{Form, Report, Step};
-use crate::expr::{Expr, Symbol};
-use crate::probability::sampling::Worked;
+mod best_constant;
+mod compare;
+mod conditional;
+mod distribution;
+mod exact;
+mod interval;
+mod limit_law;
+mod method_of_moments;
+mod properties;
+mod risk_curves;
+mod target_scale;
+mod umvue;
 
-/// A statistic or a function of the parameters, with what the text calls it.
-#[derive(Clone, Debug)]
-pub struct Named {
-    pub shown: Form,
-    pub value: Expr,
-}
+pub use crate::probability::sampling::Named;
+pub use best_constant::{minimise, solve};
+pub use compare::compare;
+pub use conditional::{conditional, conditional_expectation};
+pub use distribution::distribution;
+pub use exact::{bias, mse};
+pub use interval::interval;
+pub use limit_law::non_regular_limit;
+pub use method_of_moments::{moment_estimates, moments};
+pub use properties::estimator;
+pub use umvue::umvue;
+
+use crate::algebra::Context;
+use crate::expr::{Expr, Head};
 
 #[derive(Clone, Debug)]
 pub struct Estimator {
@@ -19,58 +34,18 @@ pub struct Estimator {
     pub target: Named,
 }
 
-pub fn bias(problem: &Problem, statistic: &Expr, target: &Expr) -> Option<Worked> {
-    None
+/// `Some(true)` if proved equal, `Some(false)` if they differ at some point.
+pub fn are_same(context: &Context, a: &Expr, b: &Expr) -> Option<bool> {
+    if context.are_equal(a, b) {
+        return Some(true);
+    }
+    context.points().iter().any(|point| point.agree(a, b) == Some(false)).then_some(false)
 }
 
-pub fn mse(problem: &Problem, statistic: &Expr, target: &Expr) -> Option<Worked> {
-    None
+fn is_finite(value: &Expr) -> bool {
+    !value.is_infinite() && !value.is_fault()
 }
 
-pub fn conditional_expectation(problem: &Problem, statistic: &Expr, given: &[Expr]) -> Option<Worked> {
-    None
-}
-
-pub fn moment_estimates(problem: &Problem) -> Option<Vec<(Symbol, Expr)>> {
-    None
-}
-
-pub fn non_regular_limit(problem: &Problem) -> Option<Vec<Step>> {
-    None
-}
-
-pub fn estimator(problem: &Problem, estimator: &Estimator) -> Report {
-    Report::default()
-}
-
-pub fn compare(problem: &Problem, first: &Estimator, second: &Estimator) -> Report {
-    Report::default()
-}
-
-pub fn umvue(problem: &Problem, target: &Named) -> Report {
-    Report::default()
-}
-
-pub fn moments(problem: &Problem) -> Report {
-    Report::default()
-}
-
-pub fn conditional(problem: &Problem) -> Report {
-    Report::default()
-}
-
-pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
-    Report::default()
-}
-
-pub fn interval(problem: &Problem, target: &Named, level: &Expr) -> Report {
-    Report::default()
-}
-
-pub fn solve(problem: &Problem, left: &Named, right: &Named, unknown: &Symbol) -> Report {
-    Report::default()
-}
-
-pub fn minimise(problem: &Problem, objective: &Named, unknown: &Symbol) -> Report {
-    Report::default()
+fn is_closed(value: &Expr) -> bool {
+    is_finite(value) && !value.any(&|e| matches!(e.head(), Head::Integral | Head::Series))
 }

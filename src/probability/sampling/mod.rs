@@ -1,32 +1,37 @@
-//! Moments, probabilities and exact laws of statistics.
-#![allow(unused_variables)]
+//! Moments, probabilities and laws of statistics, found from the density alone.
+
+mod conditioning;
+mod distribution;
+mod events;
+mod large_sample;
+pub mod law;
+mod linear;
+mod moments;
+mod polynomial;
+mod reduction;
+pub mod statistic;
+mod working;
+
+pub use super::integration::Worked;
+pub use conditioning::{conditional_form, given_extremes, given_sum};
+pub use distribution::Distribution;
+pub use events::{probability, quantile};
+pub use large_sample::{LargeSample, Shape};
+pub use moments::{covariance_of, mean_of, undefined_where};
+pub use reduction::{Part, Reduction};
+pub use working::{Named, append_new, checked, proviso, strongest, times};
 
 use super::model::Model;
-use crate::derivation::Step;
 use crate::expr::Expr;
 
-pub struct Worked {
-    pub value: Expr,
-    pub steps: Vec<Step>,
-    pub conditions: Vec<Expr>,
-}
-
 pub fn expectation(model: &Model, statistic: &Expr) -> Option<Worked> {
-    None
+    mean_of(model, &statistic.into())
 }
 
 pub fn variance(model: &Model, statistic: &Expr) -> Option<Worked> {
-    None
+    covariance(model, statistic, statistic)
 }
 
 pub fn covariance(model: &Model, first: &Expr, second: &Expr) -> Option<Worked> {
-    None
-}
-
-pub fn probability(model: &Model, event: &Expr) -> Option<Worked> {
-    None
-}
-
-pub fn quantile(model: &Model, statistic: &Expr, level: &Expr) -> Option<Worked> {
-    None
+    covariance_of(model, &first.into(), &second.into())
 }

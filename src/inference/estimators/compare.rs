@@ -1,0 +1,159 @@
+//! Two estimators of one target, by their mean squared errors.
+
+use super::exact::{Exact, worded};
+use super::risk_curves::Curves;
+use super::target_scale::{TargetScale, in_target};
+use super::{Estimator, Named, are_same, is_closed};
+use crate::algebra::Context;
+use crate::derivation::{Body, Link, Report, Section, Step, Text, Value};
+use crate::expr::{Expr, Role, Symbol};
+use crate::inference::Problem;
+use crate::probability::sampling::{LargeSample, Shape, checked, proviso, strongest};
+use crate::text;
+
+/// The two estimators' mean squared errors, exact or to first order.
+struct Risks {
+    values: [Expr; 2],
+    conditions: Vec<Expr>,
+    is_exact: bool,
+}
+
+pub fn compare(problem: &Problem, first: &Estimator, second: &Estimator) -> Report {
+    let context = problem.context();
+    let names = [&first.statistic, &second.statistic];
+    let risks = |found: [Option<(Expr, Vec<Expr>)>; 2], is_exact| {
+        let [Some(first), Some(second)] = found else { return None };
+        Some(Risks {
+            values: [first.0, second.0],
+            conditions: strongest(context, [first.1, second.1].concat()),
+            is_exact,
+        })
+    };
+    let exact = [first, second].map(|each| {
+        Exact::of(problem, each).mse.filter(|mse| is_closed(&mse.value)).map(|mse| (mse.value, mse.conditions))
+    });
+    let exact = risks(exact, true);
+    let large = risks([first, second].map(|each| first_order_risk(problem, each)), false);
+    let ratio = |risks: &Risks| context.simplify(&(&risks.values[0] / &risks.values[1]));
+    let large = large.filter(|large| exact.as_ref().is_none_or(|exact| ratio(exact) != ratio(large)));
+    let Some(main) = exact.as_ref().or(large.as_ref()) else {
+        return Report::not_found(
+            "Comparison",
+            vec![],
+            "Neither exact nor large-sample mean squared errors were found for both estimators.",
+        );
+    };
+    let scale = TargetScale::of(problem, &first.target);
+    let mut sections = Vec::new();
+    for risks in exact.iter().chain(&large) {
+        let title = if risks.is_exact { "Exact comparison" } else { "Large-sample comparison" };
+        sections
+            .push(Section { title: title.into(), steps: risks.steps(problem, names, &ratio(risks), scale.as_ref()) });
+    }
+    // Where the large-sample curves differ in shape they hold for every size, so they make the better picture.
+    let drawn = large.as_ref().filter(|large| ratio(large).has_parameter()).unwrap_or(main);
+    let plot = Curves::of(problem, &drawn.values, &drawn.conditions, scale.as_ref(), drawn.is_exact)
+        .map(|curves| curves.plot(names));
+    if let Some((section, plot)) = sections.last_mut().zip(plot) {
+        section.steps.push(Step::new("", Body::Plot(plot)).answer());
+    }
+    let result = Value::object([
+        ("ratio", ratio(main).into()),
+        ("exact", main.is_exact.into()),
+        ("mse", main.values.to_vec().into()),
+        ("conditions", main.conditions.clone().into()),
+        ("asymptotic_ratio", large.as_ref().map(ratio).into()),
+    ]);
+    Report { result, sections, why: None }
+}
+
+/// The leading term of the mean squared error of a consistent estimator.
+fn first_order_risk(problem: &Problem, estimator: &Estimator) -> Option<(Expr, Vec<Expr>)> {
+    let large = LargeSample::of(&problem.model, &estimator.statistic.value)?;
+    are_same(problem.context(), &large.centre, &estimator.target.value).filter(|&same| same)?;
+    let risk = match large.shape {
+        Shape::Normal { variance, .. } => variance,
+        Shape::Extreme { power, offset, weights } => {
+            let (mean, second) = ((&power + 1).gamma(), (&power * 2 + 1).gamma());
+            let bias = offset + weights.iter().cloned().sum::<Expr>() * &mean;
+            let variance = weights.iter().map(|weight| weight.pow(2)).sum::<Expr>() * (second - mean.pow(2));
+            problem.context().simplify(&((variance + bias.pow(2)) / large.size?.expr().pow(power * 2)))
+        }
+        Shape::Unknown => return None,
+    };
+    Some((risk, large.conditions))
+}
+
+impl Risks {
+    fn steps(&self, problem: &Problem, names: [&Named; 2], ratio: &Expr, scale: Option<&TargetScale>) -> Vec<Step> {
+        let (link, reason) = match self.is_exact {
+            true => (Link::EQUALS, "Each mean squared error is the variance plus the square of the bias."),
+            false => (
+                Link::Approximately,
+                "Both estimators are consistent. To first order, their mean squared errors are those of their limit laws.",
+            ),
+        };
+        let line = |index: usize| worded("MSE", names[index]).linked(link, in_target(scale, &self.values[index]));
+        let mut steps = vec![Step::lines(reason, [line(0), line(1)]).provided(proviso(&self.conditions))];
+        let reason =
+            if self.is_exact { "Take their ratio." } else { "Take their ratio, which is asymptotic and not exact." };
+        let quotient = Step::show(reason, worded("MSE", names[0]).divided_by(worded("MSE", names[1])))
+            .link(link, in_target(scale, ratio));
+        steps.extend(checked(problem.context(), quotient.answer(), &self.conditions));
+        let context = problem.context().assuming(&Expr::and(self.conditions.clone()));
+        let scanned = || Curves::of(problem, &self.values, &self.conditions, scale, self.is_exact)?.verdict(names);
+        let verdict = proved_verdict(&context, names, &context.simplify(&(ratio - 1))).or_else(scanned);
+        steps.push(
+            Step::say(verdict.unwrap_or_else(|| text!("{} is better where this ratio is below 1.", names[0].random())))
+                .answer(),
+        );
+        steps
+    }
+}
+
+/// Which estimator wins where, from the sign of the ratio less 1.
+fn proved_verdict(context: &Context, names: [&Named; 2], excess: &Expr) -> Option<Text> {
+    if excess.is_zero() {
+        return Some("Neither is better.".into());
+    }
+    let [first, second] = names.map(Named::random);
+    let winner = |context: &Context| {
+        let sign = context.sign(excess);
+        (sign.is_negative() || sign.is_positive()).then(|| if sign.is_negative() { &first } else { &second })
+    };
+    if let Some(winner) = winner(context) {
+        return Some(text!("{} is better everywhere.", winner));
+    }
+    let sizes: Vec<Symbol> = excess.symbols().into_iter().filter(|symbol| symbol.role() == Role::Size).collect();
+    if let [size] = sizes.as_slice() {
+        let least = context.facts().domain(size).from().as_i64()?;
+        if let Some((from, winner)) = (least + 1..least + 4)
+            .find_map(|from| Some((from, winner(&context.assuming(&size.expr().at_least(from)))?)))
+        {
+            return Some(text!("{} is better whenever {}.", winner, size.expr().at_least(from)));
+        }
+    }
+    let unknowns = excess
+        .symbols()
+        .into_iter()
+        .filter(Symbol::is_parameter)
+        .chain(sizes.into_iter().filter(|_| !excess.has_parameter()));
+    for unknown in unknowns {
+        for (condition, inside, outside) in [(excess.below(0), &first, &second), (excess.above(0), &second, &first)] {
+            if let Some(range) = context.solve_condition(&condition, &unknown) {
+                let sides = range.map(|end| context.simplify(end)).between_ends(&unknown.expr());
+                let sides =
+                    Expr::and(sides.conjuncts().iter().filter(|side| context.decide(side) != Some(true)).cloned());
+                if sides.truth().is_none() {
+                    return Some(text!(
+                        "{} is better where {}, and {} is at least as good elsewhere.",
+                        inside,
+                        sides,
+                        outside
+                    ));
+                }
+            }
+        }
+    }
+    None
+}

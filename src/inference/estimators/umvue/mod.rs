@@ -1,0 +1,207 @@
+//! The best unbiased estimator: the function of a complete sufficient statistic that has the target for its mean.
+
+mod inversion;
+mod polynomial;
+
+use super::{Named, is_closed};
+use crate::algebra::Context;
+use crate::derivation::{Claim, Form, Report, Step, Text, Value};
+use crate::expr::{Bound, Domain, Expr, Symbol};
+use crate::inference::Problem;
+use crate::probability::integration;
+use crate::probability::sampling::law::{Law, Standard};
+use crate::probability::sampling::statistic::is_function_of;
+use crate::probability::sampling::{Part, Reduction, Worked, checked, proviso, strongest};
+use crate::text;
+
+/// Why there is no answer.
+pub enum Missing {
+    NotFound,
+    /// It is proved that no estimator is unbiased.
+    Impossible(Text),
+}
+
+pub fn umvue(problem: &Problem, target: &Named) -> Report {
+    let title = text!("Best unbiased estimator of {}", &target.shown);
+    let sufficiency = problem.sufficiency();
+    let Some(factorisation) = sufficiency.factorisation.as_ref().filter(|_| sufficiency.complete == Some(true)) else {
+        let verdict =
+            if sufficiency.complete == Some(false) { "is not complete" } else { "is not known to be complete" };
+        return Report::not_found(
+            title,
+            vec![],
+            text!(
+                "The sufficient statistic {}, so the Lehmann–Scheffé theorem gives no best unbiased estimator.",
+                verdict
+            ),
+        );
+    };
+    let reason = "{} is complete and sufficient. By the Lehmann–Scheffé theorem, a function of it that is unbiased has the least variance of all unbiased estimators.";
+    let mut steps = vec![Step::say(text!(reason, Form::random(Form::tuple(&factorisation.statistics))))];
+    match unbiased_function(problem, &target.value, &factorisation.statistics) {
+        Ok(Worked { value, steps: working, conditions }) => {
+            steps.extend(working);
+            let reason = text!("So the minimum variance unbiased estimator of {} is", &target.shown);
+            steps.push(Step::show(reason, Form::random(&value)).provided(proviso(&conditions)).answer());
+            Report::new(title, steps, Value::object([("formula", value.into()), ("conditions", conditions.into())]))
+        }
+        Err(Missing::Impossible(why)) => Report::not_found(title, steps, why),
+        Err(Missing::NotFound) => {
+            Report::not_found(title, steps, text!("No function of it with mean {} was found.", &target.shown))
+        }
+    }
+}
+
+/// The function of the statistics whose mean is the target.
+pub fn unbiased_function(problem: &Problem, target: &Expr, statistics: &[Expr]) -> Result<Worked, Missing> {
+    if !target.has_parameter() {
+        return Ok(Worked { value: target.clone(), steps: vec![], conditions: vec![] });
+    }
+    let found = Reduction::of(&problem.model, statistics)
+        .ok_or(Missing::NotFound)
+        .and_then(|reduction| part_by_part(problem, &reduction, target));
+    match found {
+        Ok(found) if is_function_of(problem.context(), &found.value, statistics) => Ok(found),
+        Err(Missing::Impossible(why)) => Err(Missing::Impossible(why)),
+        _ => polynomial::unbiased_polynomial(problem, target, statistics).ok_or(Missing::NotFound),
+    }
+}
+
+/// Each variable in turn takes the place of a parameter that only its own law holds.
+fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Result<Worked, Missing> {
+    let (mut value, mut steps, mut conditions) = (target.clone(), reduction.steps.clone(), Vec::new());
+    let mut left: Vec<&Part> = reduction.parts.iter().collect();
+    while value.has_parameter() {
+        let is_own = |index: usize, parameter: &Symbol| {
+            left.iter().enumerate().all(|(other, part)| holds(&part.law, parameter) == (other == index))
+        };
+        let own = |index: usize| {
+            problem
+                .model
+                .parameters
+                .iter()
+                .find(|parameter| is_own(index, parameter))
+                .map(|parameter| (index, parameter))
+        };
+        let (index, parameter) = (0..left.len()).find_map(own).ok_or(Missing::NotFound)?;
+        let part = left.remove(index);
+        if !value.has(parameter) {
+            continue;
+        }
+        let context = reduction.context().assuming(&Expr::and(conditions.clone()));
+        let found = match part.law.as_standard() {
+            Some(standard) => {
+                through_standard(&context, part, standard, parameter, &value, reduction.parts.len() == 1)?
+            }
+            None => through_end(&context, &part.law, parameter, &value).ok_or(Missing::NotFound)?,
+        };
+        conditions.extend(found.conditions);
+        let context = context.assuming(&Expr::and(conditions.clone()));
+        let estimate = context.simplify(&found.value);
+        let total = integration::unevaluated(&(&estimate * &part.law.density), &part.law.variable, &part.law.domain);
+        let mut step = Step::show(found.reason, Form::expectation(reduction.in_data(&estimate)))
+            .equals(Form::random(reduction.in_data(&value)));
+        if !reduction.is_random(&value) {
+            step = step.claiming(Claim::Equal(total, value.clone()));
+        }
+        steps.push(
+            checked(
+                problem.context(),
+                step,
+                &strongest(problem.context(), [conditions.clone(), reduction.conditions.clone()].concat()),
+            )
+            .ok_or(Missing::NotFound)?,
+        );
+        value = estimate;
+    }
+    let is_used = |part: &&Part| value.has(&part.law.variable);
+    if reduction.parts.iter().filter(is_used).any(|part| part.meaning.has_parameter())
+        || conditions.iter().any(|each| each.has_parameter() || reduction.is_random(each))
+    {
+        return Err(Missing::NotFound);
+    }
+    let conditions = strongest(problem.context(), [conditions, reduction.conditions.clone()].concat());
+    let in_data = reduction.in_data(&value);
+    let is_plain = reduction.parts.iter().filter(is_used).all(|part| part.meaning.as_aggregate().is_some());
+    Ok(Worked { value: if is_plain { in_data } else { problem.context().simplify(&in_data) }, steps, conditions })
+}
+
+fn holds(law: &Law, parameter: &Symbol) -> bool {
+    law.density.has(parameter) || law.domain.ends().any(|end| end.value.has(parameter))
+}
+
+/// A function of one variable with a wanted mean.
+pub struct Inverted {
+    value: Expr,
+    reason: Text,
+    conditions: Vec<Expr>,
+}
+
+fn through_standard(
+    context: &Context,
+    part: &Part,
+    standard: &Standard,
+    parameter: &Symbol,
+    target: &Expr,
+    is_only_part: bool,
+) -> Result<Inverted, Missing> {
+    let (argument, fixed, range) = match standard {
+        Standard::Normal { mean, variance } => (mean, variance.clone(), Domain::default()),
+        Standard::Gamma { shape, rate } => (rate, shape.clone(), Domain::positive()),
+        Standard::Poisson { mean } => (mean, Expr::one(), Domain::positive()),
+        Standard::Binomial { trials: count, chance } | Standard::Failures { successes: count, chance } => {
+            (chance, count.clone(), Domain::interval(Bound::open(0), Bound::open(1)))
+        }
+        _ => return Err(Missing::NotFound),
+    };
+    let key = Symbol::dummy("#k");
+    let context = context.declaring(&key, range);
+    let roots = context.solve(&(argument - key.expr()), parameter).filter(|_| !fixed.has(parameter));
+    let Some([root]) = roots.as_deref() else { return Err(Missing::NotFound) };
+    let target = context.simplify(&target.substitute(parameter, &root.value));
+    inversion::invert(&context, standard, &key, &part.variable(), &target).ok_or_else(|| {
+        let why = inversion::obstacle(&context, standard, &key, &target).filter(|_| is_only_part);
+        why.map_or(Missing::NotFound, |why| Missing::Impossible(text!(why, Form::random(&part.meaning), argument)))
+    })
+}
+
+/// For an extreme, the density is k(t)/K(θ) up to an end that θ moves. Differentiate ∫ h k = g K at that end.
+fn through_end(context: &Context, law: &Law, parameter: &Symbol, target: &Expr) -> Option<Inverted> {
+    let (end, outward) = match (law.domain.from(), law.domain.to()) {
+        (from, to) if to.has(parameter) && !from.has(parameter) => (to, 1),
+        (from, to) if from.has(parameter) && !to.has(parameter) => (from, -1),
+        _ => return None,
+    };
+    let t = law.variable.expr();
+    let [offset, slope] = match context.coefficients(&end, &parameter.expr()).map(<[Expr; 2]>::try_from) {
+        Some(Ok(line)) => line,
+        _ => return None,
+    };
+    let at = |e: &Expr, place: &Expr| e.substitute(parameter, &((place - &offset) / &slope));
+    let scaled = target / &law.density;
+    let (value, reason) = match law.domain.whole {
+        true => (
+            at(&scaled, &t) - at(&scaled, &(&t - outward)),
+            "Write the mean as a sum up to the end of the support, and take its difference in {}.",
+        ),
+        false => (
+            at(&(scaled.derivative(parameter) / &slope), &t) * outward,
+            "Write the mean as an integral up to the end of the support, and differentiate it by {}.",
+        ),
+    };
+    let value = context.simplify(&value);
+    // Differentiating loses a constant, so the mean is worked out again.
+    let mean = integration::total(context, &(&value * &law.density), &law.variable, &law.domain)
+        .filter(|mean| is_closed(&mean.value));
+    if mean.as_ref().is_some_and(|mean| {
+        super::are_same(&context.assuming(&Expr::and(mean.conditions.clone())), &mean.value, target) == Some(false)
+    }) || value.is_fault()
+    {
+        return None;
+    }
+    Some(Inverted {
+        value,
+        reason: text!(reason, parameter),
+        conditions: mean.map_or(Vec::new(), |mean| mean.conditions),
+    })
+}

@@ -1,0 +1,199 @@
+//! A statistic rewritten in a few random variables whose laws are known.
+
+mod extremes;
+mod integrate;
+mod merge;
+mod normal;
+mod sums;
+
+use super::law::{Law, Scaled, Standard};
+use super::statistic::{self, aggregates, as_sum, at_row, replaced, slopes};
+use crate::algebra::Context;
+use crate::derivation::{Form, Step, Text};
+use crate::expr::{Expr, Symbol};
+use crate::probability::model::{Block, Model};
+
+/// One of the variables. Its law is conditional on the earlier variables where it holds them.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// What the variable is, in the data.
+    pub meaning: Expr,
+    pub law: Law,
+}
+
+#[derive(Clone)]
+pub struct Reduction<'a> {
+    model: &'a Model,
+    /// The statistics, in the parts' variables.
+    pub values: Vec<Expr>,
+    pub parts: Vec<Part>,
+    pub steps: Vec<Step>,
+    /// The least sample sizes for which the laws hold.
+    pub conditions: Vec<Expr>,
+    /// Every variable that has been used, so that no name is used twice.
+    used: Vec<Expr>,
+}
+
+impl Part {
+    pub fn variable(&self) -> Expr {
+        self.law.variable.expr()
+    }
+}
+
+impl<'a> Reduction<'a> {
+    pub fn of(model: &'a Model, statistics: &[Expr]) -> Option<Self> {
+        let context = &model.context;
+        let used = context.facts().symbols().iter().map(Symbol::expr).chain(statistics.iter().cloned()).collect();
+        let mut reduction =
+            Self { model, values: statistics.to_vec(), parts: vec![], steps: vec![], conditions: vec![], used };
+        if let Some(block) = statistic::one_row_block(model, &Expr::add_all(statistics.iter().map(Expr::abs))) {
+            reduction.add_observation(block, &block.variables.first()?.symbol.expr())?;
+            return Some(reduction);
+        }
+        let named: Vec<Expr> =
+            statistics.iter().map(|e| statistic::gathered(context, &statistic::with_rows_named(model, e))).collect();
+        reduction.values = statistic::peeled(model, &named)?;
+        for (block, row) in statistic::single_rows(&named) {
+            let block = &model.blocks[usize::from(block)];
+            reduction.add_observation(block, &at_row(block, &block.variables.first()?.symbol.expr(), row))?;
+        }
+        for block in &model.blocks {
+            reduction.reduce_block(block)?;
+        }
+        if reduction.values.iter().any(Expr::has_data) {
+            return None;
+        }
+        reduction.drop_unused();
+        reduction.merge_sums();
+        Some(reduction)
+    }
+
+    fn model_context(&self) -> &'a Context {
+        &self.model.context
+    }
+
+    /// The model's assumptions, with the conditions and each part's domain.
+    pub fn context(&self) -> Context {
+        let mut facts = self.model_context().facts().clone();
+        self.conditions.iter().for_each(|condition| facts.assume(condition));
+        self.parts.iter().for_each(|part| facts.declare(&part.law.variable, part.law.domain.clone()));
+        Context::new(facts, self.model_context().budget())
+    }
+
+    pub fn is_random(&self, e: &Expr) -> bool {
+        e.has_data() || self.parts.iter().any(|part| e.has(&part.law.variable))
+    }
+
+    pub fn are_independent(&self) -> bool {
+        self.parts.iter().all(|part| self.parts.iter().all(|other| !Self::depends_on(part, other)))
+    }
+
+    fn depends_on(part: &Part, other: &Part) -> bool {
+        let (law, variable) = (&part.law, &other.law.variable);
+        law.variable != *variable && (law.density.has(variable) || law.domain.ends().any(|end| end.value.has(variable)))
+    }
+
+    /// A value in the parts' variables, written in the data again.
+    pub fn in_data(&self, value: &Expr) -> Expr {
+        value.substitute_all(
+            &self.parts.iter().map(|part| (part.law.variable.clone(), part.meaning.clone())).collect::<Vec<_>>(),
+        )
+    }
+
+    fn reduce_block(&mut self, block: &Block) -> Option<()> {
+        let is_sum = |atom: &Expr| as_sum(atom).is_some();
+        let atoms = self.atoms(block);
+        match (atoms.iter().any(is_sum), atoms.iter().all(is_sum)) {
+            (false, true) => Some(()),
+            (true, true) => self.reduce_sums(block),
+            (false, false) => self.reduce_extremes(block),
+            (true, false) => self.reduce_spacings(block),
+        }
+    }
+
+    /// The block's aggregates that are still in the values.
+    fn atoms(&self, block: &Block) -> Vec<Expr> {
+        let is_own = |atom: &Expr| atom.as_aggregate().is_some_and(|(_, sample, _)| sample.block == block.sample.block);
+        aggregates(&self.values).into_iter().filter(is_own).collect()
+    }
+
+    fn add_observation(&mut self, block: &Block, observation: &Expr) -> Option<()> {
+        let law = Law::of_row(self.model_context(), block)?.renamed(&self.fresh());
+        self.replace(&[(observation.clone(), law.variable.expr())]);
+        self.parts.push(Part { meaning: observation.clone(), law });
+        Some(())
+    }
+
+    fn fresh(&mut self) -> Symbol {
+        let symbol = Symbol::fresh("t", &self.used.iter().collect::<Vec<_>>());
+        self.used.push(symbol.expr());
+        symbol
+    }
+
+    fn add_standard(&mut self, meaning: Expr, standard: Standard) -> Expr {
+        let law = Law::standard(self.model_context(), standard, &self.fresh());
+        let variable = law.variable.expr();
+        self.parts.push(Part { meaning, law });
+        variable
+    }
+
+    /// Adds the standard variable behind a quantity, and gives the quantity in terms of it.
+    fn add_scaled(&mut self, quantity: &Expr, law: &Scaled) -> Expr {
+        let meaning = law.standardised(self.model_context(), quantity);
+        law.value(&self.add_standard(meaning, law.standard.clone()))
+    }
+
+    fn replace(&mut self, pairs: &[(Expr, Expr)]) {
+        self.values = self.values.iter().map(|value| replaced(value, pairs)).collect();
+    }
+
+    /// Simplifies each largest part of the values that is linear in these variables, so that the others cancel.
+    fn cancel_beside(&mut self, variables: &[Expr]) {
+        let context = self.context();
+        let tidy = |e: &Expr| match variables.iter().any(|variable| e.contains(variable)) {
+            true => slopes(e, variables, &|e| self.is_random(e)).map(|_| context.simplify(e)),
+            false => Some(e.clone()),
+        };
+        self.values = self.values.iter().map(|value| value.rewrite(&tidy)).collect();
+    }
+
+    fn drop_unused(&mut self) {
+        let mut kept: Vec<Part> = Vec::new();
+        for part in self.parts.drain(..).rev() {
+            let is_used = self.values.iter().any(|value| value.has(&part.law.variable));
+            if is_used || kept.iter().any(|later| Self::depends_on(later, &part)) {
+                kept.insert(0, part);
+            }
+        }
+        self.parts = kept;
+    }
+
+    fn require_size(&mut self, size: &Expr, least: i64) -> Option<()> {
+        let (offset, size) = size.split_terms(|term| term.as_number().is_some());
+        let condition = size.at_least(Expr::int(least) - offset);
+        match self.model_context().decide(&condition) {
+            Some(holds) => return holds.then_some(()),
+            None => self.conditions.push(condition),
+        }
+        Some(())
+    }
+
+    /// States the laws of those among the variables that the values hold.
+    fn state_laws(&mut self, reason: impl Into<Text>, variables: &[Expr]) {
+        let is_stated = |part: &&Part| {
+            variables.contains(&part.variable()) && self.values.iter().any(|value| value.has(&part.law.variable))
+        };
+        let statement = |part: &Part| Some(part.law.as_standard()?.statement(self.model_context(), &part.meaning));
+        let lines: Vec<Form> = self.parts.iter().filter(is_stated).filter_map(statement).collect();
+        if !lines.is_empty() {
+            self.steps.push(Step::lines(reason, lines));
+        }
+    }
+
+    /// A sum over the rows that are not named, as the whole sum less those that are.
+    fn sum_in_data(&self, block: &Block, body: &Expr) -> Expr {
+        let meanings: Vec<Expr> = self.parts.iter().map(|part| part.meaning.clone()).collect();
+        let named = statistic::single_rows(&meanings).into_iter().filter(|row| row.0 == block.sample.block);
+        block.sample.sum(body) - named.map(|row| at_row(block, body, row.1)).sum::<Expr>()
+    }
+}

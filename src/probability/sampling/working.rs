@@ -1,0 +1,104 @@
+//! What every piece of working about a statistic needs: its name, its provisos and its check.
+
+use crate::algebra::Context;
+use crate::derivation::{Body, Form, Step, Text};
+use crate::expr::{Expr, Relation};
+
+/// A statistic or a function of the parameters, with what the text calls it.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub shown: Form,
+    pub value: Expr,
+}
+
+impl From<&Expr> for Named {
+    fn from(value: &Expr) -> Self {
+        Self { shown: value.into(), value: value.clone() }
+    }
+}
+
+impl Named {
+    /// As it is shown outside an operator, with data in capitals.
+    pub fn random(&self) -> Form {
+        Form::random(&self.shown)
+    }
+}
+
+/// Adds the steps that do not repeat an earlier one.
+pub fn append_new(steps: &mut Vec<Step>, more: impl IntoIterator<Item = Step>) {
+    let repeats = |a: &Step, b: &Step| {
+        a.reason == b.reason
+            && match (&a.body, &b.body) {
+                (Body::Chain(first, links), Body::Chain(other, others)) => first == other && links == others,
+                (Body::Lines(lines), Body::Lines(others)) => lines == others,
+                (Body::Empty, Body::Empty) => true,
+                _ => false,
+            }
+    };
+    for step in more {
+        if !steps.iter().any(|earlier| repeats(earlier, &step)) {
+            steps.push(step);
+        }
+    }
+}
+
+/// The conditions less those that the context or the others imply.
+pub fn strongest(context: &Context, conditions: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
+    let all = Expr::and(conditions);
+    let mut kept: Vec<Expr> = all
+        .conjuncts()
+        .iter()
+        .filter(|part| context.decide(part) != Some(true))
+        .map(|part| solved(context, part))
+        .collect();
+    let mut index = 0;
+    while kept.len() > 1 && index < kept.len() {
+        let condition = kept.remove(index);
+        if context.assuming(&Expr::and(kept.clone())).decide(&condition) != Some(true) {
+            kept.insert(index, condition);
+            index += 1;
+        }
+    }
+    kept
+}
+
+/// n/2 − 3/2 > 0 as n > 3.
+fn solved(context: &Context, condition: &Expr) -> Expr {
+    let Some((left, relation, right)) = condition.as_relation().filter(|parts| parts.1 != Relation::NotEqual) else {
+        return condition.clone();
+    };
+    let (number, rest) = context.expand(&(left - right)).split_terms(|term| !term.has_symbol());
+    let Some(first) =
+        rest.terms().first().map(|term| term.coefficient_and_factors().0).filter(|first| !first.is_zero())
+    else {
+        return condition.clone();
+    };
+    let unit = Expr::number(first.recip());
+    rest.distribute(&unit).related(if first.is_negative() { relation.flipped() } else { relation }, -number * unit)
+}
+
+/// "for n > 2", or nothing.
+pub fn proviso(conditions: &[Expr]) -> Text {
+    if conditions.is_empty() { Text::default() } else { Text::from("for ").then(Text::listing(conditions)) }
+}
+
+/// The step with its conditions, if it passes the numeric check where they hold.
+pub fn checked(context: &Context, step: Step, conditions: &[Expr]) -> Option<Step> {
+    let mut step = if conditions.is_empty() { step } else { step.provided(proviso(conditions)) };
+    let all = Expr::and(conditions.to_vec());
+    if context.points().iter().all(|point| point.holds(&all) == Some(true)) {
+        step.check(context.points()).ok()?;
+    } else {
+        step.check(context.assuming(&all).points()).ok()?;
+    }
+    Some(step)
+}
+
+/// A coefficient before a form, with its sign in front.
+pub fn times(coefficient: &Expr, form: Form) -> Form {
+    match coefficient {
+        _ if coefficient.is_one() => form,
+        _ if coefficient.looks_negative() => times(&-coefficient, form).negative(),
+        _ => Form::Product(vec![coefficient.into(), form]),
+    }
+}
