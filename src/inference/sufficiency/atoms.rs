@@ -1,7 +1,7 @@
 //! Statistics rewritten over as few independent sums, extremes and single observations as they need.
 
 use crate::algebra::Context;
-use crate::expr::{Aggregate, Expr, Function, Role, Sample, Symbol};
+use crate::expr::{Aggregate, Domain, Expr, Function, Role, Sample, Symbol};
 use crate::probability::family::{Span, partition, varies_by_row};
 use crate::probability::model::{Block, Model};
 
@@ -89,28 +89,14 @@ fn extreme(context: &Context, sample: &Sample, body: &Expr, is_largest: bool) ->
     if body.has_aggregate() {
         return plain(body, is_largest);
     }
-    let direction = |context: &Context, body: &Expr| {
-        let sign = context.sign(&body.derivative(x));
-        (is_continuous(context, body) && sign.is_nonnegative() != sign.is_nonpositive()).then(|| sign.is_nonnegative())
-    };
-    if let Some(rises) = direction(context, body) {
+    if let Some(rises) = context.monotonicity(body, x) {
         return body.substitute(x, &plain(&x.expr(), is_largest == rises));
     }
     if body.substitute(x, &-x.expr()) == *body {
         let even = body.replace(&x.expr().abs(), &x.expr());
-        if let Some(rises) = direction(&context.declaring(x, crate::expr::Domain::positive()), &even) {
+        if let Some(rises) = context.declaring(x, Domain::positive()).monotonicity(&even, x) {
             return even.substitute(x, &plain(&x.expr().abs(), is_largest == rises));
         }
     }
     plain(body, is_largest)
-}
-
-/// Whether it has no jump, flat stretch or pole, so that its derivative tells the whole story.
-pub fn is_continuous(context: &Context, e: &Expr) -> bool {
-    use Function::*;
-    !e.any(&|part| match part.head() {
-        crate::expr::Head::Call(Floor | Ceil | Sign | Ind | Min | Max | Abs | Tan) | crate::expr::Head::Cases => true,
-        crate::expr::Head::Pow if !context.sign(&part.exponent()).is_nonnegative() => !context.sign(part.base()).is_nonzero(),
-        _ => false,
-    })
 }

@@ -5,7 +5,9 @@ use super::wording::{data, parameters, statistic_label};
 use crate::derivation::{Form, Step, Text};
 use crate::expr::{Aggregate, Expr, Function, Symbol};
 use crate::inference::Problem;
-use crate::probability::family::Edge;
+use crate::inference::likelihood::likelihood_label;
+use crate::probability::family::{Edge, Split};
+use crate::probability::model::Block;
 use crate::text;
 
 /// L = h(x) g(T, θ).
@@ -26,7 +28,7 @@ impl Factorisation {
     /// `None` if a sample of several rows leaves something that does not split.
     pub(super) fn of(problem: &Problem, edges: Option<&[Edge]>) -> Option<Self> {
         let (family, blocks) = (problem.family(), &problem.model.blocks);
-        let is_split = |(block, row): (&crate::probability::model::Block, &crate::probability::family::Split)| {
+        let is_split = |(block, row): (&Block, &Split)| {
             block.is_once() || row.is_exponential() && (edges.is_some() || block.moving_support().is_empty())
         };
         if !blocks.iter().zip(&family.rows).all(is_split) {
@@ -56,7 +58,7 @@ impl Factorisation {
         let linear: Expr = whole.terms.iter().map(|term| &term.natural * named(&term.statistic)).sum();
         let inside = edges.iter().map(|edge| edge.condition(&named(&edge.statistic))).chain(unparted.iter().map(named));
         let g = exponential(problem.context(), &(linear + &whole.normaliser + named(&whole.rest)))
-            * inside.map(|condition| condition.indicator()).product::<Expr>();
+            * Expr::and(inside).indicator();
         Some(Self { h: exponential(problem.context(), &whole.base), g, statistics })
     }
 
@@ -78,19 +80,6 @@ impl Factorisation {
 
     /// From L to h and g.
     pub(super) fn working(&self, problem: &Problem) -> Vec<Step> {
-        let (likelihood, theta) = (problem.likelihood(), parameters(&problem.model));
-        let indicator = Expr::and(likelihood.support.iter().cloned()).indicator();
-        let expanded = expansions(problem, &likelihood.product);
-        let reason = match expanded.is_empty() {
-            true => text!("Set the factors that hold {} apart from those that do not.", &theta),
-            false => text!("Multiply out the exponent, then set the factors that hold {} apart from the rest.", &theta),
-        };
-        let mut chain = Step::show(reason, Form::label("L").at(&problem.model.parameters));
-        for line in std::iter::once(likelihood.product.clone()).chain(expanded) {
-            chain = chain.equals(line * &indicator);
-        }
-        let chain = chain.equals(Form::Times(vec![Form::from(&self.h), Form::from(self.in_the_data(&self.g))]));
-
         let lone = Symbol::dummy("T").expr();
         let g = if self.statistics.len() == 1 { self.g.substitute(&Self::stand_in(0), &lone) } else { self.g.clone() };
         let g_name = Form::Apply(
@@ -99,12 +88,39 @@ impl Factorisation {
         );
         let h_name = Form::label("h").at(data(&problem.model));
         let factors = Step::lines(
-            text!("The second factor depends on the data only through {}, so {}, with", self.definition(), {
+            text!(
+                "The data meet {} only through {}, so {}, with",
+                parameters(&problem.model),
+                self.definition(),
                 Form::label("L").equals(Form::Product(vec![h_name.clone(), g_name.clone()]))
-            }),
+            ),
             [h_name.equals(&self.h), g_name.equals(g)],
         );
-        vec![chain, factors]
+        self.rearrangement(problem).into_iter().chain([factors]).collect()
+    }
+
+    /// The chain from the likelihood to h × g, unless the likelihood is g as it stands.
+    fn rearrangement(&self, problem: &Problem) -> Option<Step> {
+        let (likelihood, theta) = (problem.likelihood(), parameters(&problem.model));
+        let (indicator, g) = (Expr::and(likelihood.support.iter().cloned()).indicator(), self.in_the_data(&self.g));
+        let expanded = expansions(problem, &likelihood.product);
+        let has_counts = likelihood.product.any(&|e| e.as_call(Function::Ind).is_some() && !e.has_parameter());
+        let reason = match (expanded.is_empty(), has_counts, self.h.is_one()) {
+            (false, ..) => text!("Multiply out the exponent, and keep together the factors that hold {}.", theta),
+            (_, true, _) => "Write the counts in as few statistics as the support allows.".into(),
+            (_, _, true) => "Write the likelihood so that the data enter through as few quantities as possible.".into(),
+            _ => text!("Set the factors that hold {} apart from those that do not.", theta),
+        };
+        let mut chain = Step::show(reason, likelihood_label(&problem.model.parameters));
+        let mut lines: Vec<Expr> = [likelihood.product.clone()].into_iter().chain(expanded).map(|line| line * &indicator).collect();
+        lines.pop_if(|last| *last == &self.h * &g);
+        if lines.is_empty() && self.h.is_one() {
+            return None;
+        }
+        for line in lines {
+            chain = chain.equals(line);
+        }
+        Some(chain.equals(if self.h.is_one() { Form::from(g) } else { Form::Times(vec![Form::from(&self.h), g.into()]) }))
     }
 
     pub(super) fn steps(&self, problem: &Problem) -> Vec<Step> {

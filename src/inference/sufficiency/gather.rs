@@ -1,6 +1,6 @@
 //! From a sum of logs back to the product that a textbook writes.
 
-use crate::algebra::Context;
+use crate::algebra::{Context, with_common_factor};
 use crate::expr::{Aggregate, Expr, Function};
 
 /// exp(T log p + (n − T) log(1 − p) − Σ log x!) as p^T (1 − p)^(n − T) / ∏ x!.
@@ -15,7 +15,7 @@ pub fn exponential(context: &Context, log: &Expr) -> Expr {
             },
         }
     }
-    let tidy = |sum: Expr| if sum.is_sum() { shorter(sum.clone(), context.expand(&sum)) } else { sum };
+    let tidy = |sum: Expr| if sum.is_sum() { factored(&shorter(sum.clone(), context.expand(&sum))) } else { sum };
     let mut powers: Vec<(Expr, Expr)> = powers.into_iter().map(|(base, power)| (base, tidy(power))).collect();
     // 2^(−n/2) π^(−n/2) is (2π)^(−n/2).
     let is_number = |base: &Expr| !base.has_symbol();
@@ -25,7 +25,15 @@ pub fn exponential(context: &Context, log: &Expr) -> Expr {
         let (base, _) = powers.remove(b);
         powers[a].0 = &powers[a].0 * base;
     }
-    powers.into_iter().map(|(base, power)| base.pow(power)).product::<Expr>() * Expr::add_all(exponent).exp()
+    powers.into_iter().map(|(base, power)| base.pow(power)).product::<Expr>() * factored(&Expr::add_all(exponent)).exp()
+}
+
+/// With a factor outside the bracket, if every term shows it.
+fn factored(sum: &Expr) -> Expr {
+    let factored = if sum.is_sum() { with_common_factor(sum) } else { return sum.clone() };
+    let outside = factored.split_factors(Expr::is_sum).1;
+    let is_shown = sum.terms().iter().all(|term| term.coefficient_and_factors().0.abs() == outside.coefficient_and_factors().0.abs());
+    if outside.has_symbol() || is_shown { factored } else { sum.clone() }
 }
 
 fn shorter(kept: Expr, other: Expr) -> Expr {

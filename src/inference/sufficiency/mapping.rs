@@ -1,6 +1,6 @@
 //! Writing one statistic as a function of another.
 
-use super::atoms::{is_continuous, normalised};
+use super::atoms::normalised;
 use super::pivot::is_close;
 use super::sampler::{Grain, Sampler, rows_needed};
 use crate::algebra::{Context, Sign};
@@ -112,8 +112,8 @@ fn only_root(context: &Context, gap: &Expr, unknown: &Symbol) -> Option<Expr> {
 }
 
 fn is_strictly_monotone(context: &Context, value: &Expr, unknown: &Symbol) -> bool {
-    let sign = context.sign(&value.derivative(unknown));
-    sign.is_nonnegative() != sign.is_nonpositive() && is_continuous(context, value)
+    let may_be_flat = value.any(&|e| matches!(e.head(), Head::Call(Function::Abs | Function::Min | Function::Max)));
+    !may_be_flat && context.monotonicity(value, unknown).is_some() && !context.is_zero(&value.derivative(unknown))
 }
 
 /// Guards against a division by what is 0 for samples of positive probability.

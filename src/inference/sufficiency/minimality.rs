@@ -102,12 +102,12 @@ fn keeps_its_sign(context: &Context, value: &Expr) -> bool {
 
 /// Whether the zeros of the factor, as a function of one parameter, move one way as x does.
 fn roots_give_the_sample(context: &Context, factor: &Expr, x: &Symbol) -> bool {
+    let is_entire = !factor.any(&|e| e.has_data() && e.has_parameter() && matches!(e.head(), Head::Call(_) | Head::Cases));
+    // The factor is then a function of w(x) + v(θ), with w monotone.
     let is_shifted = |parameter: &Symbol| {
-        let ratio = context.simplify(&(factor.derivative(x) / factor.derivative(parameter)));
-        let (of_parameters, of_data) = ratio.split_factors(Expr::has_parameter);
-        // The factor is then a function of w(x) + v(θ), with w monotone.
-        let is_entire = !factor.any(&|e| e.has_data() && matches!(e.head(), Head::Call(_) | Head::Cases) && e.has_parameter());
-        is_entire && !ratio.is_fault() && !of_parameters.has_data() && keeps_its_sign(context, &of_data)
+        let ratio = context.factor(&(factor.derivative(x) / factor.derivative(parameter)));
+        let pairs = context.separate(&ratio, &Expr::has_data);
+        is_entire && matches!(&pairs[..], [(_, slope)] if !slope.has(parameter) && keeps_its_sign(context, slope))
     };
     let is_linear = |parameter: &Symbol| match context.coefficients(factor, &parameter.expr()).as_deref() {
         Some([constant, slope]) => {

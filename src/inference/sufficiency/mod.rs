@@ -136,7 +136,7 @@ pub fn sufficient(problem: &Problem) -> Report {
                 [("statistics", found.statistics.clone().into()), ("h", (&found.h).into()), ("g", (&found.g).into())];
             (found.steps(problem), parts.to_vec())
         }
-        None => (unreduced(problem), vec![("statistics", "order".into()), ("h", Value::Null), ("g", Value::Null)]),
+        None => (unreduced(problem, sufficiency.minimal), vec![("statistics", "order".into()), ("h", Value::Null), ("g", Value::Null)]),
     };
     steps
         .extend([&sufficiency.form, &sufficiency.minimality, &sufficiency.completeness].into_iter().flatten().cloned());
@@ -149,7 +149,7 @@ pub fn sufficient(problem: &Problem) -> Report {
     Report::new(TITLE, steps, Value::object(fields))
 }
 
-fn unreduced(problem: &Problem) -> Vec<Step> {
+fn unreduced(problem: &Problem, minimal: Option<bool>) -> Vec<Step> {
     let (model, family) = (&problem.model, problem.family());
     let is_mixed =
         |e: &Expr| e.has_parameter() && e.free_block().is_some() && !matches!(e.head(), Head::Add | Head::Mul);
@@ -161,9 +161,10 @@ fn unreduced(problem: &Problem) -> Vec<Step> {
             parameters(model)
         ),
         false => text!(
-            "The log-likelihood ties each observation to {} in {}. No way was found to part this into functions of the parameters and functions of the data.",
+            "The log-likelihood ties each observation to {} in {}, which {} into functions of the parameters and functions of the data.",
             parameters(model),
-            Text::listing(knots)
+            Text::listing(knots),
+            if minimal.is_some() { "does not split" } else { "could not be split" }
         ),
     };
     let conclusion = match model.iid() {
@@ -179,5 +180,12 @@ fn unreduced(problem: &Problem) -> Vec<Step> {
             "The order of the rows within a sample does not matter, so the rows in sorted order are sufficient.",
         ),
     };
-    vec![Step::say(reason), conclusion.answer()]
+    let folded = model.iid().filter(|(block, variable)| {
+        let (x, domain) = (&variable.symbol, &variable.domain);
+        domain.from() == -domain.to() && block.constraints.is_empty() && block.density.substitute(x, &-x.expr()) == block.density
+    });
+    let remark = folded.map(|(_, variable)| {
+        Step::say(text!("The density is even, so the signs can go too: the ordered {} are sufficient.", Form::row(variable.symbol.expr().abs())))
+    });
+    [Step::say(reason), conclusion.answer()].into_iter().chain(remark).collect()
 }

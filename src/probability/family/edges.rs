@@ -22,7 +22,7 @@ impl Edge {
     /// The condition, with this in place of the statistic.
     pub fn condition(&self, statistic: &Expr) -> Expr {
         let relation = if self.is_closed { Relation::LessEqual } else { Relation::Less };
-        statistic.related(if self.is_upper { relation } else { relation.flipped() }, &self.bound)
+        if self.is_upper { statistic.related(relation, &self.bound) } else { self.bound.related(relation, statistic) }
     }
 
     fn side(&self) -> i64 {
@@ -144,12 +144,18 @@ fn merged(context: &Context, group: &[RowBound]) -> (Edge, Vec<Expr>) {
     }
     let mut shift = if varies_by_row(&shift) { Expr::zero() } else { shift };
     let mut values: Vec<(&Sample, Expr)> = group.iter().map(|row| (&row.sample, row.value.clone())).collect();
+    let is_outdone = |(sample, value): &(&Sample, Expr), others: &[(&Sample, Expr)]| {
+        others.iter().any(|(own, other)| own == sample && other != value && context.sign(&(other - value)).is_nonnegative())
+    };
+    while let Some(at) = values.iter().position(|value| is_outdone(value, &values)) {
+        values.remove(at);
+    }
     if let [(sample, a), (other, b)] = values.as_slice()
         && sample == other
         && let centre = (a + b).distribute(&Expr::ratio(1, 2))
         && !varies_by_row(&centre)
     {
-        let half = &first.value - &centre;
+        let half = a - &centre;
         let half = if half.terms().iter().any(|t| t.has_data() && t.looks_negative()) { half.negated() } else { half };
         values = vec![(sample, half.abs() + &centre)];
         (scale, shift) = (Expr::one(), centre);
@@ -203,13 +209,21 @@ fn clipped(context: &Context, (mut edge, rows): (Edge, Vec<Expr>)) -> Edge {
                 context.sign(&beyond).is_nonnegative()
                     || infimum(context, &beyond).is_some_and(|gap| context.sign(&gap).is_nonnegative())
             };
-            if !rows.iter().any(stays_beyond) {
+            if !rows.iter().cloned().chain(crossing(&rows)).any(|row| stays_beyond(&row)) {
                 edge.statistic = edge.extreme(vec![edge.statistic.clone(), least * side]);
                 edge.is_closed = true;
             }
         }
     }
     edge
+}
+
+/// The value at which two lines of opposite slope meet, which lies between them everywhere.
+fn crossing(rows: &[Expr]) -> Option<Expr> {
+    let [a, b] = rows else { return None };
+    let variable = a.symbols().into_iter().find(Symbol::is_data)?;
+    let ratio = Some(a.derivative(&variable) / b.derivative(&variable)).filter(|r| r.as_number().is_some() && r.looks_negative())?;
+    Some((a - b.distribute(&ratio)).distribute(&(Expr::one() - ratio).recip()))
 }
 
 /// The greatest lower bound over the data and the parameters, where it is monotone in each in turn.

@@ -6,6 +6,7 @@ use super::{Split, Term};
 use crate::algebra::Context;
 use crate::expr::{Expr, Function, Head, Symbol};
 use crate::probability::model::Block;
+use std::cmp::Reverse;
 
 /// Whether it differs from one row to the next.
 pub fn varies_by_row(e: &Expr) -> bool {
@@ -67,8 +68,11 @@ impl Split {
             split.absorb(context, &context.log_of(&value), &cell.condition.indicator());
             bases.push(std::mem::replace(&mut split.base, Expr::zero()));
         }
-        let weighted = cells.iter().zip(&bases).map(|(cell, base)| base.distribute(&cell.condition.indicator()));
-        split.base = weighted.sum();
+        let constants = bases.iter().filter(|base| !base.has_data() && bases.iter().all(|other| !other.has_data()));
+        let frequency = |base: &&Expr| (bases.iter().filter(|other| other == base).count(), Reverse(base.size()));
+        let usual = constants.max_by_key(frequency).cloned().unwrap_or_else(Expr::zero);
+        let weighted = cells.iter().zip(&bases).map(|(cell, base)| (base - &usual).distribute(&cell.condition.indicator()));
+        split.base = weighted.sum::<Expr>() + usual;
         if let Some(last) = cells.last() {
             // One formula for H reads better than one for each cell.
             let general = context.log_of(&last.restrict(row)).split_terms(|term| !term.has_parameter()).0;
