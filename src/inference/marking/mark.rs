@@ -5,8 +5,8 @@ use super::slips::Slips;
 use crate::algebra::Context;
 use crate::derivation::{Form, Link, Step, Text};
 use crate::expr::{Expr, Role, Symbol};
-use crate::inference::sufficiency::wording::values_at;
 use crate::inference::sufficiency::sampler::decimal;
+use crate::inference::sufficiency::wording::values_at;
 use crate::numeric::evaluate::Point;
 use crate::text;
 
@@ -48,14 +48,24 @@ impl Mark {
         let points = points(context, &[right, given], condition);
         let example = match compare(context, right, given, &points) {
             Comparison::Equal(evidence) => return Self::right(evidence, right, given, &points),
-            Comparison::Undecided => return Self::new(Verdict::Undecided, "The two sides could be neither proved equal nor compared numerically.".into()),
+            Comparison::Undecided => {
+                return Self::new(
+                    Verdict::Undecided,
+                    "The two sides could be neither proved equal nor compared numerically.".into(),
+                );
+            }
             Comparison::Different(example) => example,
         };
         if let Some(mark) = Self::up_to_constant(context, right, given, leeway, &points) {
             return mark;
         }
-        let moving = |e: &Expr| if leeway == Leeway::Terms { e.split_terms(Expr::has_parameter).0 } else { e.clone() };
+        let moving = |e: &Expr| match leeway {
+            Leeway::None => e.clone(),
+            Leeway::Terms => e.split_terms(Expr::has_parameter).0,
+            Leeway::Factors => context.log_of(e).split_terms(Expr::has_parameter).0,
+        };
         let slip = Slips { context, points: &points, right: &moving(right), given: &moving(given) }.name();
+        let slip = slip.map(|slip| if leeway == Leeway::Factors { text!("Take its log. {}", slip) } else { slip });
         let mut steps = vec![differing_values(right, given, &example)];
         if leeway != Leeway::None {
             steps.push(Step::say("The discrepancy changes with the parameters, so it is not a dropped constant."));
@@ -72,7 +82,10 @@ impl Mark {
         // A value that is missing at a few points is a removable gap or an overflow.
         let one_sided: Vec<&Point> = points.iter().filter(is_one_sided).collect();
         match one_sided.first().filter(|_| 10 * one_sided.len() > points.len()) {
-            Some(point) => mark.remarking(text!("This holds where both sides are defined. At {} only one is.", place(point, &[right, given]))),
+            Some(point) => mark.remarking(text!(
+                "This holds where both sides are defined. At {} only one is.",
+                place(point, &[right, given])
+            )),
             None => mark,
         }
     }
@@ -84,7 +97,9 @@ impl Mark {
             Leeway::Factors => (right / given, "It differs from the full likelihood only by the factor"),
         };
         let simplest = context.simplify(&discrepancy);
-        let has_sign = |point: &Point| leeway == Leeway::Terms || point.value(&discrepancy) >= 0.0 || point.value(&discrepancy).is_nan();
+        let has_sign = |point: &Point| {
+            leeway == Leeway::Terms || point.value(&discrepancy) >= 0.0 || point.value(&discrepancy).is_nan()
+        };
         if !points.iter().all(has_sign) || !points.iter().any(|point| point.value(&discrepancy).is_finite()) {
             return None;
         }
@@ -93,7 +108,8 @@ impl Mark {
             return Some(Self::new(Verdict::Right(Evidence::Proof), remark));
         }
         let jumps = |e: &Expr| e.is_condition() && e.has_parameter();
-        let slope = |e: &Expr, by: &Symbol| if leeway == Leeway::Terms { e.derivative(by) } else { e.derivative(by) / e };
+        let slope =
+            |e: &Expr, by: &Symbol| if leeway == Leeway::Terms { e.derivative(by) } else { e.derivative(by) / e };
         let mut weakest = Evidence::Proof;
         for by in discrepancy.symbols().iter().filter(|symbol| symbol.is_parameter()) {
             match compare(context, &slope(right, by), &slope(given, by), points) {
@@ -101,7 +117,10 @@ impl Mark {
                 _ => return None,
             }
         }
-        Some(Self::new(Verdict::Right(weakest), text!("{} {}", kind, "a constant: one that is free of the parameters and changes no inference.")))
+        Some(Self::new(
+            Verdict::Right(weakest),
+            text!("{} {}", kind, "a constant: one that is free of the parameters and changes no inference."),
+        ))
     }
 }
 
@@ -118,7 +137,9 @@ pub fn place(point: &Point, expressions: &[&Expr]) -> Form {
     let mut point = point.clone();
     // A variable that stands outside every sum takes the first row's value, and that alone is shown.
     for symbol in symbols.iter().filter(|symbol| symbol.row_of().is_some()) {
-        let is_one_value = expressions.iter().all(|e| !e.has_aggregate() && e.symbols().iter().all(|s| s.name() != symbol.name() || s == symbol));
+        let is_one_value = expressions
+            .iter()
+            .all(|e| !e.has_aggregate() && e.symbols().iter().all(|s| s.name() != symbol.name() || s == symbol));
         if let (true, Some(value)) = (is_one_value, point.get(symbol)) {
             point.set_column(symbol, vec![value]);
         }

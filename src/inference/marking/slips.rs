@@ -31,8 +31,9 @@ impl Slips<'_> {
 
     /// The ratio in its simplest form, if that is short and free of the data.
     fn factor(&self, above: &Expr, below: &Expr) -> Option<Expr> {
-        let ratio = self.context.simplify(&(above / below));
-        let is_plain = !ratio.any(&|e| e.as_call(Function::Abs).is_some() || e.as_number().is_some_and(|n| n.bits() > 40));
+        let ratio = self.context.factor(&(above / below));
+        let is_plain =
+            !ratio.any(&|e| e.as_call(Function::Abs).is_some() || e.as_number().is_some_and(|n| n.bits() > 40));
         (is_plain && !ratio.has_data() && !ratio.is_fault() && ratio.size() <= LARGEST_NAMED).then_some(ratio)
     }
 
@@ -45,7 +46,9 @@ impl Slips<'_> {
         }
         let is_size = |e: &Expr| e.as_symbol().is_some_and(|symbol| symbol.role() == Role::Size);
         let one_row = self.right.rewrite(&|e| match e.as_aggregate() {
-            Some((Aggregate::Sum | Aggregate::Mean | Aggregate::Product, _, body)) if !body.has_aggregate() => Some(body.clone()),
+            Some((Aggregate::Sum | Aggregate::Mean | Aggregate::Product, _, body)) if !body.has_aggregate() => {
+                Some(body.clone())
+            }
             _ => is_size(e).then(Expr::one),
         });
         if one_row != *self.right && look_equal(&one_row, self.given, self.points) {
@@ -68,8 +71,13 @@ impl Slips<'_> {
                 .collect::<Vec<_>>()
         };
         let mut of_right = confused(self.right).into_iter();
-        let found = of_right.find(|(inside, outside)| look_equal(&self.right.replace(inside, outside), self.given, self.points));
-        let of_given = || confused(self.given).into_iter().find(|(inside, outside)| self.is_right(&self.given.replace(inside, outside)));
+        let found = of_right
+            .find(|(inside, outside)| look_equal(&self.right.replace(inside, outside), self.given, self.points));
+        let of_given = || {
+            confused(self.given)
+                .into_iter()
+                .find(|(inside, outside)| self.is_right(&self.given.replace(inside, outside)))
+        };
         let (needed, used) = found.or_else(|| of_given().map(|(inside, outside)| (outside, inside)))?;
         Some(text!("It has {} where {} belongs, and these are not the same.", used, needed))
     }
@@ -94,8 +102,10 @@ impl Slips<'_> {
             return Some(text!("The term {} should not be there.", term));
         }
         let whole = self.factor(self.right, self.given).map(|factor| ("It".into(), factor));
-        let of_terms = written.iter().filter_map(|term| Some((text!("The term {}", term), self.factor(&(&gap + term), term)?)));
-        let (subject, factor) = whole.into_iter().chain(of_terms).min_by_key(|(_, factor)| (factor.has_parameter(), factor.size()))?;
+        let of_terms =
+            written.iter().filter_map(|term| Some((text!("The term {}", term), self.factor(&(&gap + term), term)?)));
+        let (subject, factor) =
+            whole.into_iter().chain(of_terms).min_by_key(|(_, factor)| (factor.has_parameter(), factor.size()))?;
         (factor.size() <= LARGEST_NAMED / 2).then(|| by_factor(subject, &factor))
     }
 
@@ -110,7 +120,9 @@ impl Slips<'_> {
 fn by_factor(subject: Text, factor: &Expr) -> Text {
     let is_negative = factor.looks_negative();
     let size = if is_negative { -factor } else { factor.clone() };
-    let is_whole = |e: &Expr| e.factors().iter().all(|part| !part.exponent().looks_negative()) && e.coefficient_and_factors().0.is_integer();
+    let is_whole = |e: &Expr| {
+        e.factors().iter().all(|part| !part.exponent().looks_negative()) && e.coefficient_and_factors().0.is_integer()
+    };
     let sign = if is_negative { ", and has the wrong sign" } else { "" };
     match (is_whole(&size), is_whole(&size.recip())) {
         (true, _) => text!("{} has lost a factor {}{}.", subject, size, sign),
