@@ -27,7 +27,7 @@ impl Context {
                     match factor.exponent().as_i64() {
                         _ if sign.is_nonnegative() => terms.push(self.log_of(factor)),
                         Some(count) if sign.is_nonpositive() && count % 2 != 0 => {
-                            terms.push(self.log_of(&factor.base().negated()) * count);
+                            terms.push(factor.base().negated().log() * count);
                             rest.push(Expr::int(-1));
                         }
                         _ => rest.push(factor.clone()),

@@ -28,6 +28,7 @@ pub enum Claim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Pending,
+
     /// Prose, a definition, or a formula with nothing to be held against.
     NothingToCheck,
     Checked,
@@ -57,6 +58,7 @@ impl Step {
         }
         let mut shown = Vec::new();
         match &self.body {
+            _ if self.shows_equations => {}
             Body::Chain(first, links) => equalities(first, links, &mut shown),
             Body::Lines(lines) => lines.iter().for_each(|line| {
                 if let Form::Relation(first, links) = line {

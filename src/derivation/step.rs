@@ -13,6 +13,8 @@ pub struct Step {
     pub condition: Text,
     /// Checked numerically, beside the equalities that the body shows.
     pub claims: Vec<Claim>,
+    /// Whether its equals signs are equations to be solved, not identities.
+    pub shows_equations: bool,
     pub status: Status,
 }
 
@@ -49,7 +51,15 @@ pub struct Table {
 impl Step {
     pub fn new(reason: impl Into<Text>, body: Body) -> Self {
         let (condition, claims) = (Text::default(), Vec::new());
-        Self { weight: Weight::Working, reason: reason.into(), body, condition, claims, status: Status::Pending }
+        Self {
+            weight: Weight::Working,
+            reason: reason.into(),
+            body,
+            condition,
+            claims,
+            shows_equations: false,
+            status: Status::Pending,
+        }
     }
 
     pub fn say(reason: impl Into<Text>) -> Self {
@@ -103,6 +113,11 @@ impl Step {
 
     pub fn detail(self) -> Self {
         Self { weight: Weight::Detail, ..self }
+    }
+
+    /// For a step that shows equations to be solved: its claims are checked, and its equals signs are not.
+    pub fn equations(self) -> Self {
+        Self { shows_equations: true, ..self }
     }
 
     /// For a step that defines, supposes or quotes (a student's answer, an equation to solve) and asserts no identity.

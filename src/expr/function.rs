@@ -110,6 +110,7 @@ fn special_value(function: Function, args: &[Expr]) -> Option<Expr> {
         },
         (Binom, [top, bottom]) => binomial(top, bottom),
         (Beta, [a, b]) if a.as_i64().is_some() && b.as_i64().is_some() => Some(a.gamma() * b.gamma() / (a + b).gamma()),
+        (Beta, [one, other] | [other, one]) if one.is_one() => Some(other.recip()),
         (GammaP | GammaQ, [_, z]) if z.is_zero() || z.is(Constant::Infinity) => {
             Some(Expr::int((z.is_zero() == (function == GammaQ)).into()))
         }

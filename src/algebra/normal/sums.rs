@@ -102,7 +102,9 @@ impl Context {
         if !body.has_row_of(sample.block) {
             return self.normal_of(&sample.sum(body));
         }
-        if let Some(simpler) = pinned_by_indicator(body).or_else(|| self.on_two_values(body)) {
+        if let Some(simpler) =
+            pinned_by_indicator(body).or_else(|| self.on_two_values(body)).or_else(|| self.last_count(body))
+        {
             return self.normal_of(&sample.sum(&simpler));
         }
         let mean = |body: &Expr| sample.mean(body);
@@ -130,6 +132,16 @@ impl Context {
             let [low, high] = [0, 1].map(|value| factor.substitute(symbol, &value.into()));
             Some(body / factor * (&low + (high - &low) * symbol))
         })
+    }
+
+    /// The counts of a finite support add up to n, so the last is written through the others.
+    fn last_count(&self, body: &Expr) -> Option<Expr> {
+        let (left, Relation::Equal, right) = body.as_call(Function::Ind)?[0].as_relation()? else { return None };
+        let members = self.facts().domain(left.as_symbol()?).members()?;
+        let (_, others) = members
+            .split_last()
+            .filter(|(last, _)| *last == right && members.iter().all(|member| member.as_number().is_some()))?;
+        Some(Expr::one() - others.iter().map(|member| left.equals(member).indicator()).sum::<Expr>())
     }
 
     fn normal_product(&self, sample: &Sample, body: &Expr) -> Option<Fraction> {

@@ -1,6 +1,6 @@
 //! How hard an expression is to read.
 
-use crate::expr::{Aggregate, Constant, Expr, Head, Rational};
+use crate::expr::{Aggregate, Constant, Expr, Function, Head, Rational};
 
 /// About ten for each mark on the page. x̄ is cheaper than Σx/n, and Σ(x − x̄)² is as familiar as a name.
 pub fn reading_cost(e: &Expr) -> usize {
@@ -11,7 +11,10 @@ pub fn reading_cost(e: &Expr) -> usize {
         }
         (Head::Constant(_) | Head::Symbol(_), _) => 10,
         (Head::Add, terms) => {
-            all(terms) + 7 * (terms.len() - 1) + if terms.iter().all(Expr::looks_negative) { 6 } else { 0 }
+            shared_factor_cost(terms)
+                + all(terms)
+                + 7 * (terms.len() - 1)
+                + if terms.iter().all(Expr::looks_negative) { 6 } else { 0 }
         }
         (Head::Mul | Head::Pow, _) => cost_of_product(e),
         (Head::Over(Aggregate::Sum, _), [body, _]) if is_centred(body) => {
@@ -20,10 +23,18 @@ pub fn reading_cost(e: &Expr) -> usize {
         (Head::Over(Aggregate::Mean | Aggregate::Min | Aggregate::Max, _), [body, _]) if body.as_symbol().is_some() => {
             13
         }
+        (Head::Over(Aggregate::Sum, _), [body, _]) if body.as_call(Function::Ind).is_some() => 24,
         (Head::Over(Aggregate::Mean, _), [body, _]) => 28 + reading_cost(body),
         (Head::Over(..), [body, _, rank @ ..]) => 9 + reading_cost(body) + all(rank),
         (_, args) => 14 + all(args),
     }
+}
+
+/// σ² − σ²/n hides that σ² is a factor.
+fn shared_factor_cost(terms: &[Expr]) -> usize {
+    let is_shared =
+        |factor: &Expr| factor.has_symbol() && terms[1..].iter().all(|term| term.factors().contains(factor));
+    if terms[0].factors().iter().any(is_shared) { 12 } else { 0 }
 }
 
 fn digits(whole: &Rational) -> usize {
@@ -39,7 +50,8 @@ fn cost_of_product(e: &Expr) -> usize {
     let power = |factor: &Expr| {
         let (base, exponent) = (factor.base(), if is_below(factor) { -factor.exponent() } else { factor.exponent() });
         let has_fraction = |e: &Expr| e.terms().iter().any(|term| term.factors().iter().any(is_below));
-        let nesting = if is_below(factor) && has_fraction(base) { 6 } else { 0 } + if base.is_sum() { 4 } else { 0 };
+        let nesting = if is_fraction && base.is_sum() && exponent.is_one() && has_fraction(base) { 16 } else { 0 }
+            + if base.is_sum() { 4 } else { 0 };
         nesting
             + reading_cost(base)
             + match exponent.as_number().and_then(Rational::small) {

@@ -68,7 +68,17 @@ impl Context {
             && !rest.is_one()
             && let Some(power @ (1 | -1)) = bracket.exponent().as_i64()
         {
-            let inside = |factor: &Expr| self.tidy_sum(&bracket.base().distribute(&factor.pow(power))).pow(power);
+            // A bracket that is known to be positive is not turned round.
+            let turn = |factor: &Expr| {
+                if factor.looks_negative() && self.sign(bracket.base()).is_one_sided() && factor.factors().len() == 1 {
+                    -1
+                } else {
+                    1
+                }
+            };
+            let inside = |factor: &Expr| {
+                self.tidy_sum(&bracket.base().distribute(&(factor * turn(factor)).pow(power))).pow(power) * turn(factor)
+            };
             let (data, others) = rest.split_factors(Expr::has_data);
             candidates.extend(
                 [inside(&rest)].into_iter().chain((!data.is_one() && !others.is_one()).then(|| inside(&data) * others)),

@@ -7,11 +7,13 @@ use crate::expr::{Aggregate, Constant, Expr, Function, Head, Rational};
 impl Context {
     pub(super) fn tidy_product(&self, product: &Expr) -> Expr {
         let product = self.with_gammas_joined(product);
+        let product = product.factors().iter().map(with_exponential_taken_out).product::<Expr>();
         let tidied = with_signs_settled(&product.factors().iter().map(|factor| self.tidy_factor(factor)).product());
         if tidied.factors().iter().all(|factor| factor.exponent().as_i64().is_some()) {
             return tidied;
         }
-        cheapest([tidied.clone(), self.with_powers_joined(&tidied)])
+        let joined = self.with_powers_joined(&tidied);
+        cheapest([tidied, joined.clone(), with_number_under_root(&joined)])
     }
 
     fn tidy_factor(&self, factor: &Expr) -> Expr {
@@ -126,6 +128,30 @@ impl Context {
     }
 }
 
+/// eᵃ + eᵇ = eᵃ(1 + e^(b − a)), which also evaluates without overflow.
+fn with_exponential_taken_out(factor: &Expr) -> Expr {
+    let exponential = |term: &Expr| term.factors().iter().find(|part| part.as_exp().is_some()).cloned();
+    match factor.base().terms().iter().map(exponential).collect::<Option<Vec<_>>>() {
+        Some(all) if all.len() == 2 && factor.exponent().as_i64().is_some() => {
+            let common = all.iter().find(|part| !part.has_data()).unwrap_or(&all[0]);
+            factor.base().distribute(&common.recip()).pow(factor.exponent()) * common.pow(factor.exponent())
+        }
+        _ => factor.clone(),
+    }
+}
+
+/// √(2S)/2 = √(S/2).
+fn with_number_under_root(product: &Expr) -> Expr {
+    let (root, rest) =
+        product.split_factors(|factor| factor.exponent() == Expr::ratio(1, 2) && factor.as_exp().is_none());
+    let number = Expr::number(rest.coefficient_and_factors().0.abs());
+    if root.base() == &root || root.base().is_sum() {
+        product.clone()
+    } else {
+        (root.base() * number.pow(2)).sqrt() * rest / number
+    }
+}
+
 /// A leading minus goes into a bracket that has a term to spare it: −(a − b)/c is (b − a)/c.
 pub fn with_signs_settled(product: &Expr) -> Expr {
     let can_take_it = |factor: &&Expr| {
@@ -137,7 +163,7 @@ pub fn with_signs_settled(product: &Expr) -> Expr {
     // n − 1 and 1 − p are positive by habit, so only a lone bracket, or one above the line with data in it, is turned.
     let is_free = |bracket: &&&Expr| {
         bracket.is_sum()
-            && (bracket.has_data()
+            && (bracket.has_data() && !bracket.has_parameter()
                 || bracket.terms().len() > 2
                 || product.factors().len() == 2
                 || bracket.terms().iter().all(Expr::looks_negative))

@@ -34,8 +34,10 @@ impl Context {
             .iter()
             .flat_map(Expr::factors)
             .any(|factor| *factor.base() == sample.size && factor.exponent().looks_negative());
+        let is_contrived = divides_by_size
+            || summand.any(&|part| matches!(part.as_aggregate(), Some((Aggregate::Sum | Aggregate::Mean, ..))));
         // A plain Σx − nr reads better than Σ(x − r).
-        Some(self.simplify(Some(&summand).filter(|_| !divides_by_size)?))
+        Some(self.simplify(Some(&summand).filter(|_| !is_contrived)?))
             .filter(|summand| !summand.is_sum())
             .map(|summand| sample.sum(&summand))
     }

@@ -70,7 +70,7 @@ impl Context {
             }
         }
         let by_members = || {
-            let members = domain.members().filter(|members| members.len() <= 8)?;
+            let members = domain.members().filter(|members| members.len() <= 8 || e.any(&Expr::is_condition))?;
             members.iter().map(|member| self.sign(&e.substitute(symbol, member))).reduce(Sign::or)
         };
         let by_coefficients =

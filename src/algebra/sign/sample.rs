@@ -43,7 +43,7 @@ impl Context {
             (one, rest) if one.is_one() => Some(rest / &sample.size),
             (sum, rest) => sums.contains(&sum).then(|| rest * &sum.args()[0]),
         };
-        e.terms().iter().map(share).sum::<Option<Expr>>().filter(|_| !sums.is_empty())
+        e.terms().iter().map(share).sum::<Option<Expr>>().filter(|_| !sums.is_empty() && !e.has_row_of(sample.block))
     }
 
     /// Σs(u) ≥ n·s(ū) for a convex s.

@@ -53,6 +53,11 @@ impl Context {
 
     fn where_positive(&self, gap: &Expr, closed: bool, unknown: &Symbol) -> Option<Vec<(Bound, bool)>> {
         let gap = self.without_signed_factors(gap);
+        // A factor below the line has the same sign above it, but cannot be 0.
+        let (below, above) =
+            gap.split_factors(|factor| factor.exponent().as_i64().is_some_and(|power| power < 0 && power % 2 != 0));
+        let closed = closed && above.has(unknown);
+        let gap = above * below.factors().iter().map(|factor| factor.base().clone()).product::<Expr>();
         let bound = |value: &Expr, is_lower: bool| (Bound { value: value.clone(), closed }, is_lower);
         let roots = self.all_roots(&gap, unknown)?;
         let domain = self.facts().domain(unknown);

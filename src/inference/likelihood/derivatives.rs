@@ -39,7 +39,8 @@ pub fn tidy(context: &Context, derivative: &Expr) -> Expr {
     terms.chunk_by(|a, b| a.0 == b.0).map(joined).sum()
 }
 
-fn shown(derivative: &Expr) -> Form {
+/// A derivative with its terms in the order of ℓ's.
+pub fn termwise(derivative: &Expr) -> Form {
     Form::sum_of(in_reading_order(derivative))
 }
 
@@ -78,7 +79,7 @@ pub fn score(problem: &Problem) -> Report {
     let (parameters, found) = (&problem.model.parameters, problem.likelihood());
     let each = || parameters.iter().zip(&found.score);
     let reason = text!("Differentiate term by term{}.", caveat(problem));
-    let mut step = Step::lines(reason, each().map(|(by, is)| derivative_label(parameters, &[by]).equals(shown(is))));
+    let mut step = Step::lines(reason, each().map(|(by, is)| derivative_label(parameters, &[by]).equals(termwise(is))));
     step.claims.extend(each().map(|(by, is)| Claim::Derivative {
         of: found.log.clone(),
         by: by.clone(),
@@ -100,7 +101,7 @@ pub fn hessian(problem: &Problem) -> Report {
     let (score, matrix) = (&problem.likelihood().score, &problem.hessian().0);
     let upper = || (0..parameters.len()).flat_map(|i| (i..parameters.len()).map(move |j| (i, j)));
     let line = |(i, j): (usize, usize)| {
-        derivative_label(parameters, &[&parameters[i], &parameters[j]]).equals(shown(&matrix[i][j]))
+        derivative_label(parameters, &[&parameters[i], &parameters[j]]).equals(termwise(&matrix[i][j]))
     };
     let symmetry = if parameters.len() > 1 { " These fill the Hessian, which is symmetric." } else { "" };
     let mut step = Step::lines(text!("Differentiate again{}.{}", caveat(problem), symmetry), upper().map(line));

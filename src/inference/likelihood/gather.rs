@@ -29,7 +29,16 @@ fn grouped_by_log(sum: &Expr, tidy_weight: impl Fn(Expr) -> Expr) -> Expr {
 
 /// −log λ − (k − 1) log λ = −k log λ, for one row.
 pub(super) fn by_logs(context: &Context, row_log: &Expr) -> Expr {
-    grouped_by_log(row_log, |weight| context.simplify(&weight))
+    grouped_by_log(row_log, |weight| constant_on_support(context, &weight).unwrap_or_else(|| context.simplify(&weight)))
+}
+
+/// Indicators that cover a finite support add up to 1.
+fn constant_on_support(context: &Context, weight: &Expr) -> Option<Expr> {
+    let variable = weight.symbols().into_iter().find(|symbol| symbol.is_data())?;
+    let mut values =
+        context.facts().domain(&variable).members()?.into_iter().map(|member| weight.substitute(&variable, &member));
+    let first = values.next()?;
+    values.all(|value| value == first).then_some(first)
 }
 
 /// Several samples share their logs: −(m/2) log σ² − (n/2) log σ² = −((m + n)/2) log σ².
@@ -48,7 +57,7 @@ pub(super) fn in_reading_order(sum: &Expr) -> Vec<Expr> {
 }
 
 /// The factors of L, from the terms of ℓ: c log u gives u^c, and c Σ log u gives (∏u)^c.
-pub(super) fn exponentiated(terms: &[Expr]) -> Vec<Expr> {
+pub(super) fn exponentiated(terms: &[Expr]) -> Expr {
     let factor = |term: &Expr| {
         if let Some((log, weight)) = split_log(term) {
             return log.args()[0].pow(weight);
@@ -59,5 +68,17 @@ pub(super) fn exponentiated(terms: &[Expr]) -> Vec<Expr> {
             _ => term.exp(),
         }
     };
-    terms.iter().map(factor).collect()
+    let mut factors: Vec<Expr> = terms.iter().map(factor).collect();
+    // A constant joins a factor with the same exponent: (2πσ²)^(−n/2).
+    if let [constant, others @ ..] = &mut factors[..]
+        && !constant.base().has_symbol()
+        && constant.as_exp().is_none()
+        && let Some(partner) = others
+            .iter_mut()
+            .find(|other| other.exponent() == constant.exponent() && other.as_exp().is_none() && !other.has_data())
+    {
+        *partner = (constant.base() * partner.base()).pow(constant.exponent());
+        *constant = Expr::one();
+    }
+    Expr::mul_all(factors)
 }

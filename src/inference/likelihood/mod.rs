@@ -6,7 +6,7 @@ mod labels;
 mod support;
 mod working;
 
-pub use derivatives::{hessian, score, tidy};
+pub use derivatives::{hessian, score, termwise, tidy};
 pub use labels::{derivative_label, likelihood_label, loglik_label};
 pub use working::{likelihood, loglik};
 
@@ -43,7 +43,7 @@ impl Likelihood {
         let support = blocks.iter().flat_map(|block| support::over_sample(context, block)).collect();
         let score =
             problem.model.parameters.iter().map(|parameter| tidy(context, &log.derivative(parameter))).collect();
-        Self { product: gather::exponentiated(&terms).into_iter().product(), row_logs, terms, log, support, score }
+        Self { product: gather::exponentiated(&terms), row_logs, terms, log, support, score }
     }
 
     /// L for every value of the parameters.

@@ -44,7 +44,7 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
         }
     };
     let reason = match (profile.is_proved, estimates.len()) {
-        (true, 1) => "",
+        (true, 1) => "Hence",
         (true, _) => "Each step took the best value for the parameters still free, so together they give the maximum.",
         (false, _) => "This is the only point that can be a maximum, so it is the estimate whenever there is one.",
     };
@@ -63,14 +63,16 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
         step = step.claiming(claim);
     }
     profile.steps.push(step);
-    if !provisos.is_empty() && is_open {
+    let is_continuous =
+        model.blocks.iter().all(|block| block.measure == crate::probability::model::Measure::Continuous);
+    if is_open && provisos.iter().any(|proviso| !is_continuous || !provisos::holds_almost_always(context, proviso)) {
         profile.steps.push(Step::say("For other samples the likelihood has no single maximum in the space.").detail());
     }
     Mle { outcome: Outcome::Closed(estimates), provisos, is_proved: profile.is_proved, steps: profile.steps }
 }
 
 fn provided(provisos: &[Expr]) -> Text {
-    if provisos.is_empty() { Text::default() } else { text!("provided {}", Text::listing(provisos)) }
+    if provisos.is_empty() { Text::default() } else { text!("provided {}", provisos::chained(provisos)) }
 }
 
 pub(super) fn interval(mut profile: Profile, parameter: &Symbol, from: Expr, to: Expr) -> Mle {

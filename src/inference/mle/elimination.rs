@@ -18,7 +18,7 @@ const MAX_ESTIMATE_COST: usize = 1500;
 pub(super) struct Profile<'a> {
     pub problem: &'a Problem,
     uncoupled: Context,
-    objective: Expr,
+    pub objective: Expr,
     /// Each remaining parameter, with the derivative of the objective by it.
     pub scores: Vec<(Symbol, Expr)>,
     /// What the support and the space ask beyond each parameter's own domain.

@@ -3,7 +3,7 @@
 use super::elimination::Profile;
 use super::{Mle, Outcome, corner, discrete, stationary};
 use crate::algebra::{Context, Side, reading_cost, with_common_factor};
-use crate::derivation::{Form, Step, Text};
+use crate::derivation::{Claim, Form, Step, Text};
 use crate::expr::{Expr, Symbol};
 use crate::inference::likelihood::tidy;
 use crate::probability::model::Measure;
@@ -19,8 +19,8 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
     }
     let (problem, remaining) = (profile.problem, profile.remaining());
     let context = problem.context();
-    let sides: Vec<(Expr, Expr)> =
-        profile.scores.iter().map(|(_, score)| context.budget().within(EFFORT, || sides(&profile, score))).collect();
+    let found: Vec<Equation> =
+        profile.scores.iter().map(|(_, score)| context.budget().within(EFFORT, || equation(&profile, score))).collect();
     let estimates = profile.back_substituted();
     let opening = profile.substitution().map(|text| text.then(". ")).unwrap_or_default();
     let reason = match &remaining[..] {
@@ -36,10 +36,25 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
             Text::listing(remaining.iter().map(Form::hat))
         ),
     };
-    let mut steps = vec![
-        Step::lines(reason, sides.iter().map(|(left, right)| Form::from(left).equals(right))).unasserted().answer(),
-    ];
-    let equations: Vec<Expr> = sides.iter().map(|(left, right)| left - right).collect();
+    let equations: Vec<Expr> = found.iter().map(|equation| &equation.left - &equation.right).collect();
+    let shown = |equation: &Equation| Form::from(&equation.left).equals(&equation.right);
+    let mut step = Step::lines(reason, found.iter().map(shown)).equations().answer();
+    for (((by, _), equation), gap) in profile.scores.iter().zip(&found).zip(&equations) {
+        step.claims.push(Claim::Derivative {
+            of: profile.objective.clone(),
+            by: by.clone(),
+            is: gap * &equation.factor,
+        });
+    }
+    let mut steps = vec![step];
+    let argument = context.budget().within(EFFORT, || uniqueness(&profile));
+    let is_proved = argument.is_some() && profile.is_proved;
+    steps.push(argument.unwrap_or_else(|| Step::say("Whether there is only one root was not decided. If there are several, the estimate is the one with the largest likelihood.")));
+    if remaining.iter().any(|parameter| context.facts().domain(parameter).ends().any(|end| end.closed)) {
+        steps.push(Step::say(
+            "The space includes its boundary, where the maximum may lie without the score being zero.",
+        ));
+    }
     if !estimates.is_empty() {
         steps.push(
             Step::lines(
@@ -50,14 +65,6 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
             )
             .answer(),
         );
-    }
-    let argument = context.budget().within(EFFORT, || uniqueness(&profile));
-    let is_proved = argument.is_some() && profile.is_proved;
-    steps.push(argument.unwrap_or_else(|| Step::say("Whether there is only one root was not decided. If there are several, the estimate is the one with the largest likelihood.")));
-    if remaining.iter().any(|parameter| context.facts().domain(parameter).ends().any(|end| end.closed)) {
-        steps.push(Step::say(
-            "The space includes its boundary, where the maximum may lie without the score being zero.",
-        ));
     }
     profile.steps.extend(steps);
     Mle { outcome: Outcome::Implicit { estimates, equations }, provisos: Vec::new(), is_proved, steps: profile.steps }
@@ -124,39 +131,51 @@ pub(super) fn weight_of_statistic(context: &Context, score: &Expr) -> Option<Exp
         .then_some(weight)
 }
 
-/// The equation with the parameters on the left and the data on the right, where they come apart; else with 0 on the right.
-fn sides(profile: &Profile, score: &Expr) -> (Expr, Expr) {
+/// score = factor·(left − right), with a factor that is not 0.
+struct Equation {
+    left: Expr,
+    right: Expr,
+    factor: Expr,
+}
+
+/// The parameters on the left and the data on the right, where they come apart; else 0 on the right.
+fn equation(profile: &Profile, score: &Expr) -> Equation {
     let (context, blocks) = (profile.problem.context(), &profile.problem.model.blocks);
     let size = if blocks.len() == 1 { blocks[0].sample.size.clone() } else { Expr::one() };
-    let apart = weight_of_statistic(context, score).map(|weight| {
-        let scaled = |term: &Expr| context.expand(&(term / (&weight * &size)));
-        let parts = context.separate(score, &Expr::has_data);
-        let (data, rest): (Vec<_>, Vec<_>) = parts.iter().partition(|(_, inner)| !inner.is_one());
-        let (left, constant) = rest.iter().map(|(own, _)| scaled(own)).sum::<Expr>().split_terms(Expr::has_parameter);
-        let right = data.iter().map(|(own, inner)| scaled(own) * inner).sum::<Expr>() + constant;
-        let ways = [(left.clone(), right.negated()), (left.negated(), right)]
-            .map(|(left, right)| (context.simplify(&left), context.simplify(&right)));
-        ways.into_iter().min_by_key(|(left, right)| {
-            (
-                reading_cost(left) + reading_cost(right) + 4 * usize::from(context.sign(right).is_nonpositive()),
-                left.looks_negative(),
-            )
-        })
-    });
-    apart.flatten().filter(|(left, _)| left.has_parameter()).unwrap_or_else(|| {
-        let without_plain_factors = |e: Expr| {
-            e.split_factors(|factor| !context.sign(factor).is_nonzero() && !factor.exponent().looks_negative()).0
+    separated(context, score, &size).unwrap_or_else(|| {
+        let stripped = |e: Expr| {
+            let (left, factor) =
+                e.split_factors(|factor| !context.sign(factor).is_nonzero() && !factor.exponent().looks_negative());
+            Equation { left, right: Expr::zero(), factor }
         };
-        let termwise = without_plain_factors(with_common_factor(&tidy(context, score)));
+        let termwise = stripped(with_common_factor(&tidy(context, score)));
         let shorter = (score.size() < 200)
-            .then(|| [score.clone(), score / &size].map(|scaled| without_plain_factors(context.simplify(&scaled))));
-        let best = shorter
+            .then(|| [Expr::one(), size].map(|scale| stripped(context.simplify(&(score / &scale)) * scale)));
+        let is_better = |short: &Equation| 10 * reading_cost(&short.left) < 9 * reading_cost(&termwise.left);
+        shorter
             .into_iter()
             .flatten()
-            .filter(|short| 10 * reading_cost(short) < 9 * reading_cost(&termwise))
-            .min_by_key(reading_cost);
-        (best.unwrap_or(termwise), Expr::zero())
+            .filter(is_better)
+            .min_by_key(|short| reading_cost(&short.left))
+            .unwrap_or(termwise)
     })
+}
+
+fn separated(context: &Context, score: &Expr, size: &Expr) -> Option<Equation> {
+    let factor =
+        Some(weight_of_statistic(context, score)? * size).filter(|factor| context.sign(factor).is_nonzero())?;
+    let scaled = |term: &Expr| context.expand(&(term / &factor));
+    let parts = context.separate(score, &Expr::has_data);
+    let (data, rest): (Vec<_>, Vec<_>) = parts.iter().partition(|(_, inner)| !inner.is_one());
+    let (left, constant) = rest.iter().map(|(own, _)| scaled(own)).sum::<Expr>().split_terms(Expr::has_parameter);
+    let right = data.iter().map(|(own, inner)| scaled(own) * inner).sum::<Expr>() + constant;
+    let way = |side: i64| Equation {
+        left: context.simplify(&left.distribute(&side.into())),
+        right: context.simplify(&right.distribute(&(-side).into())),
+        factor: &factor * side,
+    };
+    let cost = |way: &Equation| (reading_cost(&way.left) + reading_cost(&way.right), way.left.looks_negative());
+    [way(1), way(-1)].into_iter().min_by_key(cost).filter(|best| best.left.has_parameter())
 }
 
 fn uniqueness(profile: &Profile) -> Option<Step> {

@@ -1,7 +1,8 @@
 //! The conditions on the sample under which an estimate exists, written as a reader would.
 
 use crate::algebra::{Context, Sign};
-use crate::expr::{Expr, Function, Relation};
+use crate::derivation::Text;
+use crate::expr::{Aggregate, Expr, Function, Relation};
 
 /// Whether the condition can fail only with equality, as Σx > 0 does for counts.
 pub(super) fn holds_almost_always(context: &Context, condition: &Expr) -> bool {
@@ -60,6 +61,15 @@ pub(super) fn balanced(context: &Context, condition: &Expr) -> Expr {
     if let Some([inner]) = rest.as_call(Function::Log) {
         return balanced(context, &inner.related(relation, 1));
     }
+    if let [sum] = &rest.find_all(&|part| part.as_aggregate().is_some())[..]
+        && let Some((Aggregate::Sum | Aggregate::Mean, sample, body)) =
+            sum.as_aggregate().filter(|(_, _, body)| body.as_symbol().is_some())
+        && let Some([constant, slope]) = context.coefficients(&rest, &sample.sum(body)).as_deref()
+        && context.sign(slope).is_exact()
+    {
+        let relation = if context.sign(slope).is_negative() { relation.flipped() } else { relation };
+        return sample.mean(body).related(relation, context.simplify(&(-constant / slope / &sample.size)));
+    }
     let (minus, plus) = rest.split_terms(Expr::looks_negative);
     let minus = minus.negated();
     if minus.has_data() && !plus.has_data() {
@@ -80,4 +90,27 @@ fn implies(context: &Context, first: &Expr, second: &Expr) -> bool {
         || positive_gap(first).zip(positive_gap(second)).is_some_and(|(first, second)| {
             second.size() + first.size() < 40 && context.sign(&(second - first)).is_nonnegative()
         })
+}
+
+/// The conditions as words, with y > 0 and y < n as 0 < y < n.
+pub(super) fn chained(conditions: &[Expr]) -> Text {
+    let mut rest = conditions.to_vec();
+    let mut parts = Vec::new();
+    while let Some(first) = (!rest.is_empty()).then(|| rest.remove(0)) {
+        let chain = |other: &Expr| match (first.as_relation()?, other.as_relation()?) {
+            ((middle, Relation::Greater, low), (same, Relation::Less, high))
+            | ((middle, Relation::Less, high), (same, Relation::Greater, low))
+                if middle == same =>
+            {
+                Some(Expr::and([low.below(middle), middle.below(high)]))
+            }
+            _ => None,
+        };
+        let joined = rest.iter().enumerate().find_map(|(at, other)| Some((at, chain(other)?)));
+        parts.push(joined.map_or(first, |(at, chain)| {
+            rest.remove(at);
+            chain
+        }));
+    }
+    Text::listing(parts)
 }

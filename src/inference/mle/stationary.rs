@@ -1,10 +1,11 @@
 //! A root of the score, and the argument that it is the maximum.
 
+use super::provisos;
 use super::stage::{Found, Peak, SignPattern, Stage};
-use crate::algebra::{Side, Sign, Solution, reading_cost};
+use crate::algebra::{Side, Sign, Solution, reading_cost, with_signs_settled};
 use crate::derivation::{Claim, Form, Link, Step, Text};
 use crate::expr::{Expr, Function, Relation};
-use crate::inference::likelihood::tidy;
+use crate::inference::likelihood::{termwise, tidy};
 use crate::probability::model::Measure;
 use crate::text;
 
@@ -27,17 +28,21 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
     let (troughs, peaks): (Vec<&Solution>, Vec<&Solution>) =
         inside.iter().partition(|root| inside.len() > 1 && slope_at(root).is_nonnegative());
     let [root] = peaks[..] else { return None };
-    let mut steps = solving(stage, core, &roots);
-    steps.extend(outside.iter().map(|other| Step::say(text!("The root {} lies outside the space.", &other.value))));
+    let mut steps = solving(stage, core, &inside);
+    steps.extend(
+        outside
+            .iter()
+            .map(|other| Step::say(text!("The equation's other root, {}, lies outside the space.", &other.value))),
+    );
     steps.extend(troughs.iter().map(|other| {
         Step::say(text!(
             "At {} the score does not pass from positive to negative, so that root is no maximum.",
             &other.value
         ))
     }));
-    let argument = single_peak(stage).or_else(|| {
-        (troughs.is_empty() && slope_at(root).is_nonpositive()).then(|| by_sign_change(stage, &root.value))
-    });
+    let by_sign =
+        || (troughs.is_empty() && slope_at(root).is_nonpositive()).then(|| by_sign_change(stage, &root.value));
+    let argument = by_concavity(stage).or_else(by_sign).or_else(|| by_exponential_family(stage));
     let mut provisos: Vec<Expr> = pattern.provisos.iter().chain(&root.conditions).cloned().collect();
     let Some(argument) = argument else {
         (stage.region.is_open() && slope_at(root).is_nonpositive()).then_some(())?;
@@ -53,7 +58,7 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
 }
 
 /// From the score to its roots.
-fn solving(stage: &Stage, core: &Expr, roots: &[Solution]) -> Vec<Step> {
+fn solving(stage: &Stage, core: &Expr, roots: &[&Solution]) -> Vec<Step> {
     let (context, parameter) = (stage.context(), stage.parameter);
     let mut steps = Vec::new();
     let factored = context.factor(stage.score);
@@ -80,50 +85,53 @@ fn solving(stage: &Stage, core: &Expr, roots: &[Solution]) -> Vec<Step> {
                 .detail(),
         );
     }
-    let (with, without) = core.split_terms(|term| term.has(parameter));
     let mut step = Step::show(
         if stage.is_profile { "Set this to zero." } else { "Set the score to zero." },
         stage.label(1).equals(0),
     );
-    match context.coefficients(core, &parameter.expr()).as_deref() {
-        _ if !is_short(core) => {}
-        Some([constant, slope]) => {
-            let flip = if slope.terms().iter().all(Expr::looks_negative) || slope.looks_negative() { -1 } else { 1 };
-            let (left, right) = (slope * flip, (constant * -flip).distribute(&Expr::one()));
-            let right = crate::algebra::with_signs_settled(&right);
-            if !left.is_one() && !stage.is_profile {
-                step = step.iff(Form::from(&left * parameter).equals(&right));
+    let shorter = |e: Expr| {
+        Some(context.simplify(&e)).filter(|short| 4 * reading_cost(short) < 3 * reading_cost(&e)).unwrap_or(e)
+    };
+    let parts = context.separate(core, &|part| part.has(parameter));
+    let mut solved = Form::from(parameter);
+    match &parts[..] {
+        _ if !is_short(core) || stage.is_profile => {}
+        [(constant, one), (slope, inner)] if one.is_one() => {
+            let flip = if context.sign(slope).is_nonpositive()
+                || !context.sign(slope).is_one_sided() && slope.looks_negative()
+            {
+                -1
+            } else {
+                1
+            };
+            let (left, right) =
+                (shorter(with_signs_settled(&(slope * flip))), shorter(with_signs_settled(&(constant * -flip))));
+            if !left.is_one() || inner.as_symbol().is_none() {
+                step = step.iff(Form::from(&left * inner).equals(&right));
             }
-            let (raw, value) =
-                (&right / &left, &roots.first().map_or_else(|| &right / &left, |root| root.value.clone()));
-            let solved = Form::from(parameter);
-            let is_worth_showing = raw != *value && !stage.is_profile && reading_cost(&raw) < 80;
-            steps.push(
-                step.iff(if is_worth_showing { solved.equals(raw) } else { solved }.equals(value))
-                    .claiming(Claim::Equal(core.substitute(parameter, value), Expr::zero())),
+            let quotient = right / left;
+            if inner.as_symbol().is_some()
+                && roots.iter().all(|root| root.value != quotient)
+                && reading_cost(&quotient) < 80
+            {
+                solved = solved.equals(quotient);
+            }
+        }
+        [_] => {}
+        _ => {
+            let flip = if parts.last().is_some_and(|(weight, _)| weight.looks_negative()) { -1 } else { 1 };
+            step = step.iff(
+                Form::sum_of(parts.iter().rev().map(|(weight, inner)| with_signs_settled(&(weight * flip)) * inner))
+                    .equals(0),
             );
-            return steps;
         }
-        Some(coefficients) if coefficients.iter().filter(|coefficient| !coefficient.is_zero()).count() > 2 => {
-            let flip = if coefficients.last().is_some_and(Expr::looks_negative) { -1 } else { 1 };
-            let terms = (0..coefficients.len())
-                .rev()
-                .filter(|&power| !coefficients[power].is_zero())
-                .map(|power| &coefficients[power] * flip * parameter.expr().pow(power as i64));
-            step = step.iff(Form::sum_of(terms).equals(0));
-        }
-        _ if without.is_zero() || stage.is_profile => {}
-        _ if with.terms().iter().all(Expr::looks_negative) => {
-            step = step.iff(Form::from(context.factor(&with.negated())).equals(without))
-        }
-        _ => step = step.iff(Form::from(with).equals(without.negated())),
     }
-    step = step.iff(Form::one_or(roots.iter().map(|root| Form::from(parameter).equals(&root.value)), Form::Or));
+    step = step.iff(Form::one_or(roots.iter().map(|root| solved.clone().equals(&root.value)), Form::Or));
     step.claims.extend(
         roots
             .iter()
-            .filter(|root| root.conditions.is_empty())
-            .map(|root| Claim::Equal(core.substitute(parameter, &root.value), Expr::zero())),
+            .map(|root| Claim::Equal(core.substitute(parameter, &root.value), Expr::zero()))
+            .filter(|_| roots.iter().all(|root| root.conditions.is_empty())),
     );
     steps.push(step);
     steps
@@ -145,17 +153,22 @@ fn by_concavity(stage: &Stage) -> Option<Step> {
     let sign = Some(context.sign(&second))
         .filter(|sign| sign.is_nonpositive() && !sign.is_zero() && context.is_continuous(stage.score, parameter))?;
     let second = if stage.is_profile { context.simplify(&second) } else { second };
-    let relation = if sign == Sign::NEGATIVE { Relation::Less } else { Relation::LessEqual };
-    let shown = if reading_cost(&second) < 200 { stage.label(2).equals(&second) } else { stage.label(2) };
+    // It may vanish for a degenerate sample, such as counts that are all 0.
+    let pattern = (sign != Sign::NEGATIVE).then(|| stage.sign_pattern(&second));
+    let unless = pattern.iter().flat_map(|pattern| provisos::tidied(context, &pattern.provisos)).collect::<Vec<_>>();
+    let is_strict =
+        sign == Sign::NEGATIVE || unless.len() == 1 && context.assuming(&unless[0]).sign(&second).is_negative();
+    let (words, relation) =
+        if is_strict { ("negative", Relation::Less) } else { ("never positive", Relation::LessEqual) };
+    let shown = if reading_cost(&second) < 200 { stage.label(2).equals(termwise(&second)) } else { stage.label(2) };
     let reason = text!(
-        "The second derivative is {} for every {}, so the curve is concave, and a root of the score is its maximum.",
-        if relation == Relation::Less { "negative" } else { "never positive" },
+        "The second derivative is {}, so the curve is concave in {}, and a root of the score is its maximum.",
+        words,
         parameter
     );
-    Some(
-        Step::lines(reason, [shown.linked(Link::Is(relation), 0)])
-            .claiming(Claim::Implies(Expr::boolean(true), second.at_most(0))),
-    )
+    let step = Step::lines(reason, [shown.linked(Link::Is(relation), 0)])
+        .claiming(Claim::Implies(Expr::boolean(true), second.at_most(0)));
+    Some(if is_strict && sign != Sign::NEGATIVE { step.provided(text!("when {}", &unless[0])) } else { step })
 }
 
 /// The score is η′(θ)(T − E[T]), and E[T] moves the way that η does, since its slope is η′(θ) Var T.
@@ -199,30 +212,23 @@ fn within_ends(
     let mut reached = Vec::new();
     for is_lower in [true, false] {
         let Some(end) = stage.region.end(is_lower) else { continue };
-        let there = context
-            .limit(core, parameter, &end.value, if is_lower { Side::Above } else { Side::Below })
-            .filter(|there| !context.is_zero(there));
-        let is_inside = match there {
-            Some(there) => {
-                if is_lower {
-                    there.above(0)
-                } else {
-                    there.below(0)
-                }
-            }
-            None => {
-                if is_lower {
-                    root.value.above(&end.value)
-                } else {
-                    root.value.below(&end.value)
-                }
-            }
+        let at_end = |e: &Expr| {
+            context
+                .limit(e, parameter, &end.value, if is_lower { Side::Above } else { Side::Below })
+                .filter(|there| !context.is_zero(there))
         };
-        let is_never_beyond = is_inside.truth() == Some(true)
-            || is_inside.as_relation().is_some_and(|(left, _, right)| {
-                let sign = context.sign(&(left - right));
-                if is_lower { sign.is_nonnegative() } else { sign.is_nonpositive() }
-            });
+        // Where the score starts from 0, its slope there gives its sign nearby.
+        let from_zero =
+            || context.is_zero(&core.substitute(parameter, &end.value)).then(|| at_end(&core.derivative(parameter)))?;
+        let is_inside = match at_end(core)
+            .map(|there| if is_lower { there.above(0) } else { there.below(0) })
+            .or_else(|| Some(from_zero()?.above(0)))
+        {
+            Some(condition) => condition,
+            None if is_lower => root.value.above(&end.value),
+            None => root.value.below(&end.value),
+        };
+        let is_never_beyond = provisos::holds_almost_always(context, &is_inside);
         match end.closed {
             true if is_never_beyond => {}
             true => reached.push((end.value.clone(), is_lower, is_inside.complement())),
@@ -251,6 +257,6 @@ fn within_ends(
         return Some(Peak::Point(reached.into_iter().fold(root.value.clone(), clamp)));
     }
     provisos.retain(|proviso| !root.conditions.contains(proviso));
-    let at_ends = reached.into_iter().map(|(end, _, beyond)| (end, super::provisos::balanced(context, &beyond)));
+    let at_ends = reached.into_iter().map(|(end, _, beyond)| (end, provisos::balanced(context, &beyond)));
     Some(Peak::Point(Expr::cases(at_ends.chain([(root.value.clone(), Expr::boolean(true))]))))
 }
