@@ -47,7 +47,7 @@ pub struct Script(&'static str, &'static str);
 
 pub const LOWERED: Script = Script("0123456789+−=(),aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ");
 /// Only the letters that stay legible when raised.
-pub const RAISED: Script = Script("0123456789+−()nmkrxyT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵐᵏʳˣʸᵀ");
+pub const RAISED: Script = Script("0123456789+−()nmkrxy", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵐᵏʳˣʸ");
 
 impl Script {
     /// `None` unless every character has such a form.

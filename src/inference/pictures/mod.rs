@@ -2,9 +2,11 @@
 
 mod curve;
 mod expressions;
+mod histogram;
 mod window;
 
 pub use expressions::{Plotted, expressions};
+pub use histogram::histogram;
 pub use window::Window;
 
 use crate::derivation::plot::Plot;

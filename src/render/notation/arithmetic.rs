@@ -61,7 +61,7 @@ fn is_compact(node: &Node) -> bool {
 pub fn times(factors: Vec<Piece>) -> Piece {
     let count = factors.len();
     let factors = factors.into_iter().enumerate().map(|(index, factor)| {
-        let runs_on = index + 1 < count && factor.reach != Reach::Closed;
+        let runs_on = index + 1 < count && (factor.reach != Reach::Closed || factor.level == Level::Slash);
         if runs_on { factor.bracketed() } else { factor }
     });
     Piece::infix(factors, TIMES, Level::Slash, Level::Slash).reaching(Reach::Open)

@@ -17,10 +17,18 @@ fn grouped(piece: Piece) -> Piece {
 
 /// A large sign before its body: Σxᵢ², Σ log xᵢ, Σ(xᵢ/tᵢ).
 fn before_body(sign: Node, body: Piece, reach: Reach) -> Piece {
-    let body = if body.level < Level::Product { grouped(body) } else { body };
+    // In Π(1/θ) xᵢ, the bracket would seem to hold all that the sign runs over.
+    let starts_with_bracket = matches!(body.node.first(), Node::Fenced(ROUND, _));
+    let is_spaced =
+        matches!(&body.node, Node::Row(items) if items.iter().any(|item| matches!(item, Node::Gap | Node::Space)));
+    let seems_to_end = starts_with_bracket && is_spaced && matches!(sign, Node::Large(_));
+    let body = if body.level < Level::Product || seems_to_end { grouped(body) } else { body };
     let is_compact = matches!(sign, Node::Large(_))
         && match body.node.first() {
-            Node::Name(name) => is_one_letter(name) && !body.node.any(&|node| matches!(node, Node::Gap | Node::Space)),
+            Node::Name(name) => {
+                is_one_letter(name)
+                    && !body.node.any(&|node| matches!(node, Node::Gap | Node::Space | Node::Separator(_)))
+            }
             first => matches!(first, Node::Fenced(..)),
         };
     let row = if is_compact { vec![sign, body.node] } else { vec![sign, Node::Gap, body.node] };
