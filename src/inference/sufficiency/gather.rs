@@ -8,7 +8,7 @@ pub fn exponential(context: &Context, log: &Expr) -> Expr {
     let (mut powers, mut exponent) = (Vec::<(Expr, Expr)>::new(), Vec::new());
     for term in opened_terms(log) {
         match as_power(&term) {
-            None => exponent.push(term),
+            None => exponent.push(term.factors().iter().map(|f| if f.is_sum() { with_common_factor(f) } else { f.clone() }).product()),
             Some((base, power)) => match powers.iter_mut().find(|(own, _)| *own == base) {
                 Some(entry) => entry.1 = &entry.1 + power,
                 None => powers.push((base, power)),
@@ -33,7 +33,7 @@ fn factored(sum: &Expr) -> Expr {
     let factored = if sum.is_sum() { with_common_factor(sum) } else { return sum.clone() };
     let outside = factored.split_factors(Expr::is_sum).1;
     let is_shown = sum.terms().iter().all(|term| term.coefficient_and_factors().0.abs() == outside.coefficient_and_factors().0.abs());
-    if outside.has_symbol() || is_shown { factored } else { sum.clone() }
+    if outside.has_symbol() || is_shown && !outside.abs().is_one() { factored } else { sum.clone() }
 }
 
 fn shorter(kept: Expr, other: Expr) -> Expr {

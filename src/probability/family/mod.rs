@@ -2,6 +2,7 @@
 
 mod cells;
 mod edges;
+mod plain;
 mod span;
 mod split;
 

@@ -1,12 +1,12 @@
 //! Splitting the log-likelihood of one row.
 
 use super::cells::{Cell, partition};
+use super::plain::{plain_members, shortened, tabulated};
 use super::span::Span;
 use super::{Split, Term};
 use crate::algebra::Context;
 use crate::expr::{Expr, Function, Head, Symbol};
 use crate::probability::model::Block;
-use std::cmp::Reverse;
 
 /// Whether it differs from one row to the next.
 pub fn varies_by_row(e: &Expr) -> bool {
@@ -27,11 +27,16 @@ impl Split {
         let (row, observed) = (block.row_likelihood(), block.observed());
         let has_cases = row.any(&|e| matches!(e.head(), Head::Cases | Head::Call(Function::Ind)) && e.has_data());
         let cells = std::cell::LazyCell::new(|| partition(context, &observed, std::slice::from_ref(&row)));
-        let by_cells = || (cells.len() > 1).then(|| Self::of_cells(context, &row, &cells)).flatten();
+        let by_cells = || Self::of_cells(context, &row, &cells);
         let mut split =
             has_cases.then(by_cells).flatten().unwrap_or_else(|| Self::of_log(context, &context.log_of(&row)));
         if !split.is_exponential() && !has_cases {
             split = by_cells().filter(Self::is_exponential).unwrap_or(split);
+        }
+        if !split.is_exponential() {
+            let covariates: Vec<Symbol> = block.covariates.iter().map(|covariate| covariate.symbol.clone()).collect();
+            let by_groups = Self::of_cells(context, &row, &partition(context, &covariates, &[]));
+            split = by_groups.filter(Self::is_exponential).unwrap_or(split);
         }
         if !split.is_exponential() && block.moving_support().is_empty() {
             split = Self::of_few_hypotheses(context, &row).unwrap_or(split);
@@ -43,6 +48,9 @@ impl Split {
         let is_plain = |term: &Term| !term.statistic.is_sum() && !has_cases && term.statistic.size() < 3;
         if split.terms.len() > 1 || !split.terms.iter().all(is_plain) {
             split.reduce_statistics(context, &observed, &cells);
+        }
+        if split.base.any(&|e| e.as_call(Function::Ind).is_some() && e.has_data()) {
+            split.base = tabulated(&split.base, &cells);
         }
         split
     }
@@ -59,27 +67,10 @@ impl Split {
 
     /// A table, or a formula in pieces: each cell's own log, weighted by the cell's indicator.
     fn of_cells(context: &Context, row: &Expr, cells: &[Cell]) -> Option<Self> {
-        let (mut split, mut bases) = (Self::empty(), Vec::new());
+        let mut split = Self::empty();
         for cell in cells {
-            let value = cell.restrict(row);
-            if value.is_zero() || value.is_fault() {
-                return None;
-            }
+            let value = Some(cell.restrict(row)).filter(|value| cells.len() > 1 && !value.is_zero() && !value.is_fault())?;
             split.absorb(context, &context.log_of(&value), &cell.condition.indicator());
-            bases.push(std::mem::replace(&mut split.base, Expr::zero()));
-        }
-        let constants = bases.iter().filter(|base| !base.has_data() && bases.iter().all(|other| !other.has_data()));
-        let frequency = |base: &&Expr| (bases.iter().filter(|other| other == base).count(), Reverse(base.size()));
-        let usual = constants.max_by_key(frequency).cloned().unwrap_or_else(Expr::zero);
-        let weighted = cells.iter().zip(&bases).map(|(cell, base)| (base - &usual).distribute(&cell.condition.indicator()));
-        split.base = weighted.sum::<Expr>() + usual;
-        if let Some(last) = cells.last() {
-            // One formula for H reads better than one for each cell.
-            let general = context.log_of(&last.restrict(row)).split_terms(|term| !term.has_parameter()).0;
-            let agrees = |cell: &Cell| (cell.restrict(&general) - cell.restrict(&split.base)).is_zero();
-            if cells.iter().all(agrees) {
-                split.base = general;
-            }
         }
         Some(split)
     }
@@ -105,20 +96,29 @@ impl Split {
         if mixed.is_empty() {
             return;
         }
-        let mixed = Expr::add_all(mixed).rewrite(&angle_sum);
-        let pairs = context.separate(&mixed, &varies_by_row);
-        let mut rest = Vec::new();
-        if pairs.is_empty() && !context.is_zero(&mixed) {
-            rest.push(mixed);
+        if self.absorb_opened(context, &Expr::add_all(mixed.clone()), weight) {
+            return;
         }
-        for (coefficient, kernel) in pairs {
+        // What does not split is kept as it was written.
+        let is_alone = mixed.len() == 1;
+        mixed.retain(|term| is_alone || !self.absorb_opened(context, term, weight));
+        self.rest = &self.rest + Expr::add_all(mixed) * weight;
+    }
+
+    /// Multiplies out what mixes data and parameters, and files it if all of it then splits.
+    fn absorb_opened(&mut self, context: &Context, mixed: &Expr, weight: &Expr) -> bool {
+        let (mut opened, mut rest) = (self.clone(), Vec::new());
+        for (coefficient, kernel) in context.separate(&mixed.rewrite(&angle_sum), &varies_by_row) {
             // Multiplied together, e^μ and e^(−x) would be one factor again.
             match kernel.has_data() && !kernel.has_parameter() && coefficient.has_parameter() {
-                true => self.absorb_terms(&coefficient, &(kernel * weight), &mut rest),
-                false => self.absorb_terms(&(coefficient * kernel), weight, &mut rest),
+                true => opened.absorb_terms(&coefficient, &(kernel * weight), &mut rest),
+                false => opened.absorb_terms(&(coefficient * kernel), weight, &mut rest),
             }
         }
-        self.rest = &self.rest + Expr::add_all(rest) * weight;
+        if rest.is_empty() {
+            *self = opened;
+        }
+        rest.is_empty()
     }
 
     fn absorb_terms(&mut self, log: &Expr, weight: &Expr, mixed: &mut Vec<Expr>) {
@@ -191,7 +191,7 @@ impl Split {
         let multipliers: Vec<Expr> = std::iter::repeat_n(Expr::zero(), plain).chain(naturals).collect();
         let (naturals, left_over) = span.collect(&multipliers);
         self.normaliser = &self.normaliser + left_over;
-        let term = |(&at, natural): (&usize, Expr)| Term { natural, statistic: as_one_log(&functions[at]) };
+        let term = |(&at, natural): (&usize, Expr)| Term { natural, statistic: shortened(context, &functions[at]) };
         self.terms = span.basis.iter().zip(naturals).map(term).filter(|term| !term.natural.is_zero()).collect();
     }
 }
@@ -245,58 +245,4 @@ fn common_factor(sum: &Expr) -> Expr {
     };
     let is_negative = 2 * terms.iter().filter(|term| term.looks_negative()).count() > terms.len();
     terms[0].split_factors(is_shared).0 * number * if is_negative { -1 } else { 1 }
-}
-
-/// Those of the variables, the statistics' own terms and the cells' counts that lie in the span of the statistics.
-fn plain_members(context: &Context, statistics: &[Expr], observed: &[Symbol], cells: &[Cell]) -> Vec<Expr> {
-    let has_indicator = |e: &Expr| e.any(&|e| e.as_call(Function::Ind).is_some());
-    let is_compound = |e: &Expr| e.factors().iter().any(Expr::is_sum) || has_indicator(e);
-    let is_piecewise = statistics.iter().any(has_indicator);
-    let is_curved_on_few = cells.len() == 2 && statistics.iter().any(|statistic| statistic.as_symbol().is_none());
-    if !(statistics.iter().any(is_compound) || is_curved_on_few) {
-        return Vec::new();
-    }
-    let mut candidates: Vec<Expr> = observed.iter().map(Symbol::expr).collect();
-    if is_piecewise {
-        let counts = cells.iter().map(|cell| cell.condition.indicator());
-        // Where the counts span everything, they are plainer than a variable.
-        let at = if statistics.len() + 1 >= cells.len() && cells.len() > 2 { 0 } else { candidates.len() };
-        let is_table = statistics.iter().all(|s| cells.iter().all(|cell| !cell.restrict(s).has_data()));
-        let rank = || Span::of(context, statistics, &varies_by_row, cells).basis.len();
-        let at = if at == 0 && is_table && rank() + 1 == cells.len() { 0 } else { candidates.len() };
-        candidates.splice(at..at, counts);
-        candidates.extend(observed.iter().flat_map(|symbol| [symbol.expr().abs(), symbol.expr().pow(2)]));
-    }
-    for statistic in statistics.iter().filter(|statistic| is_compound(statistic)) {
-        let opened = if statistic.is_sum() { statistic.clone() } else { context.expand(statistic) };
-        for term in opened.terms().iter().filter(|term| term.has_data()) {
-            let core = term.split_factors(varies_by_row).0;
-            candidates.extend([core.split_factors(|factor| !has_indicator(factor)).0, core]);
-        }
-    }
-    let mut functions = statistics.to_vec();
-    let mut positions = Vec::new();
-    for candidate in candidates.into_iter().filter(Expr::has_data) {
-        let at = functions.iter().position(|function| *function == candidate).unwrap_or(functions.len());
-        if at == functions.len() {
-            functions.push(candidate);
-        }
-        if !positions.contains(&at) {
-            positions.push(at);
-        }
-    }
-    let span = Span::of(context, &functions, &varies_by_row, cells);
-    let own = span.basis.iter().take_while(|&&at| at < statistics.len()).count();
-    let is_member = |&at: &usize| span.combinations[at].weights[own..].iter().all(Expr::is_zero);
-    positions.into_iter().filter(is_member).map(|at| functions[at].clone()).collect()
-}
-
-/// log x + log(2 − x) as log(x(2 − x)).
-fn as_one_log(statistic: &Expr) -> Expr {
-    let power = |term: &Expr| match term.coefficient_and_factors() {
-        (multiple, [log]) if multiple.is_integer() => Some(log.as_call(Function::Log)?[0].pow(multiple)),
-        _ => None,
-    };
-    let product = statistic.terms().iter().map(power).product::<Option<Expr>>();
-    product.filter(|_| statistic.is_sum()).map_or_else(|| statistic.clone(), |product| product.log())
 }
