@@ -95,9 +95,24 @@ fn row_bound(context: &Context, sample: &Sample, condition: &Expr) -> Option<Row
         Relation::Greater | Relation::GreaterEqual => left - right,
         Relation::Equal | Relation::NotEqual => return None,
     };
-    let (value, bound) = parted(context, &room).or_else(|| parted(context, &context.expand(&room)))?;
+    let (value, bound) = parted(context, &room)
+        .or_else(|| parted(context, &context.expand(&room)))
+        .or_else(|| bound_on_parameter(context, condition))?;
     let is_closed = matches!(relation, Relation::LessEqual | Relation::GreaterEqual);
     value.has_data().then(|| RowBound { sample: sample.clone(), value, bound, is_closed })
+}
+
+/// The condition solved for its only parameter, as value ≤ ±θ.
+fn bound_on_parameter(context: &Context, condition: &Expr) -> Option<(Expr, Expr)> {
+    let [parameter] = &parameters_in(condition)[..] else { return None };
+    let free = Context::new(context.facts().without_moving_support(), context.budget());
+    let [(bound, is_lower)] = &free.bounds_from(condition, parameter)?[..] else { return None };
+    let side = if *is_lower { 1 } else { -1 };
+    Some((&bound.value * side, parameter.expr() * side))
+}
+
+fn parameters_in(e: &Expr) -> Vec<Symbol> {
+    e.symbols().into_iter().filter(Symbol::is_parameter).collect()
 }
 
 /// room ≥ 0 as value ≤ bound.
@@ -145,7 +160,9 @@ fn merged(context: &Context, group: &[RowBound]) -> (Edge, Vec<Expr>) {
     let mut shift = if varies_by_row(&shift) { Expr::zero() } else { shift };
     let mut values: Vec<(&Sample, Expr)> = group.iter().map(|row| (&row.sample, row.value.clone())).collect();
     let is_outdone = |(sample, value): &(&Sample, Expr), others: &[(&Sample, Expr)]| {
-        others.iter().any(|(own, other)| own == sample && other != value && context.sign(&(other - value)).is_nonnegative())
+        others
+            .iter()
+            .any(|(own, other)| own == sample && other != value && context.sign(&(other - value)).is_nonnegative())
     };
     while let Some(at) = values.iter().position(|value| is_outdone(value, &values)) {
         values.remove(at);
@@ -188,7 +205,7 @@ fn extreme_of(context: &Context, sample: &Sample, row: &Expr, is_largest: bool) 
 /// Where θ ≥ 1, every max x below 1 says the same; and where θ is whole, every max x with the same ceiling does.
 fn clipped(context: &Context, (mut edge, rows): (Edge, Vec<Expr>)) -> Edge {
     let facts = context.facts();
-    let parameters: Vec<Symbol> = edge.bound.symbols().into_iter().filter(Symbol::is_parameter).collect();
+    let parameters = parameters_in(&edge.bound);
     if parameters.iter().any(|parameter| facts.domain(parameter).is_discrete()) {
         let has_unit_steps = parameters.iter().all(|parameter| {
             facts.domain(parameter).listed.is_none() && edge.bound.derivative(parameter).abs().is_one()
@@ -222,7 +239,8 @@ fn clipped(context: &Context, (mut edge, rows): (Edge, Vec<Expr>)) -> Edge {
 fn crossing(rows: &[Expr]) -> Option<Expr> {
     let [a, b] = rows else { return None };
     let variable = a.symbols().into_iter().find(Symbol::is_data)?;
-    let ratio = Some(a.derivative(&variable) / b.derivative(&variable)).filter(|r| r.as_number().is_some() && r.looks_negative())?;
+    let ratio = Some(a.derivative(&variable) / b.derivative(&variable))
+        .filter(|r| r.as_number().is_some() && r.looks_negative())?;
     Some((a - b.distribute(&ratio)).distribute(&(Expr::one() - ratio).recip()))
 }
 
@@ -257,11 +275,8 @@ pub fn infimum(context: &Context, value: &Expr) -> Option<Expr> {
 /// Two edges that both push one parameter the same way are one edge on that parameter.
 fn join_same_direction(context: &Context, edges: &mut Vec<Edge>) {
     let push = |edge: &Edge| {
-        let [parameter] = &edge.bound.find_all(&|e| e.as_symbol().is_some_and(Symbol::is_parameter))[..] else {
-            return None;
-        };
-        let sign = context.sign(&(edge.bound.derivative(parameter.as_symbol()?) * edge.side()));
-        (sign.is_nonnegative() != sign.is_nonpositive()).then(|| (parameter.clone(), sign.is_nonnegative()))
+        let [parameter] = &parameters_in(&edge.bound)[..] else { return None };
+        Some((parameter.clone(), context.monotonicity(&edge.bound, parameter)? == edge.is_upper))
     };
     let mut at = 1;
     while at < edges.len() {
@@ -272,11 +287,12 @@ fn join_same_direction(context: &Context, edges: &mut Vec<Edge>) {
             continue;
         };
         let pair = [&edges[earlier], &edges[at]];
-        let solved = pair.iter().map(|edge| solved_for(context, edge, parameter.as_symbol()?));
+        let solved = pair.iter().map(|edge| solved_for(context, edge, &parameter));
         match solved.collect::<Option<Vec<_>>>() {
             Some(values) => {
                 let is_sharp = pair.iter().all(|edge| edge.is_sharp);
-                let joined = Edge { statistic: Expr::zero(), bound: parameter, is_upper, is_closed: true, is_sharp };
+                let joined =
+                    Edge { statistic: Expr::zero(), bound: parameter.expr(), is_upper, is_closed: true, is_sharp };
                 edges[earlier] = Edge { statistic: joined.extreme(values), ..joined };
                 edges.remove(at);
             }

@@ -67,8 +67,23 @@ pub fn shortened(context: &Context, statistic: &Expr) -> Expr {
     if !joined.is_sum() {
         return joined;
     }
-    let factored: Expr = context.factor(statistic).factors().iter().map(|f| as_one_log(f.base()).pow(f.exponent())).product();
-    if factored.size() < joined.size() && factored.as_exp().is_none() && factored.factors().len() == 1 { factored } else { joined }
+    let upright = |power: &Expr| {
+        let is_turned = power
+            .base()
+            .terms()
+            .iter()
+            .min_by_key(|term| term.coefficient_and_factors().1.iter().map(Expr::size).sum::<usize>())
+            .is_some_and(Expr::looks_negative);
+        let is_even = power.exponent().as_number().is_some_and(|exponent| exponent.is_even());
+        as_one_log(&if is_turned && is_even { power.base().negated() } else { power.base().clone() })
+            .pow(power.exponent())
+    };
+    let factored: Expr = context.factor(statistic).factors().iter().map(upright).product();
+    if factored.size() < joined.size() && factored.as_exp().is_none() && factored.factors().len() == 1 {
+        factored
+    } else {
+        joined
+    }
 }
 
 /// H over the cells: one formula if one serves for all, else the usual value and each cell's departure from it.
@@ -84,6 +99,7 @@ pub fn tabulated(base: &Expr, cells: &[Cell]) -> Expr {
     let constants = values.iter().filter(|_| values.iter().all(|value| !value.has_data()));
     let frequency = |value: &&Expr| (values.iter().filter(|other| other == value).count(), Reverse(value.size()));
     let usual = constants.max_by_key(frequency).cloned().unwrap_or_else(Expr::zero);
-    let departures = cells.iter().zip(&values).map(|(cell, value)| (value - &usual).distribute(&cell.condition.indicator()));
+    let departures =
+        cells.iter().zip(&values).map(|(cell, value)| (value - &usual).distribute(&cell.condition.indicator()));
     departures.sum::<Expr>() + usual
 }

@@ -67,9 +67,13 @@ impl Split {
 
     /// A table, or a formula in pieces: each cell's own log, weighted by the cell's indicator.
     fn of_cells(context: &Context, row: &Expr, cells: &[Cell]) -> Option<Self> {
-        let mut split = Self::empty();
+        if cells.len() < 2 {
+            return None;
+        }
+        let (fixed, row) = row.split_factors(|factor| !factor.has_parameter() && context.sign(factor).is_positive());
+        let mut split = Self { base: context.log_of(&fixed), ..Self::empty() };
         for cell in cells {
-            let value = Some(cell.restrict(row)).filter(|value| cells.len() > 1 && !value.is_zero() && !value.is_fault())?;
+            let value = Some(cell.restrict(&row)).filter(|value| !value.is_zero() && !value.is_fault())?;
             split.absorb(context, &context.log_of(&value), &cell.condition.indicator());
         }
         Some(split)
