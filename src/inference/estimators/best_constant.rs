@@ -4,7 +4,7 @@ use super::Named;
 use crate::algebra::Context;
 use crate::derivation::{Claim, Form, Link, Report, Step, Text, Value};
 use crate::expr::{Expr, Relation, Symbol};
-use crate::probability::sampling::proviso;
+use crate::probability::sampling::{proviso, undecided};
 use crate::text;
 
 pub fn solve(context: &Context, left: &Named, right: &Named, unknown: &Symbol) -> Report {
@@ -110,13 +110,7 @@ pub fn minimise(context: &Context, objective: &Named, unknown: &Symbol) -> Repor
     };
     let least = context.simplify(&objective.value.substitute(unknown, &best));
     let lines = [Form::from(unknown).equals(&best), objective.shown.clone().equals(&least)];
-    let inside: Vec<Expr> = domain
-        .between_ends(&best)
-        .conjuncts()
-        .iter()
-        .filter(|side| context.decide(side) != Some(true))
-        .cloned()
-        .collect();
+    let inside = undecided(context, &domain.between_ends(&best));
     steps.push(Step::lines("At the minimum:", lines).provided(proviso(&inside)).unasserted().answer());
     steps.extend(unusable(unknown, std::slice::from_ref(&best)));
     Report::new(

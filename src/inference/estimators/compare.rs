@@ -8,7 +8,7 @@ use crate::algebra::Context;
 use crate::derivation::{Body, Link, Report, Section, Step, Text, Value};
 use crate::expr::{Expr, Role, Symbol};
 use crate::inference::Problem;
-use crate::probability::sampling::{LargeSample, Shape, checked, proviso, strongest};
+use crate::probability::sampling::{LargeSample, Shape, checked, proviso, strongest, undecided};
 use crate::text;
 
 /// The two estimators' mean squared errors, exact or to first order.
@@ -143,7 +143,7 @@ fn proved_verdict(context: &Context, names: [&Named; 2], excess: &Expr) -> Optio
             if let Some(range) = context.solve_condition(&condition, &unknown) {
                 let sides = range.map(|end| context.simplify(end)).between_ends(&unknown.expr());
                 let sides =
-                    Expr::and(sides.conjuncts().iter().filter(|side| context.decide(side) != Some(true)).cloned());
+                    Expr::and(undecided(context, &sides));
                 if sides.truth().is_none() {
                     return Some(text!(
                         "{} is better where {}, and {} is at least as good elsewhere.",

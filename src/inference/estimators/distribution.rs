@@ -5,7 +5,7 @@ use crate::derivation::{Form, Report, Step, Text, Value};
 use crate::expr::Expr;
 use crate::inference::Problem;
 use crate::probability::sampling::law::Standard;
-use crate::probability::sampling::{Distribution, LargeSample, proviso};
+use crate::probability::sampling::{Distribution, LargeSample, proviso, without_repeat};
 use crate::text;
 
 pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
@@ -21,8 +21,7 @@ pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
     let statement =
         named.as_ref().map(|named| named.standard.statement(context, &named.standardised(context, &statistic.value)));
     if let Some(statement) = &statement {
-        let repeats = |step: &mut Step| matches!(&step.body, crate::derivation::Body::Lines(lines) if lines == std::slice::from_ref(statement));
-        let step = steps.pop_if(repeats).unwrap_or_else(|| {
+        let step = without_repeat(&mut steps, statement).unwrap_or_else(|| {
             Step::lines(if steps.is_empty() { "This is a standard law." } else { "So:" }, [statement.clone()])
         });
         steps.push(step.provided(proviso(&conditions)).answer());

@@ -2,12 +2,12 @@
 
 use super::Named;
 use crate::algebra::Context;
-use crate::derivation::{Form, Link, Report, Step, Text, Value};
+use crate::derivation::{Claim, Form, Link, Report, Step, Text, Value};
 use crate::expr::{Domain, Expr, Relation, Role, Symbol};
 use crate::inference::Problem;
 use crate::numeric::evaluate::Point;
 use crate::probability::sampling::law::{Law, Standard};
-use crate::probability::sampling::{Part, Reduction, proviso, strongest};
+use crate::probability::sampling::{Part, Reduction, fresh_in, proviso, without_repeat, strongest};
 use crate::text;
 
 const DIGITS: usize = 4;
@@ -111,10 +111,10 @@ impl Pivot {
 
     /// The quantiles that cut off each tail, as the ends hold them, and what they stand for.
     fn quantiles(&self, context: &Context, tail: &Expr) -> Option<([Expr; 2], Vec<Quantile>)> {
-        let taken: Vec<Expr> = context.facts().symbols().iter().map(Symbol::expr).collect();
+        
         let quantile = |name: &str, level: Expr| {
             let value = self.law.quantile(&level)?;
-            Some(Quantile { symbol: Symbol::fresh(name, &taken.iter().collect::<Vec<_>>()), level, value })
+            Some(Quantile { symbol: fresh_in(context, name, &[]), level, value })
         };
         let (lower, upper) = (tail.clone(), Expr::one() - tail);
         if let Standard::Normal { .. } | Standard::Student { .. } = self.law {
@@ -152,6 +152,12 @@ fn from_pivot(problem: &Problem, target: &Named, candidate: &Expr, tail: &Expr) 
         _ => None,
     };
     let mut ends = [end(&cuts[0])?, end(&cuts[1])?];
+    let gives_back = |(end, cut): (&Expr, &Expr)| {
+        let at_cut = end.substitute_all(&cut.symbols().into_iter().map(|symbol| (symbol.clone(), &pivot.value * symbol.expr() / cut)).collect::<Vec<_>>());
+        Claim::Equal(at_cut, target.value.clone()).verdict(problem.context().points()) != Some(false)
+    };
+    // With the pivot's own value for its quantile, each end must be the target.
+    ends.iter().zip(&cuts).all(gives_back).then_some(())?;
     if !rises {
         ends.reverse();
     }
@@ -160,7 +166,10 @@ fn from_pivot(problem: &Problem, target: &Named, candidate: &Expr, tail: &Expr) 
     };
     let statement = Form::random(&pivot.value).linked(Link::Distributed, pivot.law.form());
     let mut steps = reduction.steps.clone();
-    steps.push(Step::lines("This is a pivot: its law does not depend on the parameters.", [statement]));
+    match without_repeat(&mut steps, &statement) {
+        Some(stated) => steps.push(stated.provided("which is a pivot: its law is free of the parameters")),
+        None => steps.push(Step::lines("This is a pivot: its law is free of the parameters.", [statement])),
+    }
     steps.push(define(&quantiles, &pivot.law));
     let reason = text!("It lies between these with the stated probability. Solve for {}.", &target.shown);
     let step = Step::show(reason, Form::random(between(&cuts, (&pivot.value).into())));

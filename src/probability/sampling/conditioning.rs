@@ -2,7 +2,7 @@
 
 use super::law::Law;
 use super::statistic::{self, aggregates, as_sum, at_row, replaced, single_rows, slopes};
-use super::{Distribution, Named, Reduction, Worked, append_new, proviso, strongest};
+use super::{Distribution, Named, Reduction, Worked, append_new, fresh_in, proviso, strongest};
 use crate::algebra::Context;
 use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Role, Sample, Symbol};
@@ -129,7 +129,7 @@ fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) ->
     let total = Distribution::of(model, &given.into())?;
     let whole = total
         .law?
-        .renamed(&Symbol::fresh("s", &[&reduction.values[1], statistic, &kept.law.density, &solved.law.density]));
+        .renamed(&fresh_in(&reduction.context(), "s", &[]));
     let outer = model
         .context
         .assuming(&Expr::and(reduction.conditions.clone()))

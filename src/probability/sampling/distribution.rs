@@ -1,7 +1,7 @@
 //! The exact law of a statistic.
 
 use super::law::{Law, Scaled, monotone};
-use super::{Named, Part, Reduction, strongest};
+use super::{Named, Part, Reduction, fresh_in, strongest};
 use crate::algebra::{Context, Side};
 use crate::derivation::{Form, Link, Step};
 use crate::expr::{Bound, Domain, Expr, Symbol};
@@ -29,8 +29,7 @@ impl Distribution {
         merged.merge_ratios();
         let reduction = if merged.parts.len() == 1 { merged } else { plain };
         let (context, value) = (reduction.context(), &reduction.values[0]);
-        let symbols: Vec<Expr> = context.facts().symbols().iter().map(Symbol::expr).collect();
-        let new = Symbol::fresh("#y", &symbols.iter().collect::<Vec<_>>());
+        let new = Symbol::dummy("#y");
         let mut steps = reduction.steps.clone();
         let found = match reduction.parts.as_slice() {
             [part] => {
@@ -57,8 +56,8 @@ impl Distribution {
             }
             _ => None,
         }?;
-        let taken: Vec<Expr> = model.context.facts().symbols().iter().map(Symbol::expr).collect();
-        let variable = Symbol::fresh("t", &taken.iter().collect::<Vec<_>>());
+        let bound = found.density.symbols().iter().map(Symbol::expr).collect::<Vec<_>>();
+        let variable = fresh_in(&model.context, "t", &bound);
         let conditions = strongest(&model.context, reduction.conditions.clone());
         Some(Self { steps, conditions, ..found.renamed(&variable) })
     }

@@ -2,7 +2,7 @@
 
 use super::law::Law;
 use super::statistic::one_row_block;
-use super::{Distribution, Reduction, Worked, proviso, strongest};
+use super::{Distribution, Reduction, Worked, proviso, strongest, undecided};
 use crate::algebra::Context;
 use crate::derivation::{Form, Step};
 use crate::expr::{Bound, Domain, Expr, Function};
@@ -40,12 +40,7 @@ fn through_one_law(model: &Model, reduction: &Reduction, shown: Form) -> Option<
     let of = |event: &Expr| {
         let range = range_of(&context, law, event)?;
         let inside = Expr::and(
-            range
-                .between_ends(&part.meaning)
-                .conjuncts()
-                .iter()
-                .filter(|side| context.decide(side) != Some(true))
-                .cloned(),
+            undecided(&context, &range.between_ends(&part.meaning)),
         );
         Some((Form::probability(inside), mass_of(&context, law, &range)?))
     };
@@ -105,12 +100,7 @@ fn mass_of(context: &Context, law: &Law, range: &Domain) -> Option<Expr> {
             .filter(|lower| range.upper.as_ref() == Some(lower) && context.facts().is_whole(&lower.value));
         if let Some(point) = single {
             let inside = Expr::and(
-                law.domain
-                    .between_ends(&point.value)
-                    .conjuncts()
-                    .iter()
-                    .filter(|side| context.decide(side) != Some(true))
-                    .cloned(),
+                undecided(context, &law.domain.between_ends(&point.value)),
             );
             return Some(Expr::cases([(law.density_at(&point.value), inside)]));
         }

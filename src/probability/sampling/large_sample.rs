@@ -168,10 +168,9 @@ impl<'a> Ingredient<'a> {
         };
         let block = &model.blocks[usize::from(sample.block)];
         if aggregate == Aggregate::Sum {
-            return average(block, body, sample.size);
+            return average(block, as_sum(atom)?.1, sample.size);
         }
-        let law = Law::of_row(context, block)
-            .filter(|_| block.covariates.is_empty())?
+        let law = Law::of_row(context, block).filter(|_| block.covariates.is_empty() && !body.has_aggregate())?
             .transformed(context, body, &stand_in)?;
         let (limit, kind) = match aggregate {
             Aggregate::Median if *body == block.variables[0].symbol.expr() => {

@@ -19,7 +19,7 @@ pub use events::{probability, quantile};
 pub use large_sample::{LargeSample, Shape};
 pub use moments::{covariance_of, mean_of, undefined_where};
 pub use reduction::{Part, Reduction};
-pub use working::{Named, append_new, checked, proviso, strongest, times};
+pub use working::{Named, append_new, checked, fresh_in, proviso, strongest, times, undecided, without_repeat};
 
 use super::model::Model;
 use crate::expr::Expr;

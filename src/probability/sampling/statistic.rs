@@ -16,9 +16,16 @@ pub fn find_in(values: &[Expr], test: &impl Fn(&Expr) -> bool) -> Vec<Expr> {
     found
 }
 
-/// The sample and the body of a sum over it.
+/// The sample and the body of a sum of independent terms.
 pub fn as_sum(e: &Expr) -> Option<(Sample, &Expr)> {
-    e.as_aggregate().and_then(|(aggregate, sample, body)| (aggregate == Aggregate::Sum).then_some((sample, body)))
+    let (aggregate, sample, body) = e.as_aggregate()?;
+    (aggregate == Aggregate::Sum && !has_other_rows(body, sample.block)).then_some((sample, body))
+}
+
+/// Whether the body of an aggregate holds data beyond its own row.
+fn has_other_rows(body: &Expr, block: u8) -> bool {
+    let is_other = |symbol: &Symbol| symbol.row_of() != Some(block);
+    body.any(&|e| e.has_data() && (e.as_aggregate().is_some() || e.as_symbol().is_some_and(is_other)))
 }
 
 /// The block and the row of a single observation. A block that is seen once has one row.
@@ -72,17 +79,15 @@ pub fn with_rows_named(model: &Model, value: &Expr) -> Expr {
 
 /// Means and positive products as sums, and each sum whose body holds another opened into plain sums.
 pub fn gathered(context: &Context, value: &Expr) -> Expr {
-    as_sums(context, value, &|body| {
-        body.any(&|e| e.has_data() && (e.as_aggregate().is_some() || e.as_symbol().and_then(row_of_single).is_some()))
-    })
+    as_sums(context, value, false)
 }
 
 /// As `gathered`, with every sum opened into sums of one term each.
 pub fn opened(context: &Context, value: &Expr) -> Expr {
-    as_sums(context, value, &|_| true)
+    as_sums(context, value, true)
 }
 
-fn as_sums(context: &Context, value: &Expr, should_open: &dyn Fn(&Expr) -> bool) -> Expr {
+fn as_sums(context: &Context, value: &Expr, opens_all: bool) -> Expr {
     value.rewrite(&|e| {
         if !e.has_data() || !e.has_aggregate() {
             return Some(e.clone());
@@ -90,7 +95,7 @@ fn as_sums(context: &Context, value: &Expr, should_open: &dyn Fn(&Expr) -> bool)
         let (aggregate, sample, body) = e.as_aggregate()?;
         let sum = |body: &Expr| {
             let plain = sample.sum(body);
-            if should_open(body) { context.expand(&plain) } else { plain }
+            if opens_all || has_other_rows(body, sample.block) { context.expand(&plain) } else { plain }
         };
         Some(match aggregate {
             Aggregate::Sum => sum(body),
@@ -120,7 +125,7 @@ pub fn peeled(model: &Model, values: &[Expr]) -> Option<Vec<Expr>> {
     }
     for atom in aggregates(&values) {
         let (aggregate, sample, body) = atom.as_aggregate()?;
-        if !aggregates(std::slice::from_ref(body)).is_empty() || !single_rows(std::slice::from_ref(body)).is_empty() {
+        if has_other_rows(body, sample.block) {
             return None;
         }
         let block = &model.blocks[usize::from(sample.block)];

@@ -2,7 +2,7 @@
 
 use crate::algebra::Context;
 use crate::derivation::{Body, Form, Step, Text};
-use crate::expr::{Expr, Relation};
+use crate::expr::{Expr, Relation, Symbol};
 
 /// A statistic or a function of the parameters, with what the text calls it.
 #[derive(Clone, Debug)]
@@ -44,13 +44,7 @@ pub fn append_new(steps: &mut Vec<Step>, more: impl IntoIterator<Item = Step>) {
 
 /// The conditions less those that the context or the others imply.
 pub fn strongest(context: &Context, conditions: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
-    let all = Expr::and(conditions);
-    let mut kept: Vec<Expr> = all
-        .conjuncts()
-        .iter()
-        .filter(|part| context.decide(part) != Some(true))
-        .map(|part| solved(context, part))
-        .collect();
+    let mut kept: Vec<Expr> = undecided(context, &Expr::and(conditions)).iter().map(|part| solved(context, part)).collect();
     let mut index = 0;
     while kept.len() > 1 && index < kept.len() {
         let condition = kept.remove(index);
@@ -101,4 +95,20 @@ pub fn times(coefficient: &Expr, form: Form) -> Form {
         _ if coefficient.looks_negative() => times(&-coefficient, form).negative(),
         _ => Form::Product(vec![coefficient.into(), form]),
     }
+}
+
+/// A dummy whose name is neither declared in the context nor in the other expressions.
+pub fn fresh_in(context: &Context, preferred: &str, others: &[Expr]) -> Symbol {
+    let declared: Vec<Expr> = context.facts().symbols().iter().map(Symbol::expr).collect();
+    Symbol::fresh(preferred, &declared.iter().chain(others).collect::<Vec<_>>())
+}
+
+/// The parts of the condition that the context does not already make sure of.
+pub fn undecided(context: &Context, condition: &Expr) -> Vec<Expr> {
+    condition.conjuncts().iter().filter(|part| context.decide(part) != Some(true)).cloned().collect()
+}
+
+/// Takes off the last step, if it states this and nothing else.
+pub fn without_repeat(steps: &mut Vec<Step>, statement: &Form) -> Option<Step> {
+    steps.pop_if(|step| matches!(&step.body, Body::Lines(lines) if lines == std::slice::from_ref(statement)))
 }

@@ -6,6 +6,7 @@ mod merge;
 mod normal;
 mod sums;
 
+use super::fresh_in;
 use super::law::{Law, Scaled, Standard};
 use super::statistic::{self, aggregates, as_sum, at_row, replaced, slopes};
 use crate::algebra::Context;
@@ -30,7 +31,7 @@ pub struct Reduction<'a> {
     pub steps: Vec<Step>,
     /// The least sample sizes for which the laws hold.
     pub conditions: Vec<Expr>,
-    /// Every variable that has been used, so that no name is used twice.
+    /// The statistics as they were given, and every variable that has been used, so that no name is used twice.
     used: Vec<Expr>,
 }
 
@@ -43,7 +44,7 @@ impl Part {
 impl<'a> Reduction<'a> {
     pub fn of(model: &'a Model, statistics: &[Expr]) -> Option<Self> {
         let context = &model.context;
-        let used = context.facts().symbols().iter().map(Symbol::expr).chain(statistics.iter().cloned()).collect();
+        let used = statistics.to_vec();
         let mut reduction =
             Self { model, values: statistics.to_vec(), parts: vec![], steps: vec![], conditions: vec![], used };
         if let Some(block) = statistic::one_row_block(model, &Expr::add_all(statistics.iter().map(Expr::abs))) {
@@ -125,7 +126,7 @@ impl<'a> Reduction<'a> {
     }
 
     fn fresh(&mut self) -> Symbol {
-        let symbol = Symbol::fresh("t", &self.used.iter().collect::<Vec<_>>());
+        let symbol = fresh_in(self.model_context(), "t", &self.used);
         self.used.push(symbol.expr());
         symbol
     }

@@ -61,7 +61,14 @@ impl Reduction<'_> {
         let varies = |e: &Expr| e.has_row_of(sum.sample.block);
         let total = term.summed(varies, |e| total_over(context, &sum.sample, e), context)?;
         self.require_size(&sum.sample.size, 1)?;
-        let value = self.add_scaled(&self.sum_in_data(block, &sum.body), &total);
+        let mean = block.sample.mean(&sum.body);
+        let is_asked_as_mean = sum.sample == block.sample && self.used.iter().any(|statistic| statistic.contains(&mean));
+        let value = match total.standard {
+            Standard::Normal { .. } | Standard::Cauchy { .. } if is_asked_as_mean => {
+                self.add_scaled(&mean, &total.affine(context, &Expr::zero(), &sum.sample.size.recip())) * &sum.sample.size
+            }
+            _ => self.add_scaled(&self.sum_in_data(block, &sum.body), &total),
+        };
         self.replace_sum(&sum, &value);
         let each = Form::row(term.standard.statement(context, &term.standardised(context, &sum.body)));
         let variable = self.parts.last()?.variable();
