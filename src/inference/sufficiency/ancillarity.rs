@@ -51,7 +51,7 @@ fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
             is_equivariant[at] &= lie_on_a_rising_line(&pairs);
         }
     }
-    let (z, theta) = (Form::subscripted("Z", "i"), parameters(model));
+    let (z, theta) = (pivot.name(), parameters(model));
     let moved = (0..statistic.len()).find(|&at| !is_invariant[at] && is_equivariant[at]);
     let reason = match moved {
         Some(at) => text!(
@@ -67,7 +67,7 @@ fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
             theta
         ),
     };
-    Some(Finding::new(moved.is_none(), vec![pivot.step(model), Step::say(reason)]))
+    Some(Finding::new(moved.is_none(), vec![pivot.step(), Step::say(reason)]))
 }
 
 fn lie_on_a_rising_line(pairs: &[(f64, f64)]) -> bool {

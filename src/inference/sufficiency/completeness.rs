@@ -17,13 +17,16 @@ use crate::text;
 pub fn proof(problem: &Problem, edges: &[Edge]) -> Option<Text> {
     let (model, family) = (&problem.model, problem.family());
     let naturals = family.whole.terms.iter().map(|term| term.natural.clone());
-    let is_stepped = |edge: &&Edge| edge.bound.symbols().iter().any(|s| s.is_parameter() && model.context.facts().domain(s).is_discrete());
+    let is_stepped = |edge: &&Edge| {
+        edge.bound.symbols().iter().any(|s| s.is_parameter() && model.context.facts().domain(s).is_discrete())
+    };
     let stepped: Vec<&Edge> = edges.iter().filter(is_stepped).collect();
     let smooth = edges.iter().filter(|edge| !is_stepped(edge)).map(|edge| edge.bound.clone());
     let functions: Vec<Expr> = naturals.chain(smooth).collect();
     // Under censoring the law of the censoring times is not given, so neither is that of the statistic.
     let is_known = model.blocks.iter().all(|block| block.censoring.is_none());
-    let is_free = edges.iter().all(|edge| edge.is_sharp) && cover_an_open_set(model, &functions) && move_freely(model, edges);
+    let is_free =
+        edges.iter().all(|edge| edge.is_sharp) && cover_an_open_set(model, &functions) && move_freely(model, edges);
     if !is_known || !is_free {
         return None;
     }
@@ -32,12 +35,27 @@ pub fn proof(problem: &Problem, edges: &[Edge]) -> Option<Text> {
     let bounds = Text::listing(edges.iter().map(|edge| &edge.bound));
     let how = if stepped.is_empty() { "Differentiating" } else { "Taking differences of" };
     Some(match (edges.len(), family.whole.terms.len()) {
-        (0, 1) => text!("As {} ranges over an interval, the family has full rank, and {} is complete.", Form::label("eta"), t),
-        (0, _) => text!("As the natural parameters cover an open set, the family has full rank, and {} is complete.", t),
-        (_, 0) => text!("{} {} with respect to {} leaves {} wherever {} can fall, so {} is complete.", how, zero_mean, bounds, phi.equals(0), &t, &t),
+        (0, 1) => {
+            text!("As {} ranges over an interval, the family has full rank, and {} is complete.", Form::label("eta"), t)
+        }
+        (0, _) => {
+            text!("As the natural parameters cover an open set, the family has full rank, and {} is complete.", t)
+        }
+        (_, 0) => text!(
+            "{} {} with respect to {} leaves {} wherever {} can fall, so {} is complete.",
+            how,
+            zero_mean,
+            bounds,
+            phi.equals(0),
+            &t,
+            &t
+        ),
         _ => text!(
             "{} {} with respect to {} leaves, for each value of the extreme, an exponential family of full rank. So {} is complete.",
-            how, zero_mean, bounds, t
+            how,
+            zero_mean,
+            bounds,
+            t
         ),
     })
 }
@@ -83,7 +101,7 @@ pub fn refutation(model: &Model, name: &Text, statistic: Option<&[Expr]>) -> Opt
 }
 
 fn by_ancillary(model: &Model, name: &Text, statistic: Option<&[Expr]>) -> Option<Vec<Step>> {
-    let pivot = Pivot::of(model)?;
+    let pivot = model.iid().and_then(|_| Pivot::of(model))?;
     let is_usable = |(ancillary, least): &(Expr, usize)| {
         model.blocks[0].sample.size.as_i64().is_none_or(|size| size >= *least as i64)
             && statistic.is_none_or(|statistic| express(model, statistic, std::slice::from_ref(ancillary)).is_some())
@@ -92,11 +110,11 @@ fn by_ancillary(model: &Model, name: &Text, statistic: Option<&[Expr]>) -> Optio
     let reason = text!(
         "So {}, which depends on the {} alone, is ancillary. It is a function of {}, and is not constant{}, which rules out completeness.",
         Form::random(ancillary),
-        Form::subscripted("Z", "i"),
+        pivot.name(),
         name,
         from_size(model, least)
     );
-    Some(vec![pivot.step(model), Step::say(reason)])
+    Some(vec![pivot.step(), Step::say(reason)])
 }
 
 /// A linear relation among the means of the components, or of their products in pairs.
@@ -119,7 +137,8 @@ fn by_moments(model: &Model, name: &Text, statistic: &[Expr]) -> Option<Vec<Step
             continue;
         }
         let relation = &span.combinations[last];
-        let used: Vec<(usize, &Expr)> = span.basis.iter().copied().zip(&relation.weights).filter(|(_, w)| !w.is_zero()).collect();
+        let used: Vec<(usize, &Expr)> =
+            span.basis.iter().copied().zip(&relation.weights).filter(|(_, w)| !w.is_zero()).collect();
         let others = used.iter().map(|&(at, weight)| context.simplify(weight) * &functions[at]).sum::<Expr>();
         let zero = &functions[last] - others - context.simplify(&relation.offset);
         let Some(least) = least_size_where_not_zero(model, &zero) else {
@@ -131,7 +150,10 @@ fn by_moments(model: &Model, name: &Text, statistic: &[Expr]) -> Option<Vec<Step
         let lines = used.iter().map(|&(at, _)| line(at)).chain([line(last)]);
         let reason = text!(
             "So {} has mean 0 for every {}. It is a function of {}, and is not itself 0{}, which rules out completeness.",
-            Form::random(zero), parameters(model), name, from_size(model, least)
+            Form::random(zero),
+            parameters(model),
+            name,
+            from_size(model, least)
         );
         return Some(vec![Step::lines("Look for an unbiased estimator of zero.", lines), Step::say(reason)]);
     }
@@ -172,7 +194,8 @@ pub fn of_single_observation(problem: &Problem, statistic: &[Expr]) -> Option<Fi
     let singles = Expr::add_all(statistic.iter().map(Expr::abs)).find_all(&super::atoms::is_single);
     let [single] = singles.as_slice() else { return None };
     let at_single = |e: &Expr| Some(e.as_aggregate()?.2.substitute(&variable.symbol, single));
-    let least: Vec<Expr> = sufficiency.factorisation.as_ref()?.statistics.iter().map(|e| e.rewrite(&at_single)).collect();
+    let least: Vec<Expr> =
+        sufficiency.factorisation.as_ref()?.statistics.iter().map(|e| e.rewrite(&at_single)).collect();
     express(model, &least, statistic)?;
     let reason = text!(
         "The statistic is a function of {}, which is the complete sufficient statistic of a sample of one.",

@@ -54,7 +54,12 @@ fn eliminate(context: &Context, all: &[Expr], count: usize, is_atom: &dyn Fn(&Ex
         facts.declare(&symbol, range_by_sign(context, &value));
     }
     let context = Context::new(facts, context.budget());
-    let named = |e: &Expr| e.rewrite(&|e| atoms.iter().find(|(own, _)| own == e).map(|(_, symbol)| symbol.expr()));
+    let name = |e: &Expr| atoms.iter().find(|(own, _)| own == e).map(|(_, symbol)| symbol.expr());
+    let of_even_power = |e: &Expr| {
+        e.exponent().as_number().filter(|exponent| exponent.is_even())?;
+        Some(name(&e.base().abs())?.pow(e.exponent()))
+    };
+    let named = |e: &Expr| e.rewrite(&|e| name(e).or_else(|| of_even_power(e)));
     let mut equations: Vec<(usize, Expr)> = all[..count].iter().map(named).enumerate().collect();
     let mut formulas: Vec<Expr> = all[count..].iter().map(named).collect();
     let mut unknowns: Vec<Symbol> = atoms.iter().map(|(_, symbol)| symbol.clone()).collect();

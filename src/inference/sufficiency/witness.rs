@@ -2,7 +2,7 @@
 
 use super::pivot::is_close;
 use super::sampler::{Grain, Sampler, rows_needed};
-use crate::expr::{Expr, Symbol};
+use crate::expr::{Expr, Head, Symbol};
 use crate::numeric::evaluate::Point;
 use crate::probability::model::{Measure, Model};
 use nalgebra::{DMatrix, DVector};
@@ -62,10 +62,17 @@ impl Search<'_> {
                 return Some(found);
             }
         }
-        (0..24).find_map(|attempt| {
-            let start = self.start(&mut sampler, self.least_rows + attempt / 4)?;
-            let first = sampler.data(&start, Grain::Round(9))?;
-            let pair = [first.clone(), self.solved(&first, &sampler.data(&start, Grain::Fine(4.0))?)?];
+        // A statistic with steps can merge samples that round values keep apart.
+        let start = self.start(&mut sampler, self.least_rows)?;
+        if let Some(found) = self.collide((0..DRAWS).map_while(|_| sampler.data(&start, Grain::Fine(4.0))), accept) {
+            return Some(found);
+        }
+        (0..48).find_map(|attempt| {
+            let start = self.start(&mut sampler, self.least_rows + attempt / 8)?;
+            // A second sample that is far off can lie on another branch of the statistic.
+            let (count, reach, share) = [(9, 4.0, 0.3), (3, 0.1, 1.0), (9, 4.0, 0.3), (3, 20.0, 1.0)][attempt % 4];
+            let first = sampler.data(&start, Grain::Round(count))?;
+            let pair = [first.clone(), self.solved(&first, &sampler.data(&start, Grain::Fine(reach))?, share)?];
             let found = self.differ(&pair[0], &pair[1], 1e-4).then(|| accept(&pair)).flatten()?;
             Some((pair, found))
         })
@@ -93,7 +100,11 @@ impl Search<'_> {
         (self.different)(a).into_iter().zip((self.different)(b)).any(is_apart)
     }
 
-    fn collide<T>(&self, samples: impl Iterator<Item = Point>, accept: &dyn Fn(&Pair) -> Option<T>) -> Option<(Pair, T)> {
+    fn collide<T>(
+        &self,
+        samples: impl Iterator<Item = Point>,
+        accept: &dyn Fn(&Pair) -> Option<T>,
+    ) -> Option<(Pair, T)> {
         let (mut seen, mut refused) = (FxHashMap::<Vec<u64>, Point>::default(), 0);
         for sample in samples {
             let values = (self.same)(&sample);
@@ -116,7 +127,7 @@ impl Search<'_> {
     }
 
     /// A sample with the same value as the first, by Gauss–Newton from partway towards another.
-    fn solved(&self, first: &Point, towards: &Point) -> Option<Point> {
+    fn solved(&self, first: &Point, towards: &Point, share: f64) -> Option<Point> {
         let blocks = self.model.blocks.iter().filter(|block| block.measure == Measure::Continuous);
         let symbols: Vec<Symbol> = blocks.flat_map(|block| &block.variables).map(|v| v.symbol.clone()).collect();
         let flat = |point: &Point| symbols.iter().flat_map(|symbol| column(point, symbol)).collect::<Vec<f64>>();
@@ -125,13 +136,17 @@ impl Search<'_> {
             for symbol in &symbols {
                 let own;
                 (own, rest) = rest.split_at(column(first, symbol).len());
-                if symbol.row_of().is_some() { point.set_column(symbol, own.to_vec()) } else { point.set(symbol, own[0]) }
+                if symbol.row_of().is_some() {
+                    point.set_column(symbol, own.to_vec())
+                } else {
+                    point.set(symbol, own[0])
+                }
             }
             point
         };
         let goal = DVector::from_vec((self.same)(first));
         let miss = |values: &DVector<f64>| DVector::from_vec((self.same)(&placed(values))) - &goal;
-        let mut values = DVector::from_vec(flat(first)) * 0.7 + DVector::from_vec(flat(towards)) * 0.3;
+        let mut values = DVector::from_vec(flat(first)) * (1.0 - share) + DVector::from_vec(flat(towards)) * share;
         for _ in 0..if (1..=40).contains(&values.len()) { 30 } else { 0 } {
             self.model.context.budget().spend(10 * values.len())?;
             let residual = miss(&values);
@@ -162,7 +177,8 @@ fn every_sample(model: &Model) -> Option<Vec<Point>> {
         let is_plain = block.covariates.is_empty() && block.censoring.is_none() && block.constraints.is_empty();
         let members = variable.domain.members().filter(|_| is_plain && block.moving_support().is_empty())?;
         let size = u32::try_from(block.sample.size.as_i64()?).ok()?;
-        let count = members.len().checked_pow(size).filter(|count| count.saturating_mul(samples.len()) <= MOST_ENUMERATED)?;
+        let count =
+            members.len().checked_pow(size).filter(|count| count.saturating_mul(samples.len()) <= MOST_ENUMERATED)?;
         let with_rows = |sample: &Point, index: usize| {
             let digit = |row: u32| sample.value(&members[index / members.len().pow(size - 1 - row) % members.len()]);
             let mut sample = sample.clone();
@@ -189,7 +205,11 @@ fn is_possible(model: &Model, point: &Point) -> bool {
 /// Two values of the parameters at which the ratio of the two samples' likelihoods differs, each with the log of that ratio.
 pub fn unequal_ratios(model: &Model, pair: &Pair) -> Option<[(Point, f64); 2]> {
     let log: Expr = model.blocks.iter().map(|block| block.sample.sum(&block.row_likelihood().log())).sum();
+    let is_unevaluated = log.any(&|e| matches!(e.head(), Head::Integral | Head::Series));
     let log_ratio = |at: &Point| {
+        if model.context.budget().spend(log.size() * if is_unevaluated { 2000 } else { 1 }).is_none() {
+            return f64::NAN;
+        }
         let [first, second] = pair.clone().map(|mut sample| {
             model.parameters.iter().for_each(|parameter| sample.set(parameter, at.get(parameter).unwrap_or(f64::NAN)));
             if is_possible(model, &sample) { sample.value(&log) } else { f64::NEG_INFINITY }
