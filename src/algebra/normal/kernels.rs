@@ -98,9 +98,9 @@ impl Context {
     }
 }
 
-/// Of a sum and its negative, the one whose last term has no minus, whatever order the kernels were met in.
+/// Of a sum and its negative, the one whose last term in a row, or else last term, has no minus, whatever order the kernels were met in.
 pub fn upright(sum: &Expr) -> (Expr, bool) {
-    match sum.terms().last() {
+    match sum.terms().iter().rfind(|term| term.free_block().is_some()).or(sum.terms().last()) {
         Some(last) if last.looks_negative() => (sum.negated(), true),
         _ => (sum.clone(), false),
     }

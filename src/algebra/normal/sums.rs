@@ -12,6 +12,8 @@ pub enum Atoms {
     Means,
     /// Means, with Σuv written through Σ(u − ū)(v − v̄).
     Centred,
+    /// Sums, with the count of this member of a finite support written through the others, in place of the last one's.
+    CountsWithout(u8),
 }
 
 impl Context {
@@ -109,7 +111,7 @@ impl Context {
         }
         let mean = |body: &Expr| sample.mean(body);
         match (self.atoms.get(), pair_of_factors(body)) {
-            (Atoms::Sums, _) => Some(self.kernel(&sample.sum(body))),
+            (Atoms::Sums | Atoms::CountsWithout(_), _) => Some(self.kernel(&sample.sum(body))),
             (Atoms::Centred, Some([u, v])) => {
                 let centred = self.kernel(&sample.sum(&((&u - mean(&u)) * (&v - mean(&v)))));
                 self.add(&[centred, self.normal_of(&(&sample.size * mean(&u) * mean(&v)))?])
@@ -137,11 +139,18 @@ impl Context {
     /// The counts of a finite support add up to n, so the last is written through the others.
     fn last_count(&self, body: &Expr) -> Option<Expr> {
         let (left, Relation::Equal, right) = body.as_call(Function::Ind)?[0].as_relation()? else { return None };
-        let members = self.facts().domain(left.as_symbol()?).members()?;
-        let (_, others) = members
-            .split_last()
-            .filter(|(last, _)| *last == right && members.iter().all(|member| member.as_number().is_some()))?;
-        Some(Expr::one() - others.iter().map(|member| left.equals(member).indicator()).sum::<Expr>())
+        let mut members = self
+            .facts()
+            .domain(left.as_symbol()?)
+            .members()
+            .filter(|members| members.iter().all(|member| member.as_number().is_some()))?;
+        let index = if let Atoms::CountsWithout(index) = self.atoms.get() {
+            usize::from(index)
+        } else {
+            members.len().checked_sub(1)?
+        };
+        (members.get(index)? == right).then(|| members.remove(index))?;
+        Some(Expr::one() - members.iter().map(|member| left.equals(member).indicator()).sum::<Expr>())
     }
 
     fn normal_product(&self, sample: &Sample, body: &Expr) -> Option<Fraction> {

@@ -10,7 +10,7 @@ pub use sums::with_common_factor;
 
 use super::Context;
 use super::normal::Atoms;
-use crate::expr::{Aggregate, Expr, Head};
+use crate::expr::{Aggregate, Expr, Function, Head};
 
 /// One expression may use this much of the budget; past it, the best form so far stands.
 const EFFORT: usize = 400_000;
@@ -45,8 +45,13 @@ impl Context {
         };
         let ways =
             [(Atoms::Sums, true), (Atoms::Means, !sums.is_empty()), (Atoms::Centred, sums.iter().any(has_products))];
-        let mut candidates = Vec::new();
-        for (atoms, _) in ways.into_iter().filter(|way| way.1) {
+        let mut candidates: Vec<Expr> = Vec::new();
+        let has_counts = sums.iter().any(|sum| sum.args()[0].as_call(Function::Ind).is_some()) && e.size() < 400;
+        let counts = (0..3).map(|index| (Atoms::CountsWithout(index), has_counts));
+        for (atoms, _) in ways.into_iter().chain(counts).filter(|way| way.1) {
+            if let Some(first) = candidates.first().filter(|first| is_ratio_of_sums(first)) {
+                return first.clone();
+            }
             self.with_atoms(atoms, || candidates.extend(self.normal_candidates(e).unwrap_or_default()));
         }
         if candidates.iter().all(|candidate| candidate.size() > 3) {
@@ -108,6 +113,12 @@ impl Context {
             _ => e.map_args(|part| self.simplify(part)),
         }
     }
+}
+
+/// Σy/Σt has no n for a mean to take in, and is left as it is.
+fn is_ratio_of_sums(e: &Expr) -> bool {
+    let is_plain_sum = |factor: &Expr| matches!(factor.base().as_aggregate(), Some((Aggregate::Sum, _, body)) if body.as_symbol().is_some());
+    e.base().factors().len() == 2 && e.base().factors().iter().all(is_plain_sum)
 }
 
 /// The first of the cheapest.

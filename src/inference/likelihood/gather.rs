@@ -1,6 +1,6 @@
 //! Gathering the terms of ℓ, and the factors of L, as a textbook does.
 
-use crate::algebra::Context;
+use crate::algebra::{Context, reading_cost, with_common_factor};
 use crate::expr::{Aggregate, Expr, Function};
 
 /// The term as weight × log, if it has just one log.
@@ -27,9 +27,38 @@ fn grouped_by_log(sum: &Expr, tidy_weight: impl Fn(Expr) -> Expr) -> Expr {
     logs.chunk_by(|a, b| a.0 == b.0).map(joined).chain(others).sum()
 }
 
-/// −log λ − (k − 1) log λ = −k log λ, for one row.
+/// For one row: −log λ − (k − 1) log λ = −k log λ, and −λdt − λ(1 − d)t = −λt.
 pub(super) fn by_logs(context: &Context, row_log: &Expr) -> Expr {
-    grouped_by_log(row_log, |weight| constant_on_support(context, &weight).unwrap_or_else(|| context.simplify(&weight)))
+    let tidy_weight = |weight: Expr| constant_on_support(context, &weight).unwrap_or_else(|| context.simplify(&weight));
+    let grouped = grouped_by_log(&with_mirrored_logs_joined(context, row_log), tidy_weight);
+    let mut terms: Vec<(Expr, Expr)> =
+        grouped.terms().iter().map(|term| term.split_factors(Expr::has_parameter)).collect();
+    terms.sort();
+    let joined = |like: &[(Expr, Expr)]| {
+        let weight: Expr = like.iter().map(|(_, weight)| weight.clone()).sum();
+        let shorter = (like.len() > 1 && !like[0].0.is_one())
+            .then(|| tidy_weight(weight.clone()))
+            .filter(|short| !short.is_sum());
+        shorter.map_or_else(|| like.iter().map(|(part, weight)| part * weight).sum(), |short| short * &like[0].0)
+    };
+    terms.chunk_by(|a, b| a.0 == b.0).map(joined).sum()
+}
+
+/// Beside log(1 + eᵘ), log(1 + e⁻ᵘ) is written log(1 + eᵘ) − u.
+fn with_mirrored_logs_joined(context: &Context, row_log: &Expr) -> Expr {
+    let has_exponential = |log: &Expr| log.args()[0].is_sum() && log.any(&|part| part.as_exp().is_some());
+    let mut logs: Vec<Expr> =
+        row_log.terms().iter().filter_map(|term| Some(split_log(term)?.0)).filter(has_exponential).collect();
+    logs.sort_by_key(reading_cost);
+    logs.dedup();
+    let [kept, other] = &logs[..] else { return row_log.clone() };
+    let ratio = context.factor(&(&other.args()[0] / &kept.args()[0]));
+    let Some(shift) = ratio.as_exp() else { return row_log.clone() };
+    let rewritten = |term: &Expr| match split_log(term) {
+        Some((log, weight)) if log == *other => &weight * kept + weight * with_common_factor(shift),
+        _ => term.clone(),
+    };
+    row_log.terms().iter().map(rewritten).sum()
 }
 
 /// Indicators that cover a finite support add up to 1.
@@ -43,7 +72,7 @@ fn constant_on_support(context: &Context, weight: &Expr) -> Option<Expr> {
 
 /// Several samples share their logs: −(m/2) log σ² − (n/2) log σ² = −((m + n)/2) log σ².
 pub(super) fn by_logs_over_blocks(log: Expr, blocks: usize) -> Expr {
-    if blocks == 1 { log } else { grouped_by_log(&log, |weight| crate::algebra::with_common_factor(&weight)) }
+    if blocks == 1 { log } else { grouped_by_log(&log, |weight| with_common_factor(&weight)) }
 }
 
 /// Plain constants first, then terms in the parameters alone, then those with data too, and last the data alone.

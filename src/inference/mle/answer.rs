@@ -3,8 +3,9 @@
 use super::elimination::Profile;
 use super::{Mle, Outcome, provisos};
 use crate::algebra::reading_cost;
-use crate::derivation::{Claim, Form, Link, Step, Text};
+use crate::derivation::{Body, Claim, Form, Link, Step, Text};
 use crate::expr::{Expr, Relation, Symbol};
+use crate::inference::Problem;
 use crate::text;
 
 pub(super) fn closed(mut profile: Profile) -> Mle {
@@ -27,14 +28,17 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
         return Mle::without_estimate(profile.steps, why, if is_open { Outcome::None } else { Outcome::Unknown });
     }
     let line = |(parameter, value): &(Symbol, Expr)| {
-        let in_others = profile
+        let when_removed = profile
             .removed
             .iter()
             .find(|(own, _)| own == parameter)
-            .map(|(_, own)| own)
-            .filter(|own| own.has_parameter());
-        match in_others {
-            Some(short) if reading_cost(value) > 3 * reading_cost(short) => {
+            .map(|(_, own)| own.clone())
+            .filter(Expr::has_parameter);
+        let in_others = when_removed.or_else(|| {
+            (reading_cost(value) > 120 && estimates.len() > 1).then(|| from_own_score(profile.problem, parameter))?
+        });
+        match &in_others {
+            Some(short) if reading_cost(value) > 2 * reading_cost(short) => {
                 Form::hat(parameter).equals(Form::with_hats(short, &model.parameters))
             }
             Some(short) if reading_cost(value) > reading_cost(short) + 20 => {
@@ -48,6 +52,9 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
         (true, _) => "Each step took the best value for the parameters still free, so together they give the maximum.",
         (false, _) => "This is the only point that can be a maximum, so it is the estimate whenever there is one.",
     };
+    // A conclusion in words leads straight into the answer.
+    let conclusion = profile.steps.pop_if(|last| reason == "Hence" && matches!(last.body, Body::Empty));
+    let reason = conclusion.map_or_else(|| reason.into(), |step| step.reason);
     let mut step = Step::lines(reason, estimates.iter().map(line)).provided(provided(&provisos)).answer();
     let likelihood = profile.problem.likelihood();
     let is_whole = |parameter: &Symbol| context.facts().domain(parameter).contains(&parameter.expr());
@@ -69,6 +76,24 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
         profile.steps.push(Step::say("For other samples the likelihood has no single maximum in the space.").detail());
     }
     Mle { outcome: Outcome::Closed(estimates), provisos, is_proved: profile.is_proved, steps: profile.steps }
+}
+
+/// The root of the parameter's own score, in the other parameters: σ̂² = Σ(y − α̂ − β̂t)²/n.
+fn from_own_score(problem: &Problem, parameter: &Symbol) -> Option<Expr> {
+    let is_interior = |own: &Symbol| problem.context().facts().domain(own).ends().all(|end| !end.closed);
+    let index = problem
+        .model
+        .parameters
+        .iter()
+        .position(|own| own == parameter && is_interior(own) && problem.likelihood().support.is_empty())?;
+    let [root] = &problem
+        .context()
+        .budget()
+        .within(50_000, || problem.context().solve(&problem.likelihood().score[index], parameter))?[..]
+    else {
+        return None;
+    };
+    Some(root.value.clone()).filter(Expr::has_parameter)
 }
 
 fn provided(provisos: &[Expr]) -> Text {

@@ -95,7 +95,7 @@ fn at_quantile(stage: &Stage, gap: &Expr) -> Option<Found> {
     let count = Symbol::fresh("k", &[stage.objective]);
     let slope = context.factor(&(&falling * &count + &rising * (size - &count))) * position.derivative(parameter);
     let steps = vec![
-        Step::show(text!("The log-likelihood is continuous, with a corner wherever {} meets an observation's {}. With {} observations below, its slope is", &position, Form::row(&statistic), &count), stage.label(1)).equals(crate::algebra::with_signs_settled(&slope)),
+        Step::show(text!("The log-likelihood is continuous, with a corner wherever {} equals one of the {}. With {} observations below, its slope is", &position, Form::row(&statistic), &count), stage.label(1)).equals(crate::algebra::with_signs_settled(&slope)),
         Step::say(text!("So it rises while {} and falls after that, and is largest {}", count.expr().below(size * &share), remark)),
     ];
     let mut found =

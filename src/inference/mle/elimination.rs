@@ -135,7 +135,7 @@ impl<'a> Profile<'a> {
             None if others.is_empty() => None,
             None => Some(Step::say(text!("First maximise over {}{}.", parameter, holding))),
             Some(substitution) => {
-                Some(Step::say(substitution.then(text!(", and maximise that over {}{}.", parameter, holding))))
+                Some(Step::say(substitution.then(text!(" Maximise it over {}{}.", parameter, holding))))
             }
         }
     }
@@ -149,9 +149,9 @@ impl<'a> Profile<'a> {
             text!("this value of {}", parameter)
         };
         Some(if self.removed.len() == 1 {
-            text!("Put {} in to get the profile log-likelihood {}", value, profile)
+            text!("Substituting {} gives the profile log-likelihood {}.", value, profile)
         } else {
-            text!("Put {} in as well", value)
+            text!("Substituting {} as well gives the next profile.", value)
         })
     }
 

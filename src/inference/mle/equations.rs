@@ -22,7 +22,7 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
     let found: Vec<Equation> =
         profile.scores.iter().map(|(_, score)| context.budget().within(EFFORT, || equation(&profile, score))).collect();
     let estimates = profile.back_substituted();
-    let opening = profile.substitution().map(|text| text.then(". ")).unwrap_or_default();
+    let opening = profile.substitution().map(|text| text.then(" ")).unwrap_or_default();
     let reason = match &remaining[..] {
         [only] => text!(
             "{}No closed form was found for the root of {} score, so {} is found numerically from",
@@ -138,7 +138,13 @@ struct Equation {
     factor: Expr,
 }
 
-/// The parameters on the left and the data on the right, where they come apart; else 0 on the right.
+impl Equation {
+    fn cost(&self) -> usize {
+        reading_cost(&self.left) + reading_cost(&self.right)
+    }
+}
+
+/// The parameters on the left and the data on the right, where they come apart.
 fn equation(profile: &Profile, score: &Expr) -> Equation {
     let (context, blocks) = (profile.problem.context(), &profile.problem.model.blocks);
     let size = if blocks.len() == 1 { blocks[0].sample.size.clone() } else { Expr::one() };
@@ -146,18 +152,18 @@ fn equation(profile: &Profile, score: &Expr) -> Equation {
         let stripped = |e: Expr| {
             let (left, factor) =
                 e.split_factors(|factor| !context.sign(factor).is_nonzero() && !factor.exponent().looks_negative());
-            Equation { left, right: Expr::zero(), factor }
+            let (minus, plus) = left.split_terms(Expr::looks_negative);
+            if plus.is_zero() {
+                Equation { left, right: plus, factor }
+            } else {
+                Equation { left: plus, right: minus.negated(), factor }
+            }
         };
         let termwise = stripped(with_common_factor(&tidy(context, score)));
         let shorter = (score.size() < 200)
             .then(|| [Expr::one(), size].map(|scale| stripped(context.simplify(&(score / &scale)) * scale)));
-        let is_better = |short: &Equation| 10 * reading_cost(&short.left) < 9 * reading_cost(&termwise.left);
-        shorter
-            .into_iter()
-            .flatten()
-            .filter(is_better)
-            .min_by_key(|short| reading_cost(&short.left))
-            .unwrap_or(termwise)
+        let is_better = |short: &Equation| 10 * short.cost() < 9 * termwise.cost();
+        shorter.into_iter().flatten().filter(is_better).min_by_key(Equation::cost).unwrap_or(termwise)
     })
 }
 
@@ -174,8 +180,11 @@ fn separated(context: &Context, score: &Expr, size: &Expr) -> Option<Equation> {
         right: context.simplify(&right.distribute(&(-side).into())),
         factor: &factor * side,
     };
-    let cost = |way: &Equation| (reading_cost(&way.left) + reading_cost(&way.right), way.left.looks_negative());
-    [way(1), way(-1)].into_iter().min_by_key(cost).filter(|best| best.left.has_parameter())
+    let cost = |way: &Equation| (way.cost(), way.left.looks_negative());
+    [way(1), way(-1)]
+        .into_iter()
+        .min_by_key(cost)
+        .filter(|best| best.left.has_parameter() && !best.left.has_aggregate())
 }
 
 fn uniqueness(profile: &Profile) -> Option<Step> {
@@ -194,7 +203,13 @@ fn uniqueness(profile: &Profile) -> Option<Step> {
                 condition.conjuncts().iter().flat_map(Expr::args).all(|side| !side.derivative(by).has_parameter())
             })
         });
-        let is_free_of_data = profile.problem.hessian().0.iter().flatten().all(|entry| !entry.has_data());
+        let is_free_of_data = profile
+            .problem
+            .hessian()
+            .0
+            .iter()
+            .flatten()
+            .all(|entry| !entry.has_data() || !profile.problem.context().expand(entry).has_data());
         (is_regular && is_convex_space && is_free_of_data).then(|| Step::say("The second derivatives hold no observed value, so they are minus the information. The log-likelihood is therefore concave, and a root of the scores is its maximum."))
     };
     by_line().or_else(by_information)

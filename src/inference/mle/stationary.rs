@@ -2,7 +2,7 @@
 
 use super::provisos;
 use super::stage::{Found, Peak, SignPattern, Stage};
-use crate::algebra::{Side, Sign, Solution, reading_cost, with_signs_settled};
+use crate::algebra::{Context, Side, Sign, Solution, reading_cost, with_signs_settled};
 use crate::derivation::{Claim, Form, Link, Step, Text};
 use crate::expr::{Expr, Function, Relation};
 use crate::inference::likelihood::{termwise, tidy};
@@ -57,6 +57,11 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
     Some(Found { peak, provisos, steps, is_proved: true })
 }
 
+/// Working keeps its sums and its terms, unless the simplest form is a good deal shorter.
+fn if_much_shorter(context: &Context, e: Expr) -> Expr {
+    Some(context.simplify(&e)).filter(|short| 4 * reading_cost(short) < 3 * reading_cost(&e)).unwrap_or(e)
+}
+
 /// From the score to its roots.
 fn solving(stage: &Stage, core: &Expr, roots: &[&Solution]) -> Vec<Step> {
     let (context, parameter) = (stage.context(), stage.parameter);
@@ -66,10 +71,7 @@ fn solving(stage: &Stage, core: &Expr, roots: &[&Solution]) -> Vec<Step> {
         factored.factors().iter().any(|factor| factor.base().is_sum() && factor.exponent().looks_negative());
     let is_short = |e: &Expr| reading_cost(e) < 260;
     if stage.is_profile {
-        let score = tidy(context, stage.score);
-        let shown = Some(context.simplify(&score))
-            .filter(|short| 4 * reading_cost(short) < 3 * reading_cost(&score))
-            .unwrap_or(score);
+        let shown = if_much_shorter(context, tidy(context, stage.score));
         steps.extend(is_short(&shown).then(|| {
             Step::show("", stage.label(1)).equals(shown).claiming(Claim::Derivative {
                 of: stage.objective.clone(),
@@ -89,9 +91,7 @@ fn solving(stage: &Stage, core: &Expr, roots: &[&Solution]) -> Vec<Step> {
         if stage.is_profile { "Set this to zero." } else { "Set the score to zero." },
         stage.label(1).equals(0),
     );
-    let shorter = |e: Expr| {
-        Some(context.simplify(&e)).filter(|short| 4 * reading_cost(short) < 3 * reading_cost(&e)).unwrap_or(e)
-    };
+    let shorter = |e: Expr| if_much_shorter(context, e);
     let parts = context.separate(core, &|part| part.has(parameter));
     let mut solved = Form::from(parameter);
     match &parts[..] {
@@ -146,13 +146,13 @@ fn by_concavity(stage: &Stage) -> Option<Step> {
     let (context, parameter) = (stage.context(), stage.parameter);
     let position = stage.problem.model.parameters.iter().position(|own| own == parameter)?;
     let second = if stage.is_profile {
-        stage.score.derivative(parameter)
+        context.expand(stage.score).derivative(parameter)
     } else {
         stage.problem.hessian().0[position][position].clone()
     };
     let sign = Some(context.sign(&second))
         .filter(|sign| sign.is_nonpositive() && !sign.is_zero() && context.is_continuous(stage.score, parameter))?;
-    let second = if stage.is_profile { context.simplify(&second) } else { second };
+    let second = if stage.is_profile { if_much_shorter(context, tidy(context, &second)) } else { second };
     // It may vanish for a degenerate sample, such as counts that are all 0.
     let pattern = (sign != Sign::NEGATIVE).then(|| stage.sign_pattern(&second));
     let unless = pattern.iter().flat_map(|pattern| provisos::tidied(context, &pattern.provisos)).collect::<Vec<_>>();
