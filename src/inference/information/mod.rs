@@ -1,48 +1,128 @@
 //! Fisher information, and what follows from it: the Cramér–Rao bound, the limit law and the delta method.
-#![allow(unused_variables)]
+
+mod bound;
+mod delta;
+mod expected;
+mod limit_law;
+mod observed;
+mod regularity;
+
+pub use bound::crlb;
+pub use delta::estimate;
+pub use limit_law::asymptotic;
 
 use super::Problem;
-use crate::derivation::{Report, Step, Text};
+use crate::derivation::{Form, Report, Step, Text, Value};
 use crate::expr::Expr;
+use crate::probability::expectation::remark_on_gaps;
+use crate::probability::model::Measure;
+use crate::text;
+use regularity::Smoothness;
 use std::rc::Rc;
+
+type Matrix = Vec<Vec<Expr>>;
 
 pub struct Information {
     /// Of the whole sample, in the order of the parameters; or why there is none.
-    pub expected: Result<Vec<Vec<Expr>>, Text>,
-    /// Whether the support is fixed, the density smooth enough and the information finite.
+    pub expected: Result<Matrix, Text>,
+    /// False if the support moves, the density is not smooth enough or the information is infinite.
     pub is_regular: bool,
+    /// What the information needs to be finite.
+    pub conditions: Vec<Expr>,
     pub steps: Vec<Step>,
 }
 
 impl Problem {
     pub fn information(&self) -> Rc<Information> {
-        self.remembered(|_| Information { expected: Err("".into()), is_regular: false, steps: Vec::new() })
+        self.remembered(Information::of)
     }
+}
 
-    /// The inverse of the expected information, if the model is regular and that is not singular.
-    pub fn covariance_bound(&self) -> Option<Vec<Vec<Expr>>> {
-        None
+impl Information {
+    fn of(problem: &Problem) -> Self {
+        let without = |why: Text, is_regular, steps| Self { expected: Err(why), is_regular, conditions: Vec::new(), steps };
+        let smoothness = match regularity::smoothness(problem) {
+            Ok(smoothness) => smoothness,
+            Err(failure) => return without(failure.why, false, failure.steps),
+        };
+        if let Some(why) = why_no_expectation(problem) {
+            return without(why, true, Vec::new());
+        }
+        let Some(found) = expected::information(problem, smoothness == Smoothness::Smooth) else {
+            return without("the expected information was not found".into(), true, Vec::new());
+        };
+        if found.matrix.iter().flatten().any(|entry| entry.is_infinite() || entry.is_fault()) {
+            return without("the score has infinite variance".into(), false, found.steps);
+        }
+        let steps = std::iter::once(regularity::conditions_met(problem, smoothness, &found)).chain(found.steps).collect();
+        Self { expected: Ok(found.matrix), is_regular: true, conditions: found.conditions, steps }
     }
+}
 
-    /// ∇gᵀ I⁻¹ ∇g: the Cramér–Rao bound for the target g, and the large-sample variance of its MLE.
-    pub fn bound_for(&self, target: &Expr) -> Option<Expr> {
-        None
+fn why_no_expectation(problem: &Problem) -> Option<Text> {
+    let blocks = &problem.model.blocks;
+    if blocks.iter().any(|block| block.measure == Measure::None) {
+        Some("a likelihood alone gives no distribution for the data to average over".into())
+    } else {
+        blocks.iter().any(|block| block.censoring.is_some()).then(|| "the distribution of the censoring times is not given".into())
     }
+}
+
+/// θ, or (μ, σ²).
+fn parameter_tuple(problem: &Problem) -> Form {
+    Form::tuple(&problem.model.parameters)
+}
+
+/// I(θ)
+fn information_name(problem: &Problem) -> Form {
+    Form::label("I").at(&problem.model.parameters)
+}
+
+/// 1/I(θ), or I(μ, σ²)⁻¹.
+fn inverse_of(problem: &Problem, name: Form) -> Form {
+    if problem.model.parameters.len() == 1 { Form::from(1).divided_by(name) } else { name.raised(-1) }
+}
+
+fn map_entries(matrix: &[Vec<Expr>], change: impl Fn(&Expr) -> Expr) -> Matrix {
+    matrix.iter().map(|row| row.iter().map(&change).collect()).collect()
+}
+
+/// The size of the sample, if its rows all carry the same information.
+fn common_size(problem: &Problem) -> Option<&Expr> {
+    let [block] = &problem.model.blocks[..] else { return None };
+    (block.covariates.is_empty() && !block.sample.size.is_one()).then_some(&block.sample.size)
+}
+
+fn matrix_result(problem: &Problem, matrix: Result<&Matrix, &Text>, mut more: Vec<(&str, Value)>) -> Value {
+    more.insert(0, ("parameters", Value::names(&problem.model.parameters)));
+    more.push(("matrix", matrix.ok().cloned().into()));
+    more.extend(matrix.err().map(|why| ("why", why.clone().into())));
+    Value::object(more)
 }
 
 pub fn information(problem: &Problem) -> Report {
-    Report::default()
-}
-
-pub fn crlb(problem: &Problem) -> Report {
-    Report::default()
-}
-
-pub fn asymptotic(problem: &Problem) -> Report {
-    Report::default()
-}
-
-/// Invariance and the delta method for the target called `name`. `working` leads from what was typed to `target`.
-pub fn estimate(problem: &Problem, name: &str, target: &Expr, working: Vec<Step>) -> Report {
-    Report::default()
+    let (found, context) = (problem.information(), problem.context());
+    let mut steps = found.steps.clone();
+    match &found.expected {
+        Ok(matrix) => {
+            let mut gaps = matrix.iter().enumerate().filter_map(|(at, row)| remark_on_gaps(context, &row[at]));
+            if let Some(last) = steps.last_mut().filter(|_| found.conditions.is_empty()) {
+                last.condition = gaps.next().unwrap_or_default();
+            }
+            if let Some(size) = common_size(problem) {
+                let name = Form::subscripted("I", 1).at(&problem.model.parameters);
+                let single = map_entries(matrix, |entry| if entry.is_sum() { context.simplify(&(entry / size)) } else { entry / size });
+                let share = information_name(problem).divided_by(size);
+                steps.push(Step::show("Each observation carries an equal share.", name).equals(share).equals(Form::matrix(&single)));
+            }
+        }
+        Err(why) if found.is_regular => steps.push(Step::say(text!("There is no expected information here: {}.", why)).answer()),
+        Err(why) => steps.push(Step::say(text!("The model is not regular, so it has no Fisher information in the usual sense: {}.", why)).answer()),
+    }
+    let observed = found.is_regular.then(|| observed::information(problem)).flatten();
+    let (step, observed) = observed.unzip();
+    steps.extend(step.map(|step| if found.expected.is_err() { step.answer() } else { step }));
+    let is_regular = (found.expected.is_ok() || !found.is_regular).then_some(found.is_regular);
+    let more = vec![("regular", is_regular.into()), ("observed", observed.into())];
+    Report::new("Fisher information", steps, matrix_result(problem, found.expected.as_ref(), more))
 }

@@ -1,0 +1,186 @@
+//! The expected information: E[−ℓ″], or the variance of the score where that is needed.
+
+use super::{Matrix, information_name};
+use crate::derivation::{Form, Operator, Status, Step, Text};
+use crate::expr::{Aggregate, Expr, Role, Symbol};
+use crate::inference::Problem;
+use crate::inference::likelihood::derivative_label;
+use crate::probability::expectation::{by_score, expectation};
+use crate::probability::integration::{Worked, is_closed_form, strongest};
+use crate::probability::model::Block;
+use crate::text;
+
+/// The entries are worked one by one for up to this many parameters.
+const MAX_WORKED_PARAMETERS: usize = 4;
+/// All the searches for closed forms may use this much of the budget together.
+const EFFORT: usize = 1_500_000;
+
+pub(super) struct Expected {
+    pub matrix: Matrix,
+    pub conditions: Vec<Expr>,
+    pub steps: Vec<Step>,
+}
+
+/// The mean of a function of one row, and the symbol that stands for it meanwhile.
+struct Moment {
+    block: u8,
+    of: Expr,
+    symbol: Symbol,
+    /// With no steps if E[score] = 0 gave it.
+    worked: Worked,
+    is_shown: bool,
+}
+
+struct Work<'a> {
+    problem: &'a Problem,
+    moments: Vec<Moment>,
+    effort: usize,
+}
+
+/// An entry of the matrix, and the lines between its definition and its value.
+struct Entry {
+    value: Expr,
+    lines: Vec<Form>,
+    conditions: Vec<Expr>,
+    is_variance: bool,
+}
+
+pub(super) fn information(problem: &Problem, is_smooth: bool) -> Option<Expected> {
+    let (parameters, context) = (&problem.model.parameters, problem.context());
+    let count = parameters.len();
+    let mut work = Work { problem, moments: Vec::new(), effort: EFFORT / (count * (count + 1) / 2).max(1) };
+    let (mut matrix, mut conditions, mut entries) = (vec![vec![Expr::zero(); count]; count], Vec::new(), Vec::new());
+    for (i, j) in (0..count).flat_map(|i| (i..count).map(move |j| (i, j))) {
+        let entry = is_smooth.then(|| work.by_curvature(i, j)).flatten().or_else(|| work.by_variance(i, j))?;
+        (matrix[i][j], matrix[j][i]) = (entry.value.clone(), entry.value.clone());
+        conditions.extend(entry.conditions.iter().cloned());
+        entries.push((i, j, entry));
+    }
+    let conditions = strongest(context, conditions);
+    let mut steps = work.moment_steps();
+    let is_constant = entries.iter().all(|(.., entry)| entry.lines.is_empty());
+    let mut reason = match (is_smooth, is_constant) {
+        (false, _) => "At a kink the second derivative misses the corner, so the information is the variance of the score.".into(),
+        (_, true) => text!("The second {} no data, so there is nothing to average.", if count == 1 { "derivative holds" } else { "derivatives hold" }),
+        _ if entries.iter().any(|(.., entry)| entry.is_variance) => "The mean of minus the second derivative equals the variance of the score.".into(),
+        _ => Text::from("Take the expectation of minus the second derivative."),
+    };
+    let mut last = None;
+    for (i, j, entry) in entries {
+        let name = if count == 1 { information_name(problem) } else { Form::subscripted("I", format!("{}{}", i + 1, j + 1)) };
+        if count == 1 || count <= MAX_WORKED_PARAMETERS && !entry.lines.is_empty() {
+            let step = Step::show(std::mem::take(&mut reason), name).equals(definition(parameters, i, j, entry.is_variance));
+            let step = entry.lines.into_iter().fold(step, Step::equals).equals(&entry.value);
+            // An entry that is left as an integral only restates it, and one with conditions is not true at every point.
+            let status = if is_closed_form(&entry.value) && entry.conditions.is_empty() { step.status } else { Status::NothingToCheck };
+            steps.extend(last.replace(Step { status, ..step }));
+        }
+    }
+    if count > 1 {
+        let reason = if last.is_some() { "An entry with no data in it is its own expectation. Together:".into() } else { reason };
+        let is_complete = steps.iter().filter(|step| step.reason.is_empty()).count() + 1 == count * (count + 1) / 2;
+        let reason = if is_complete && last.is_some() { "Together:".into() } else { reason };
+        steps.extend(last.replace(Step::show(reason, information_name(problem)).equals(Form::matrix(&matrix))));
+    }
+    steps.extend(last.map(|step| step.provided(Text::listing(&conditions)).answer()));
+    Some(Expected { matrix, conditions, steps })
+}
+
+fn definition(parameters: &[Symbol], i: usize, j: usize, is_variance: bool) -> Form {
+    let score = |at: usize| derivative_label(parameters, &[&parameters[at]]);
+    match is_variance {
+        false => Form::expectation(derivative_label(parameters, &[&parameters[i], &parameters[j]]).negative()),
+        true if i == j => Form::variance(score(i)),
+        true => Form::Operator(Operator::Covariance, vec![score(i), score(j)]),
+    }
+}
+
+impl Work<'_> {
+    /// E[−ℓ″], from the means of the functions of one row in which ℓ″ is linear.
+    fn by_curvature(&mut self, i: usize, j: usize) -> Option<Entry> {
+        let curvature = self.problem.hessian().0[i][j].negated();
+        if !curvature.has_data() {
+            let value = self.problem.context().simplify(&curvature);
+            return Some(Entry { value, lines: Vec::new(), conditions: Vec::new(), is_variance: false });
+        }
+        let linear = self.with_moments(&curvature, &|worked| is_finite(worked) && worked.conditions.is_empty() && is_closed_form(&worked.value))?;
+        let mut entry = self.entry(&linear, false);
+        entry.lines.insert(0, Form::expectation(&curvature));
+        Some(entry)
+    }
+
+    /// The rows are independent and each one's score has mean zero, so their products' means add up.
+    fn by_variance(&mut self, i: usize, j: usize) -> Option<Entry> {
+        let (model, likelihood) = (&self.problem.model, self.problem.likelihood());
+        let of_block = |(block, log): (&Block, &Expr)| {
+            let score = |at: usize| model.context.simplify(&log.derivative(&model.parameters[at]));
+            let product = score(i) * score(j);
+            let (inside, outside) = product.split_factors(Expr::has_data);
+            let mean = if inside.is_one() { inside } else { self.moment(block, &inside, &|_| true)? };
+            Some(block.sample.sum(&(outside * mean)))
+        };
+        let linear = model.blocks.iter().zip(&likelihood.row_logs).map(of_block).sum::<Option<Expr>>()?;
+        Some(self.entry(&linear, true))
+    }
+
+    fn entry(&mut self, linear: &Expr, is_variance: bool) -> Entry {
+        let mut used: Vec<&mut Moment> = self.moments.iter_mut().filter(|moment| linear.contains(&moment.symbol.expr())).collect();
+        let is_open = used.iter().any(|moment| !is_closed_form(&moment.worked.value));
+        used.iter_mut().for_each(|moment| moment.is_shown = is_closed_form(&moment.worked.value));
+        let shown = |form: &dyn Fn(&Moment) -> Form| {
+            Form::of(linear).renamed(&|symbol| used.iter().find(|moment| moment.symbol == *symbol).map(|moment| form(moment)))
+        };
+        let mut lines = vec![shown(&|moment| Form::expectation(&moment.of))];
+        let value = used.iter().fold(linear.clone(), |value, moment| value.replace(&moment.symbol.expr(), &moment.worked.value));
+        let conditions = used.iter().flat_map(|moment| moment.worked.conditions.iter().cloned()).collect();
+        if let Some(infinite) = used.iter().find(|moment| !is_finite(&moment.worked)) {
+            return Entry { value: infinite.worked.value.clone(), lines, conditions, is_variance };
+        }
+        lines.extend((!is_open).then(|| shown(&|moment| Form::of(&moment.worked.value))));
+        Entry { value: if is_open { value } else { self.problem.context().simplify(&value) }, lines, conditions, is_variance }
+    }
+
+    /// The expression with a symbol for the mean of each function of one row, if it is linear in them.
+    fn with_moments(&mut self, e: &Expr, accepts: &dyn Fn(&Worked) -> bool) -> Option<Expr> {
+        let (random, fixed) = e.split_factors(Expr::has_data);
+        let mean = match random.as_aggregate() {
+            _ if random.is_one() => random.clone(),
+            _ if random.is_sum() => random.terms().iter().map(|term| self.with_moments(term, accepts)).sum::<Option<Expr>>()?,
+            Some((kind @ (Aggregate::Sum | Aggregate::Mean), sample, body)) => sample.aggregate(kind, &self.with_moments(body, accepts)?),
+            _ if random.any(&|part| part.has_aggregate() && part.as_aggregate().is_some() && part.has_data()) => return None,
+            _ => {
+                let holds = |block: &&Block| block.variables.iter().any(|variable| random.has(&variable.symbol));
+                let blocks: Vec<&Block> = self.problem.model.blocks.iter().filter(holds).collect();
+                let [block] = blocks[..] else { return None };
+                self.moment(block, &random, accepts)?
+            }
+        };
+        Some(mean * fixed)
+    }
+
+    fn moment(&mut self, block: &Block, of: &Expr, accepts: &dyn Fn(&Worked) -> bool) -> Option<Expr> {
+        let (model, number) = (&self.problem.model, block.sample.block);
+        if !self.moments.iter().any(|moment| moment.block == number && moment.of == *of) {
+            let by_score = by_score(model, block, of).map(|value| Worked { value, steps: Vec::new(), conditions: Vec::new() });
+            let worked = by_score.or_else(|| model.context.budget().within(self.effort, || expectation(model, block, of)))?;
+            // A mean that depends on the row's covariates must stay inside the sum.
+            let role = if worked.value.has_row_of(number) { Role::Covariate { block: number } } else { Role::Dummy };
+            let symbol = Symbol::new(&format!("#{}", self.moments.len()), role);
+            self.moments.push(Moment { block: number, of: of.clone(), symbol, worked, is_shown: false });
+        }
+        let moment = self.moments.iter().find(|moment| moment.block == number && moment.of == *of)?;
+        accepts(&moment.worked).then(|| moment.symbol.expr())
+    }
+
+    fn moment_steps(&self) -> Vec<Step> {
+        let shown = || self.moments.iter().filter(|moment| moment.is_shown);
+        let line = |moment: &Moment| Form::expectation(&moment.of).equals(&moment.worked.value);
+        let known: Vec<Form> = shown().filter(|moment| moment.worked.steps.is_empty()).map(line).collect();
+        let by_score = (!known.is_empty()).then(|| Step::lines("The score has mean zero, which gives", known));
+        by_score.into_iter().chain(shown().flat_map(|moment| moment.worked.steps.iter().cloned().map(Step::detail))).collect()
+    }
+}
+
+fn is_finite(worked: &Worked) -> bool {
+    !worked.value.is_infinite() && !worked.value.is_fault()
+}

@@ -1,0 +1,209 @@
+//! Splitting a range where the body changes its formula: at indicators, cases, |·|, min and max.
+
+use super::terms::signum;
+use super::{Found, Method, Total};
+use crate::algebra::Context;
+use crate::derivation::Form;
+use crate::expr::{Bound, Domain, Expr, Function, Head, Relation, Symbol};
+
+/// One part of a total: it counts, with this sign, where the condition on the constants holds.
+struct Piece {
+    total: Total,
+    condition: Expr,
+}
+
+/// `None` if the body has one formula throughout.
+pub(super) fn by_pieces(context: &Context, total: &Total) -> Option<Option<Found>> {
+    let is_switch = |e: &Expr| {
+        use Function::{Abs, Ind, Max, Min, Sign};
+        matches!(e.head(), Head::Cases | Head::Call(Ind | Abs | Sign | Min | Max)) && e.has(&total.variable)
+    };
+    total.body.any(&is_switch).then(|| {
+        let mut pieces = Vec::new();
+        split(context, Total { body: with_cases(&total.body, &total.variable), ..total.clone() }, &Expr::boolean(true), &mut pieces)?;
+        combined(context, &pieces)
+    })
+}
+
+/// The same body with every switch written as a condition.
+pub fn with_cases(e: &Expr, variable: &Symbol) -> Expr {
+    if !e.has(variable) || matches!(e.head(), Head::Integral | Head::Series) {
+        return e.clone();
+    }
+    let e = e.map_args(|arg| with_cases(arg, variable));
+    let either = |condition: Expr, then: Expr, otherwise: Expr| Expr::cases([(then, condition), (otherwise, Expr::boolean(true))]);
+    match (e.head(), e.args()) {
+        (Head::Call(Function::Abs), [z]) => either(z.at_least(0), z.clone(), z.negated()),
+        (Head::Call(Function::Sign), [z]) => z.above(0).indicator() - z.below(0).indicator(),
+        (Head::Call(function @ (Function::Min | Function::Max)), [first, rest @ ..]) => {
+            let other = with_cases(&Expr::call(*function, rest.to_vec()), variable);
+            either(if *function == Function::Min { first.at_most(&other) } else { first.above(&other) }, first.clone(), other)
+        }
+        _ => e,
+    }
+}
+
+fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Piece>) -> Option<()> {
+    context.budget().spend(200)?;
+    let variable = &total.variable;
+    let is_test = |e: &Expr| e.as_relation().is_some() && e.has(variable);
+    let is_innermost = |e: &Expr| is_test(e) && !e.args().iter().any(|side| side.any(&is_test));
+    let Some(test) = total.body.find_all(&is_innermost).into_iter().next() else {
+        return by_constant_cases(context, total, condition, pieces);
+    };
+    let with = |replacement: &Expr| Total { body: total.body.replace(&test, replacement), ..total.clone() };
+    let (left, relation, right) = test.as_relation()?;
+    if left.as_symbol() != Some(variable) || right.has(variable) {
+        return split(context, with(&solved(context, &total, &(left - right), relation)?), condition, pieces);
+    }
+    let answer = |holds: bool| with(&Expr::boolean(holds));
+    if matches!(relation, Relation::Equal | Relation::NotEqual) {
+        let elsewhere = answer(relation == Relation::NotEqual);
+        if !total.is_sum {
+            return split(context, elsewhere, condition, pieces);
+        }
+        let is_member = membership(context, &total, right);
+        let there = |total: &Total, sign: i64| Total { body: total.body.substitute(variable, right) * sign, from: right.clone(), to: right.clone(), ..total.clone() };
+        let if_member = Expr::and([condition.clone(), is_member.clone()]);
+        if is_member.truth() != Some(false) {
+            pieces.push(Piece { total: there(&total, 1), condition: if_member.clone() });
+        }
+        if *right == total.from {
+            return split(context, Total { from: right + 1, ..elsewhere }, condition, pieces);
+        }
+        if is_member.truth() != Some(false) {
+            pieces.push(Piece { total: there(&elsewhere, -1), condition: if_member });
+        }
+        return split(context, elsewhere, condition, pieces);
+    }
+    // The lower piece ends at `last`, and the upper one starts at `next`.
+    let holds_below = matches!(relation, Relation::Less | Relation::LessEqual);
+    let rounded = |function| if context.facts().is_whole(right) { right.clone() } else { right.apply(function) };
+    let last = match relation {
+        _ if !total.is_sum => right.clone(),
+        Relation::LessEqual | Relation::Greater => rounded(Function::Floor),
+        _ => rounded(Function::Ceil) - 1,
+    };
+    let next = &last + i64::from(total.is_sum);
+    let decided = |test: Expr| context.decide(&test).map_or(test, Expr::boolean);
+    let (all_above, all_below) = (decided(next.at_most(&total.from)), decided(last.at_least(&total.to)));
+    // A piece that may be empty, but never runs backwards, needs no case of its own.
+    let unless_harmless = |case: Expr, is_harmless: Expr| if case.truth().is_none() && decided(is_harmless).truth() == Some(true) { Expr::boolean(false) } else { case };
+    let (all_above, all_below) = (unless_harmless(all_above, next.at_least(&total.from)), unless_harmless(all_below, last.at_most(&total.to)));
+    let inside = Expr::and([all_above.complement(), all_below.complement()]);
+    let (lower, upper) = (answer(holds_below), answer(!holds_below));
+    let cut = [Total { to: last, ..lower.clone() }, Total { from: next, ..upper.clone() }];
+    for (case, parts) in [(inside, cut.to_vec()), (all_above, vec![upper]), (all_below, vec![lower])] {
+        if case.truth() == Some(false) {
+            continue;
+        }
+        let assumed = case.truth().is_none().then(|| context.assuming(&case));
+        let condition = Expr::and([condition.clone(), case]);
+        parts.into_iter().try_for_each(|part| split(assumed.as_ref().unwrap_or(context), part, &condition, pieces))?;
+    }
+    Some(())
+}
+
+/// Cases that turn on the constants alone are taken one at a time.
+fn by_constant_cases(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Piece>) -> Option<()> {
+    let cases = total.body.find_all(&|e| *e.head() == Head::Cases && e.has(&total.variable));
+    let Some(test) = cases.first().and_then(|cases| cases.args()[1].find_all(&|e| e.as_relation().is_some()).into_iter().next()) else {
+        pieces.push(Piece { total, condition: condition.clone() });
+        return Some(());
+    };
+    for (holds, case) in [(true, test.clone()), (false, test.complement())] {
+        let known = context.decide(&case);
+        if known != Some(false) {
+            let part = Total { body: total.body.replace(&test, &Expr::boolean(holds)), ..total.clone() };
+            let case = known.map_or(case, Expr::boolean);
+            split(&context.assuming(&case), part, &Expr::and([condition.clone(), case]), pieces)?;
+        }
+    }
+    Some(())
+}
+
+/// The part of "the value is one of the whole numbers of the range" that is not proved.
+fn membership(context: &Context, total: &Total, value: &Expr) -> Expr {
+    let is_whole = if context.facts().is_whole(value) { Expr::boolean(true) } else { value.equals(value.apply(Function::Floor)) };
+    let tests = [value.at_least(&total.from), value.at_most(&total.to), is_whole];
+    Expr::and(tests.map(|test| context.decide(&test).map_or(test, Expr::boolean)))
+}
+
+/// The condition "gap `relation` 0" in terms of the variable's place among the roots.
+fn solved(context: &Context, total: &Total, gap: &Expr, relation: Relation) -> Option<Expr> {
+    let (variable, x) = (&total.variable, total.variable.expr());
+    let slope = gap.derivative(variable);
+    let facing = |sign: i64| if sign > 0 { relation } else { relation.flipped() };
+    if !slope.has(variable) && let Some(sign) = signum(context, &slope) {
+        return Some(x.related(facing(sign), context.simplify(&(-gap.substitute(variable, &Expr::zero()) / slope))));
+    }
+    let end = |value: &Expr| Bound::finite(value.clone(), total.is_sum);
+    let inner = context.declaring(variable, Domain::interval(end(&total.from), end(&total.to)));
+    let condition = gap.related(relation, 0);
+    if let Some(holds) = inner.decide(&condition) {
+        return Some(Expr::boolean(holds));
+    }
+    let roots = inner.solve(gap, variable)?;
+    let root = roots.iter().all(|root| root.conditions.iter().all(|condition| context.decide(condition) == Some(true)));
+    root.then_some(())?;
+    if matches!(relation, Relation::Equal | Relation::NotEqual) {
+        let is_root = Expr::or(roots.iter().map(|root| x.equals(&root.value)));
+        return Some(if relation == Relation::Equal { is_root } else { is_root.complement() });
+    }
+    let rises_at = |root: &Expr| signum(&inner, &slope).or_else(|| signum(context, &slope.substitute(variable, root)));
+    let is_continuous = !gap.any(&|e| e.exponent().looks_negative() && e.as_exp().is_none() && e.has(variable) && signum(&inner, e.base()).is_none());
+    is_continuous.then_some(())?;
+    match &roots[..] {
+        [root] => Some(x.related(facing(rises_at(&root.value)?), &root.value)),
+        [first, second] => {
+            let tests = [x.related(facing(rises_at(&first.value)?), &first.value), x.related(facing(rises_at(&second.value)?), &second.value)];
+            // Between the roots the gap has the sign of its slope at the lower one.
+            let between = rises_at(&first.value)? * signum(context, &(&second.value - &first.value))?;
+            let holds_between = matches!(facing(between), Relation::Greater | Relation::GreaterEqual);
+            Some(if holds_between { Expr::and(tests) } else { Expr::or(tests) })
+        }
+        _ => None,
+    }
+}
+
+fn combined(context: &Context, pieces: &[Piece]) -> Option<Found> {
+    let pieces: Vec<&Piece> = pieces.iter().filter(|piece| !piece.total.body.is_zero()).collect();
+    let solve = |piece: &&Piece| match piece.condition.truth() {
+        Some(_) => piece.total.solve(context),
+        None => piece.total.solve(&context.assuming(&piece.condition)),
+    };
+    let parts: Vec<Found> = pieces.iter().map(solve).collect::<Option<_>>()?;
+    if pieces.iter().any(|piece| piece.condition.truth().is_none()) {
+        let values: Vec<(Expr, Expr)> = parts.iter().zip(&pieces).map(|(part, piece)| (part.value.clone(), piece.condition.clone())).collect();
+        return Some(Found { value: by_cases(context, &values), ..Found::sum(parts).after(Method::Split) });
+    }
+    let mut found = match <[Found; 1]>::try_from(parts) {
+        Ok([only]) => only,
+        Err(parts) => {
+            let values = Form::sum_of(parts.iter().map(|part| context.simplify(&part.value)));
+            let is_finite = parts.iter().all(|part| !part.value.is_infinite() && !part.value.is_fault());
+            Found { lines: is_finite.then_some(values).into_iter().collect(), ..Found::sum(parts) }.after(Method::Split)
+        }
+    };
+    found.lines.insert(0, Form::sum_of(pieces.iter().map(|piece| piece.total.written())));
+    Some(found)
+}
+
+/// The sum of values that each count under a condition: as cases, where the conditions exclude one another.
+fn by_cases(context: &Context, values: &[(Expr, Expr)]) -> Expr {
+    let mut cases: Vec<(Expr, Expr)> = Vec::new();
+    for (value, condition) in values {
+        match cases.iter_mut().find(|(_, own)| own == condition) {
+            Some(case) => case.0 = &case.0 + value,
+            None => cases.push((value.clone(), condition.clone())),
+        }
+    }
+    let cases: Vec<(Expr, Expr)> = cases.into_iter().map(|(value, condition)| (context.assuming(&condition).simplify(&value), condition)).collect();
+    let excludes = |first: &Expr, second: &Expr| first.conjuncts().iter().any(|test| second.conjuncts().contains(&test.complement()));
+    let are_exclusive = cases.iter().enumerate().all(|(at, case)| cases[..at].iter().all(|earlier| excludes(&earlier.1, &case.1) || context.assuming(&earlier.1).decide(&case.1) == Some(false)));
+    match &cases[..] {
+        [(value, condition), (other, opposite)] if *opposite == condition.complement() => Expr::cases([(value.clone(), condition.clone()), (other.clone(), Expr::boolean(true))]),
+        _ if are_exclusive => Expr::cases(cases),
+        _ => cases.into_iter().map(|case| Expr::cases([case])).sum(),
+    }
+}

@@ -1,0 +1,232 @@
+//! Changes of variable: which to try, and what each makes of an integral.
+
+use super::terms::{Part, Range, Term, count, signum, total_of};
+use crate::algebra::Side;
+use crate::expr::{Constant, Expr, Function, Head, Symbol};
+
+pub(super) struct Integral {
+    pub range: Range,
+    pub body: Expr,
+}
+
+/// The values of a monotone function at the lower and the upper end, and 1 if it rises or −1 if it falls.
+struct Image {
+    ends: [Expr; 2],
+    direction: i64,
+}
+
+impl Integral {
+    /// The same integral in the variable `inner`.
+    pub fn substituted(&self, terms: &[Term], inner: &Expr, new: &Symbol) -> Option<Self> {
+        let range = &self.range;
+        let (image, body) = match image(range, inner).zip(inverse(range, inner, new.expr())) {
+            Some((image, old)) => {
+                let opened = total_of(terms);
+                let body = if !terms.is_empty() && opened.size() < self.body.size() { &opened } else { &self.body };
+                (image, body.substitute(&range.variable, &old) * old.derivative(new))
+            }
+            None => with_derivative_as_factor(range, terms, inner, new)?,
+        };
+        let [mut from, mut to] = image.ends.map(|end| if end.is_infinite() { end } else { range.settled(&end) });
+        if image.direction < 0 {
+            std::mem::swap(&mut from, &mut to);
+        }
+        let is_sound = !(from.is_fault() || to.is_fault() || body.is_fault());
+        is_sound.then(|| Self { range: Range::new(&range.context, new, &from, &to), body: body * image.direction })
+    }
+
+    /// The linear function, other than a multiple of the variable, through which all but polynomial factors hold it.
+    pub fn location(&self) -> Option<Expr> {
+        let range = &self.range;
+        let is_linear = |e: &Expr| range.varies(e) && is_polynomial(range, e) && !range.varies(&e.derivative(&range.variable));
+        let hard = self.body.find_all(&|e| !matches!(e.head(), Head::Add | Head::Mul) && !is_opened(e));
+        let hard: Vec<&Expr> = hard.iter().filter(|e| !is_polynomial(range, e)).collect();
+        let lines: Vec<Expr> = hard.iter().flat_map(|e| e.find_all(&is_linear)).collect();
+        let slope = |line: &Expr| line.derivative(&range.variable);
+        let root = |line: &Expr| range.settled(&(-line.substitute(&range.variable, &Expr::zero()) / slope(line)));
+        let (line, centre) = lines.first().map(|line| (line, root(line)))?;
+        let is_bare_exponential = hard.iter().all(|e| e.as_exp().is_some_and(is_linear));
+        let is_end = centre == range.from || centre == range.to;
+        if centre.is_zero() || is_bare_exponential && !is_end || lines[1..].iter().any(|other| root(other) != centre) {
+            return None;
+        }
+        let is_falling = centre == range.to || range.from.is_infinite() && !range.to.is_infinite() && is_bare_exponential;
+        let direction = if is_falling { -1 } else { 1 };
+        Some(match signum(&range.context, &slope(line)) {
+            Some(sign) if line.is_sum() => line.distribute(&Expr::int(sign * direction)),
+            Some(sign) => line * (sign * direction),
+            None => (range.point() - centre).distribute(&direction.into()),
+        })
+    }
+}
+
+fn is_opened(e: &Expr) -> bool {
+    *e.head() == Head::Pow && count(&e.exponent()).is_some() && !e.base().is(Constant::E)
+}
+
+fn is_polynomial(range: &Range, e: &Expr) -> bool {
+    let is_built_up = matches!(e.head(), Head::Symbol(_) | Head::Add | Head::Mul) || is_opened(e);
+    !range.varies(e) || is_built_up && e.args().iter().all(|arg| is_polynomial(range, arg))
+}
+
+/// The inner functions that may bring the terms nearer to a standard integral, likeliest first.
+pub(super) fn candidates(range: &Range, terms: &[Term]) -> Vec<Expr> {
+    let (u, mut found) = (range.point(), Vec::new());
+    terms.iter().for_each(|term| of_exponent(range, term, &mut found));
+    for (base, power) in terms.iter().flat_map(|term| &term.powers) {
+        match base.as_call(Function::Log) {
+            Some([inner]) if inner.is_sum() => of_bracket(range, inner, &mut found),
+            _ if base.is_sum() => of_bracket(range, base, &mut found),
+            _ if count(power).is_none() => found.push(base.clone()),
+            _ => {}
+        }
+    }
+    for term in terms {
+        // Bases that share an exponent, as in x^(a − 1) (2 − x)^(a − 1), make one function.
+        let powers: Vec<_> = term.powers.iter().filter(|(_, power)| power.as_i64().is_none()).collect();
+        if powers.len() > 1 && powers.iter().all(|(_, power)| (power - &powers[0].1).as_i64().is_some()) {
+            found.push(powers.iter().map(|(base, _)| base.clone()).product());
+        }
+        found.extend(term.powers.iter().map(|(base, _)| base).filter(|base| matches!(base.head(), Head::Call(_))).cloned());
+        found.extend((term.exponent.len() > 1).then(|| term.exponent_value().negated()));
+    }
+    if !range.from.is_infinite() && !range.to.is_infinite() {
+        found.push((&u - &range.from) / (&range.to - &range.from));
+    } else if !range.from.is_infinite() {
+        found.push(&u - &range.from);
+    }
+    if range.context.sign(&u).is_negative() {
+        found.insert(0, -&u);
+    }
+    let mut distinct = Vec::new();
+    for candidate in found {
+        if candidate != u && !distinct.contains(&candidate) {
+            distinct.push(candidate);
+        }
+    }
+    distinct
+}
+
+fn of_exponent(range: &Range, term: &Term, found: &mut Vec<Expr>) {
+    let (u, mut rest) = (range.point(), term.clone());
+    let (linear, square) = (rest.take_rate(&u), rest.take_rate(&u.pow(2)));
+    if rest.exponent.is_empty() && !square.is_zero() && (!linear.is_zero() || rest.take_count(&u).is_some() && !has_log(&rest)) {
+        let centre = range.settled(&(-linear / (&square * 2)));
+        found.push((&u - centre) * range.settled(&(&square * -2).sqrt()));
+    }
+    for Part { coefficient, kernel } in term.exponent.iter().filter(|part| part.kernel != u) {
+        if kernel.exponent() == Expr::int(2) && *kernel.base() != u {
+            found.push(kernel.base().clone());
+        }
+        found.push(signum(&range.context, coefficient).map_or_else(|| kernel.clone(), |sign| kernel * coefficient * sign));
+    }
+}
+
+fn has_log(term: &Term) -> bool {
+    term.powers.iter().any(|(base, _)| base.as_call(Function::Log).is_some())
+}
+
+/// 1 + y and 1 − y lead to a beta integral, and a quadratic to its completed square.
+fn of_bracket(range: &Range, bracket: &Expr, found: &mut Vec<Expr>) {
+    let (varying, constant) = bracket.split_terms(|term| range.varies(term));
+    if !varying.is_sum() && !constant.is_zero() {
+        let y = &varying / &constant;
+        match signum(&range.context, &y) {
+            Some(1) => found.extend([(&y + 1).recip(), y.clone(), y.recip()]),
+            Some(_) if constant.looks_negative() => found.push(-y.recip()),
+            Some(_) => found.push(-y),
+            None => found.push(varying.split_factors(|factor| range.varies(factor)).0),
+        }
+    } else if let Some([_, linear, square]) = range.polynomial(bracket).as_deref() {
+        found.push(range.point() + range.settled(&(linear / (square * 2))));
+    }
+    found.push(bracket.clone());
+}
+
+/// The one argument that holds the variable, and the product or sum of the others.
+fn peeled(range: &Range, e: &Expr) -> Option<(Expr, Expr)> {
+    let (mut inside, outside): (Vec<Expr>, Vec<Expr>) = e.args().iter().cloned().partition(|arg| range.varies(arg));
+    let others = if e.is_sum() { Expr::add_all(outside) } else { Expr::mul_all(outside) };
+    inside.pop().filter(|_| inside.is_empty()).map(|inner| (inner, others))
+}
+
+fn rising_inverse(function: Function, value: &Expr) -> Option<Expr> {
+    match function {
+        Function::Log => Some(value.exp()),
+        Function::Atan => Some(value.apply(Function::Tan)),
+        Function::Phi => Some(value.apply(Function::PhiInverse)),
+        _ => None,
+    }
+}
+
+/// The variable in terms of the value of a function that holds it once.
+fn inverse(range: &Range, e: &Expr, value: Expr) -> Option<Expr> {
+    if e.as_symbol().is_some() {
+        return Some(value);
+    }
+    let (inner, other) = peeled(range, e)?;
+    let value = match e.head() {
+        Head::Add => value - other,
+        Head::Mul => value / other,
+        Head::Pow if e.as_exp().is_some() => value.log(),
+        Head::Pow => value.pow(other.recip()),
+        Head::Call(function) => rising_inverse(*function, &value)?,
+        _ => return None,
+    };
+    inverse(range, &inner, value)
+}
+
+/// For a chain of monotone steps.
+fn image(range: &Range, e: &Expr) -> Option<Image> {
+    if e.as_symbol().is_some() {
+        return Some(Image { ends: [range.from.clone(), range.to.clone()], direction: 1 });
+    }
+    let (inner, other) = peeled(range, e)?;
+    let Image { ends, direction } = image(range, &inner)?;
+    let sign = || signum(&range.context, &other);
+    let (ends, turn) = match e.head() {
+        Head::Add => (ends.map(|end| if end.is_infinite() { end } else { range.settled(&(end + &other)) }), 1),
+        Head::Mul => {
+            let sign = sign()?;
+            (ends.map(|end| if end.is_infinite() { end * sign } else { end * &other }), sign)
+        }
+        Head::Pow if e.as_exp().is_some() => (ends.map(|end| end.exp()), 1),
+        Head::Pow if *e.base() == inner && range.is_positive(&inner) => {
+            let sign = sign()?;
+            let raised = |end: Expr| match end.is_zero() || end.is_infinite() {
+                true if end.is_zero() == (sign > 0) => Expr::zero(),
+                true => Expr::infinity(),
+                false => end.pow(&other),
+            };
+            (ends.map(raised), sign)
+        }
+        Head::Call(function @ (Function::Log | Function::Atan | Function::Phi)) => (ends.map(|end| end.apply(*function)), 1),
+        _ => return None,
+    };
+    Some(Image { ends, direction: direction * turn })
+}
+
+/// ∫ g(φ) φ′ = ∫ g, which needs no inverse.
+fn with_derivative_as_factor(range: &Range, terms: &[Term], inner: &Expr, new: &Symbol) -> Option<(Image, Expr)> {
+    let pivot = inner.factors().iter().find(|factor| factor.is_sum()).unwrap_or(inner);
+    let others = (inner / pivot).factors().to_vec();
+    let rewritten = |term: &Term| {
+        let power = |(base, power): &(Expr, Expr)| match base.as_call(Function::Log) {
+            _ if base == pivot => others.iter().map(|other| other.pow(-power)).product::<Expr>() * new.expr().pow(power),
+            Some([argument]) if argument == pivot => (new.expr().log() - others.iter().map(Expr::log).sum::<Expr>()).pow(power),
+            _ => base.replace(inner, &new.expr()).pow(power),
+        };
+        let exponent = term.exponent_value();
+        let exponent = if exponent == inner.negated() { -new.expr() } else { exponent.replace(inner, &new.expr()) };
+        term.powers.iter().map(power).product::<Expr>() * exponent.exp() * &term.coefficient
+    };
+    let slope = inner.derivative(&range.variable);
+    let context = range.context.declaring(new, crate::expr::Domain::default());
+    let body = context.factor(&(terms.iter().map(rewritten).sum::<Expr>() / &slope));
+    if range.varies(&body) {
+        return None;
+    }
+    let limit = |end: &Expr, side| range.context.limit(inner, &range.variable, end, side);
+    let ends = [limit(&range.from, Side::Above)?, limit(&range.to, Side::Below)?];
+    Some((Image { ends, direction: signum(&range.context, &slope)? }, body))
+}
