@@ -75,8 +75,8 @@ impl<'a> Table<'a> {
             .unwrap_or_else(|| matching(&|heading| layout::is_same_name(heading, name)))
     }
 
-    /// Reads these distinct columns to the end. `proceed` gets the count of rows so far, and stops the work with false.
-    pub fn read(self, columns: &[usize], proceed: &dyn Fn(usize) -> bool) -> Result<Columns, TableError> {
+    /// Reads these distinct columns to the end. `proceed` gets the count of bytes so far, and stops the work with false.
+    pub fn read(self, columns: &[usize], proceed: &dyn Fn(u64) -> bool) -> Result<Columns, TableError> {
         let mut start = self.sample;
         start.drain(..self.layout.data_offset);
         rows::read(&self.layout, columns, start, self.rest, proceed)

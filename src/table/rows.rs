@@ -58,12 +58,12 @@ pub fn read(
     columns: &[usize],
     mut pending: Vec<u8>,
     mut source: impl Read,
-    proceed: &dyn Fn(usize) -> bool,
+    proceed: &dyn Fn(u64) -> bool,
 ) -> Result<Columns, TableError> {
     let parser = Parser::new(layout, columns);
     let has_decimal_commas = columns.iter().any(|&column| layout.headings[column].decimal == Some(DecimalMark::Comma));
     let mut all = Columns { lines: layout.lines_above, has_decimal_commas, ..parser.empty() };
-    let mut has_ended = false;
+    let (mut has_ended, mut bytes) = (false, 0);
     while !has_ended {
         let mut pieces = Vec::new();
         while pieces.len() < PIECES_AT_ONCE && !has_ended {
@@ -82,8 +82,9 @@ pub fn read(
                 return Err(TableError::TooLarge("it has a row longer than 4 MB"));
             }
             all.append(piece);
+            bytes += text.len() as u64;
         }
-        if !proceed(all.rows()) {
+        if !proceed(bytes) {
             return Err(TableError::Stopped);
         }
     }

@@ -11,7 +11,7 @@ const TASK: usize = 32 * BLOCK;
 /// Below this cost, starting threads would take longer than the work.
 const WORTH_THREADS: usize = 2_000_000;
 
-/// Columns of one length.
+/// Columns of one length. One that a program uses and that is not there is NaN.
 #[derive(Clone, Copy)]
 pub struct Rows<'a> {
     pub columns: &'a [Vec<f64>],
@@ -144,7 +144,10 @@ impl Program {
                         offset => &after[offset - target - stride..][..length],
                     };
                     match instruction.operation {
-                        Operation::Column(column) => out[..length].copy_from_slice(&rows.columns[column][start..][..length]),
+                        Operation::Column(column) => match rows.columns.get(column) {
+                            Some(column) => out[..length].copy_from_slice(&column[start..][..length]),
+                            None => out.fill(f64::NAN),
+                        },
                         _ => self.apply_to_block(instruction, &mut out[..length], operand),
                     }
                 }

@@ -1,0 +1,208 @@
+//! The log-likelihood, compiled. Terms that split become statistics that are summed once; the rest run over the rows.
+
+use super::chart::Charts;
+use super::statistics::Statistics;
+use crate::algebra::Context;
+use crate::expr::{Expr, Function, Head, Relation, Sample, Symbol};
+use crate::inference::Problem;
+use crate::numeric::program::Program;
+
+/// A polynomial of up to this degree in one function of the row is reduced to its centred moments.
+const HIGHEST_MOMENT: i64 = 4;
+
+/// Programs whose outputs add up: one run once, and one for each block that still needs its rows.
+pub struct Pass {
+    pub once: Program,
+    pub rows: Vec<(usize, Program)>,
+}
+
+pub struct Plan {
+    pub statistics: Statistics,
+    /// The terms of ℓ that are free of the parameters.
+    pub constant: Program,
+    /// The rest of ℓ, the size of its terms, and the count of conditions that fail.
+    pub value: Pass,
+    /// The same, then the gradient, then the lower triangle of the Hessian.
+    pub derivatives: Pass,
+    /// What `once` computes, from which to tell the statistics that it needs.
+    pub reduced: Vec<Expr>,
+    pub roughness: Roughness,
+    pub charts: Charts,
+}
+
+pub enum Roughness {
+    Smooth,
+    /// Kinks in one parameter, at places that a program gives for each row of a block.
+    AtRows { parameter: usize, places: Vec<(usize, Program)>, may_jump: bool },
+    Anywhere,
+}
+
+impl Plan {
+    /// For a block that `is_summarised`, as much as possible is reduced to statistics, at some cost in rounding.
+    pub fn new(problem: &Problem, is_summarised: &dyn Fn(u8) -> bool) -> Self {
+        let (model, likelihood) = (&problem.model, problem.likelihood());
+        let context = Context::new(model.context.facts().without_moving_support(), model.context.budget());
+        let mut statistics = Statistics::new(model);
+        let (support, walls): (Vec<Expr>, Vec<Expr>) = (likelihood.support.iter().flat_map(Expr::conjuncts).cloned())
+            .partition(|condition| !condition.any(&|part| part.as_aggregate().is_some() && part.has_parameter()));
+        let (mut once, mut constant, mut row_parts) = (Vec::new(), Vec::new(), Vec::new());
+        for (block, row_log) in model.blocks.iter().zip(&likelihood.row_logs) {
+            let (sample, mut rest) = (&block.sample, Vec::new());
+            for term in open_terms(row_log, sample.block) {
+                let separated = || separated_sum(&context, sample, &term).filter(|_| is_summarised(sample.block));
+                match term.has_parameter() {
+                    false => constant.push(sample.sum(&term)),
+                    true => match reduced_sum(sample, &term).or_else(separated) {
+                        Some(sums) => once.extend(sums),
+                        None => rest.push(term),
+                    },
+                }
+            }
+            let is_walled = walls.iter().any(|wall| super::data::blocks_of(wall).contains(&sample.block));
+            let conditions = if is_walled { block.moving_support() } else { Vec::new() };
+            if !rest.is_empty() || !conditions.is_empty() {
+                row_parts.push((sample.block, rest, conditions));
+            }
+        }
+        let mut absorb = |all: &[Expr]| all.iter().map(|e| statistics.absorb(e)).collect::<Vec<_>>();
+        let (once, constant) = (absorb(&once), absorb(&[Expr::add_all(constant)]));
+        let conditions = absorb(&[&model.space[..], &support].concat());
+        let pass = |parameters: &[Symbol]| {
+            let compile = |terms: &[Expr], conditions: &[Expr], columns: &[Symbol]| {
+                let varied = |parameter: &Symbol| !model.context.facts().domain(parameter).is_discrete();
+                Program::compile(&outputs(terms, conditions, parameters, &varied), &statistics.symbols, columns)
+            };
+            let rows = row_parts.iter().map(|(block, terms, conditions)| {
+                (usize::from(*block), compile(terms, conditions, statistics.columns(*block)))
+            });
+            Pass { once: compile(&once, &conditions, &[]), rows: rows.collect() }
+        };
+        let (value, derivatives) = (pass(&[]), pass(&model.parameters));
+        let varying: Vec<&Expr> = once.iter().chain(row_parts.iter().flat_map(|part| &part.1)).collect();
+        let roughness = Roughness::of(&varying, &context, &model.parameters, &statistics);
+        let charts = Charts::new(model, context, support, &mut statistics);
+        let constant = Program::compile(&constant, &statistics.symbols, &[]);
+        Self { statistics, constant, value, derivatives, reduced: [once, conditions].concat(), roughness, charts }
+    }
+}
+
+fn outputs(terms: &[Expr], conditions: &[Expr], parameters: &[Symbol], is_varied: &dyn Fn(&Symbol) -> bool) -> Vec<Expr> {
+    let value: Expr = terms.iter().cloned().sum();
+    let derivative = |e: &Expr, by: &Symbol| if is_varied(by) { e.derivative(by) } else { Expr::zero() };
+    let gradient: Vec<Expr> = parameters.iter().map(|by| derivative(&value, by)).collect();
+    let hessian = gradient.iter().enumerate().flat_map(|(i, first)| parameters[..=i].iter().map(|by| derivative(first, by)));
+    let failures = conditions.iter().map(|condition| Expr::one() - with_slack(condition).indicator()).sum();
+    [value.clone(), terms.iter().map(Expr::abs).sum(), failures].into_iter().chain(gradient.clone()).chain(hessian).collect()
+}
+
+/// The condition with its ends closed, and room for rounding, so that a point on its edge passes.
+fn with_slack(condition: &Expr) -> Expr {
+    condition.rewrite(&|part| {
+        let (low, high) = match part.as_relation()? {
+            (left, Relation::Less | Relation::LessEqual, right) => (left, right),
+            (left, Relation::Greater | Relation::GreaterEqual, right) => (right, left),
+            _ => return Some(part.clone()),
+        };
+        let size: Expr = low.terms().iter().chain(high.terms()).map(Expr::abs).sum();
+        Some(low.at_most(high + size / 1_000_000_000_000_000))
+    })
+}
+
+/// The terms, with a lone bracket that mixes rows and parameters multiplied out: d (log λ − λx) gives two.
+fn open_terms(e: &Expr, block: u8) -> Vec<Expr> {
+    let open = |term: &Expr| match term.split_factors(|factor| factor.has_parameter() && factor.has_row_of(block)) {
+        (mixed, others) if mixed.is_sum() && !mixed.terms().iter().all(is_plain) => open_terms(&mixed.distribute(&others), block),
+        _ => vec![term.clone()],
+    };
+    e.terms().iter().flat_map(open).collect()
+}
+
+/// A multiple of one symbol. A bracket of these, such as x − μ, is left whole, to be centred.
+fn is_plain(term: &Expr) -> bool {
+    matches!(term.coefficient_and_factors().1, [only] if only.as_symbol().is_some())
+}
+
+/// The sum over the rows of c(θ) w(x) P(k(x); θ), for a polynomial P, through Taylor's formula about the mean of k.
+fn reduced_sum(sample: &Sample, term: &Expr) -> Option<Vec<Expr>> {
+    let has_row = |e: &Expr| e.has_row_of(sample.block);
+    let (mixed, unmixed) = term.split_factors(|factor| has_row(factor) && factor.has_parameter());
+    if mixed.is_one() {
+        return Some(vec![sample.sum(term)]);
+    }
+    let [kernel] = &mixed.find_all(&|part| has_row(part) && !part.has_parameter() && !matches!(part.head(), Head::Mul))[..] else {
+        return None;
+    };
+    let unknown = Symbol::dummy("#k");
+    let mut derivative = mixed.replace(kernel, &unknown.expr());
+    let degree = degree(&derivative, &unknown).filter(|&degree| degree <= HIGHEST_MOMENT && !kernel.is_condition())?;
+    let (weight, coefficient) = unmixed.split_factors(has_row);
+    // Where the weight is zero, the kernel need not have a value.
+    let centre = Some(sample.mean(kernel)).filter(|_| !weight.any(&Expr::is_condition))?;
+    let mut sums = Vec::new();
+    for order in 0..=degree {
+        let moment = sample.sum(&(&weight * (kernel - &centre).pow(order)));
+        sums.push(&coefficient * derivative.substitute(&unknown, &centre) * moment);
+        derivative = derivative.derivative(&unknown) / (order + 1);
+    }
+    Some(sums)
+}
+
+fn degree(e: &Expr, unknown: &Symbol) -> Option<i64> {
+    let degrees = || e.args().iter().map(|arg| degree(arg, unknown)).collect::<Option<Vec<_>>>();
+    match (e.head(), e.args()) {
+        _ if !e.has(unknown) => Some(0),
+        (Head::Symbol(_), _) => Some(1),
+        (Head::Add, _) => degrees()?.into_iter().max(),
+        (Head::Mul, _) => Some(degrees()?.iter().sum()),
+        (Head::Pow, [base, exponent]) => {
+            Some(degree(base, unknown)? * exponent.as_i64().filter(|power| (1..=HIGHEST_MOMENT).contains(power))?)
+        }
+        _ => None,
+    }
+}
+
+fn separated_sum(context: &Context, sample: &Sample, term: &Expr) -> Option<Vec<Expr>> {
+    let pairs = context.separate(term, &|kernel| kernel.has_row_of(sample.block));
+    let is_separate = !pairs.is_empty() && pairs.iter().all(|(_, of_row)| !of_row.has_parameter());
+    is_separate.then(|| pairs.iter().map(|(coefficient, of_row)| coefficient * sample.sum(of_row)).collect())
+}
+
+impl Roughness {
+    fn of(terms: &[&Expr], context: &Context, parameters: &[Symbol], statistics: &Statistics) -> Self {
+        use Function::{Abs, Ceil, Floor, Max, Min, Sign};
+        let is_kink = |e: &Expr| {
+            e.has_parameter() && matches!(e.head(), Head::Relation(_) | Head::Call(Abs | Sign | Min | Max | Floor | Ceil))
+        };
+        let mut kinks: Vec<Expr> = Vec::new();
+        let mut unsearched: Vec<Expr> = terms.iter().copied().cloned().collect();
+        while let Some(e) = unsearched.pop() {
+            for kink in e.find_all(&is_kink) {
+                unsearched.extend(kink.args().iter().cloned());
+                kinks.extend((!kinks.contains(&kink)).then_some(kink));
+            }
+        }
+        let gap = |kink: &Expr| match (kink.head(), kink.args()) {
+            (Head::Call(Abs | Sign), [inner]) => Some(inner.clone()),
+            (Head::Relation(_) | Head::Call(Min | Max), [left, right]) => Some(left - right),
+            _ => None,
+        };
+        kinks.retain(|kink| gap(kink).is_none_or(|gap| !context.sign(&gap).is_nonzero()));
+        if kinks.is_empty() {
+            return Self::Smooth;
+        }
+        let places_in = |parameter: &Symbol| {
+            let mut places = Vec::new();
+            for kink in &kinks {
+                let (gap, block) = (gap(kink)?, kink.free_block()?);
+                for root in context.solve(&gap, parameter).filter(|_| gap.has(parameter))? {
+                    let place = Some(root.value).filter(|place| !place.has_parameter())?;
+                    places.push((usize::from(block), Program::compile(&[place], &statistics.symbols, statistics.columns(block))));
+                }
+            }
+            Some(places)
+        };
+        let may_jump = kinks.iter().any(|kink| matches!(kink.head(), Head::Relation(_) | Head::Call(Sign)));
+        let at_rows = |(parameter, symbol)| Some(Self::AtRows { parameter, places: places_in(symbol)?, may_jump });
+        parameters.iter().enumerate().find_map(at_rows).unwrap_or(Self::Anywhere)
+    }
+}
