@@ -172,6 +172,8 @@ pub fn binomial(a: f64, b: f64) -> f64 {
         if is_pole(a - b + 1.0) { 0.0 } else { xsf::binom(a, b) }
     } else if b < 0.0 || (a.fract() == 0.0 && a >= 0.0 && b > a) {
         0.0
+    } else if b == 0.0 {
+        1.0
     } else if a < 0.0 {
         (PI * (b % 2.0)).cos() * binomial(b - a - 1.0, b)
     } else if a.fract() == 0.0 && b.min(a - b) <= 60.0 {
@@ -200,6 +202,7 @@ mod tests {
             (binomial(52.0, 5.0), 2_598_960.0),
             (binomial(-3.0, 3.0), -10.0),
             (binomial(0.5, 2.0), -0.125),
+            (binomial(-0.5, 0.0), 1.0),
             (gamma_p(2.5, gamma_p_inverse(2.5, 0.3)), 0.3),
             (beta_i(2.5, 0.7, beta_i_inverse(2.5, 0.7, 0.3)), 0.3),
         ];

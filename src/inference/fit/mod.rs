@@ -84,6 +84,19 @@ impl Fit {
         self.covariance.as_ref().filter(|_| is_free).map(|covariance| covariance[parameter][parameter].sqrt())
     }
 
+    /// The profile log-likelihood at each value. Each search starts from the last, so the values should lead outwards.
+    pub fn profile(&self, surface: &Surface, parameter: usize, values: &[f64]) -> Vec<f64> {
+        let (free, mut near) = (vec![Hold::Free; self.estimates.len()], self.found.best.point.clone());
+        let mut height = |value: f64| {
+            let summit = rough::profile(surface, &free, &near, parameter, value);
+            if summit.is_isolated() && summit.height.value.is_finite() {
+                near = summit.point;
+            }
+            summit.height.value + surface.constant().unwrap_or(0.0)
+        };
+        values.iter().map(|&value| height(value)).collect()
+    }
+
     /// The 95% profile-likelihood interval, where the χ² approximation behind it holds.
     pub fn profile_interval(&self, surface: &Surface, parameter: usize) -> Option<[f64; 2]> {
         let is_continuous = matches!(surface.plan.roughness, Roughness::AtRows { may_jump: false, .. });
