@@ -2,6 +2,7 @@
 
 use nom::Parser;
 use nom::branch::alt;
+use num_traits::ToPrimitive;
 
 use super::SourceError;
 use super::ast::{Node, NodeKind, Relation, Set};
@@ -117,9 +118,11 @@ fn values<'a>(input: Tokens<'a>, mut before: Vec<Node>, belongs: impl Fn(Tokens<
     let mut rest = input;
     loop {
         let is_dots = rest.ahead(0) == "...";
-        if is_dots && has_dots {
-            let error = SourceError::new(rest.here(), "a set can hold `...` only once");
-            return Err(refusal(error.with_help("for all the integers, write `x in Z`")));
+        if is_dots && has_dots && before.is_empty() && counts_by_one(&after) {
+            return Ok((rest.skip(1), Set::Integers));
+        } else if is_dots && has_dots {
+            let error = SourceError::new(rest.here(), "only the integers can go on in both directions");
+            return Err(refusal(error.with_help("write `{..., -1, 0, 1, ...}`, or use `...` once")));
         } else if is_dots {
             (has_dots, rest) = (true, rest.skip(1));
         } else {
@@ -137,6 +140,19 @@ fn values<'a>(input: Tokens<'a>, mut before: Vec<Node>, belongs: impl Fn(Tokens<
         return Err(refusal(input.unexpected("a value")));
     }
     Ok((rest, if has_dots { Set::Progression { before, after } } else { Set::Listed(before) }))
+}
+
+/// Whether these are numerals such as -1, 0, 1.
+fn counts_by_one(nodes: &[Node]) -> bool {
+    fn whole(node: &Node) -> Option<i128> {
+        match &node.kind {
+            NodeKind::Number { value, is_decimal: false } => value.to_i64().map(i128::from),
+            NodeKind::Negate(inner) => whole(inner).map(|value| -value),
+            _ => None,
+        }
+    }
+    let values: Option<Vec<i128>> = nodes.iter().map(whole).collect();
+    values.is_some_and(|values| !values.is_empty() && values.windows(2).all(|pair| pair[1] == pair[0] + 1))
 }
 
 fn named_set(input: Tokens<'_>) -> Parse<'_, Set> {

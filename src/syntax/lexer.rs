@@ -181,7 +181,7 @@ fn rest_of_line(input: &str) -> Lexed<'_, &str> {
 }
 
 fn number(input: &str) -> Lexed<'_, &str> {
-    let whole = recognize((digit1, opt((char('.'), not(char('.')), digit0))));
+    let whole = recognize((digit1, opt((char('.'), not(char('.')), opt(digit1)))));
     let fraction = recognize((char('.'), digit1));
     recognize((alt((whole, fraction)), opt((one_of("eE"), opt(one_of("+-−")), digit1)))).parse(input)
 }

@@ -1,7 +1,7 @@
 //! Where one statement ends and the next begins.
 
 use super::lexer::{Kind, Token};
-use super::words::is_reserved;
+use super::words::{command_named, is_reserved};
 
 /// The tokens of each statement, without line marks and comments.
 pub fn split_statements(tokens: Vec<Token<'_>>) -> Vec<Vec<Token<'_>>> {
@@ -37,14 +37,20 @@ fn brackets_that_close(tokens: &[Token]) -> Vec<bool> {
             if let Some(opening) = open.pop() {
                 closed[opening] = true;
             }
-        } else if token.kind == Kind::Line(0) && index > 0 && matches!(tokens[index - 1].kind, Kind::Line(_)) {
-            let resumes = tokens.get(index + 1).is_some_and(|next| next.word().is_none());
-            if !resumes {
-                open.clear();
-            }
+        } else if token.kind == Kind::Line(0) && starts_afresh(tokens, index) {
+            open.clear();
         }
     }
     closed
+}
+
+/// Whether the line that is marked at `index` begins with a command, a named model, or a word after a blank line.
+fn starts_afresh(tokens: &[Token], index: usize) -> bool {
+    let Some(word) = tokens.get(index + 1).and_then(Token::word) else { return false };
+    let follows_blank_line = index > 0 && matches!(tokens[index - 1].kind, Kind::Line(_));
+    follows_blank_line
+        || command_named(word).is_some()
+        || tokens.get(index + 2).is_some_and(|next| next.spelling() == "~")
 }
 
 #[derive(Default)]
@@ -103,7 +109,7 @@ impl<'a> Splitter<'a> {
             return true;
         }
         let starts_clause = first.word().is_some_and(is_reserved);
-        let is_new_command = first.word().and_then(super::words::command_named).is_some();
+        let is_new_command = first.word().and_then(command_named).is_some();
         let is_awaited = self.current.last().is_some_and(wants_more) && !is_new_command;
         starts_clause || (!self.after_blank_line && (self.line_indent > self.statement_indent || is_awaited))
     }

@@ -12,7 +12,7 @@ pub type Values<'a> = &'a [(&'a str, &'a [f64])];
 
 /// A script that has been run.
 pub struct Run {
-    session: Session,
+    pub session: Session,
     pub entries: Vec<Entry>,
 }
 

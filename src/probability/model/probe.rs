@@ -85,7 +85,7 @@ pub fn constrained_density(block: &Block) -> Expr {
 /// The integral or sum of the body over these variables, outermost first, to be evaluated by numbers.
 pub fn nested_total(body: &Expr, variables: &[Variable]) -> Expr {
     variables.iter().rev().fold(body.clone(), |inner, variable| {
-        let dummy = Symbol::fresh(&format!("{}0", variable.symbol.name()), &[&inner]);
+        let dummy = Symbol::fresh("u", &[&inner]);
         unevaluated(&inner.substitute(&variable.symbol, &dummy.expr()), &dummy, &variable.domain)
     })
 }
@@ -94,7 +94,9 @@ pub fn nested_total(body: &Expr, variables: &[Variable]) -> Expr {
 pub fn has_tractable_total(block: &Block) -> bool {
     let is_short = |variable: &&Variable| variable.domain.is_discrete() && variable.domain.ends().count() == 2;
     let long = block.variables.len() - block.variables.iter().filter(is_short).count();
-    block.measure != Measure::None && long <= 2 && block.variables.len() <= 4
+    // The edge of a constrained region is a jump, which every inner integral would have to hunt for.
+    let most = if block.constraints.is_empty() || block.measure == Measure::Discrete { 2 } else { 1 };
+    block.measure != Measure::None && long <= most && block.variables.len() <= 4
 }
 
 /// Whether the point satisfies all that is assumed of the symbols that are not data.

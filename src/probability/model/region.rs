@@ -142,6 +142,24 @@ pub fn restrict_support(
     Ok(needs)
 }
 
+/// The block with its constraints solved for the limits of an iterated integral: a disc as |x| ≤ r, |y| ≤ √(r² − x²).
+pub fn with_solved_limits(block: &Block, context: &Context) -> Option<Block> {
+    let ([outer, inner], [constraint]) = (block.variables.as_slice(), block.constraints.as_slice()) else {
+        return None;
+    };
+    let mut facts = Facts::default();
+    context.facts().symbols().iter().for_each(|symbol| facts.declare(symbol, context.facts().domain(symbol)));
+    let unconstrained = Context::new(facts, context.budget());
+    let mut solved = Block { constraints: Vec::new(), ..block.clone() };
+    solved.variables[1].domain = unconstrained.solve_condition(constraint, &inner.symbol)?;
+    let is_root = |e: &Expr| e.has_data() && e.exponent() == Expr::ratio(1, 2);
+    let roots = solved.variables[1].domain.ends().flat_map(|end| end.value.find_all(&is_root));
+    let radicands = Expr::and(roots.map(|root| root.base().at_least(0)));
+    solved.variables[0].domain =
+        unconstrained.solve_condition(&radicands, &outer.symbol).filter(|_| radicands.truth().is_none())?;
+    Some(solved)
+}
+
 /// The facts with the condition, if it only narrows domains.
 pub fn absorbed(facts: &Facts, condition: &Expr) -> Option<Facts> {
     let mut narrowed = facts.clone();
@@ -154,7 +172,13 @@ pub fn absorbed(facts: &Facts, condition: &Expr) -> Option<Facts> {
 /// The part of the domain where the condition holds, if its ends are no harder to read than the condition.
 pub fn plain_solution(context: &Context, condition: &Expr, symbol: &Symbol) -> Option<Domain> {
     let is_extreme = |e: &Expr| matches!(e.head(), Head::Call(Function::Min | Function::Max));
+    // A root or a log of an earlier variable would hide a bound on that variable.
+    let is_partial = |e: &Expr| {
+        e.has_data()
+            && (e.as_call(Function::Log).is_some() || (e.as_exp().is_none() && e.exponent().as_i64().is_none()))
+    };
     let domain = context.solve_condition(condition, symbol)?;
-    let is_plain = domain.listed.is_some() || domain.ends().all(|end| !end.value.any(&is_extreme));
+    let is_plain =
+        domain.listed.is_some() || domain.ends().all(|end| !end.value.any(&is_extreme) && !end.value.any(&is_partial));
     is_plain.then_some(domain)
 }

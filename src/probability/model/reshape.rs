@@ -1,6 +1,7 @@
 //! Densities made from others: by normalising, from a distribution function, by truncation and by censoring.
 
 use super::probe::{constrained_density, has_tractable_total, nested_total};
+use super::region::with_solved_limits;
 use super::validity::partial_total;
 use super::{Block, Censoring, Defect, Measure, Variable};
 use crate::algebra::Context;
@@ -29,7 +30,8 @@ fn mass(block: &Block, context: &Context, reason: &str) -> Result<(Expr, Vec<Ste
             None => (nested_total(&body, &block.variables), Vec::new(), Vec::new()),
         },
         _ => {
-            let (inner, left) = partial_total(block, context);
+            let solved = with_solved_limits(block, context);
+            let (inner, left) = partial_total(solved.as_ref().unwrap_or(block), context);
             (nested_total(&inner, left), Vec::new(), Vec::new())
         }
     };

@@ -58,7 +58,7 @@ pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool
     Ok(())
 }
 
-pub fn ask_for(symbol: &Symbol) -> Defect {
+fn ask_for(symbol: &Symbol) -> Defect {
     let clause = if symbol.is_parameter() {
         "where"
     } else if symbol.row_of().is_some() {
@@ -112,7 +112,12 @@ impl Scan<'_> {
     }
 
     fn whole_range(&self) -> Option<Domain> {
-        let last_invalid = WHOLE_TRIALS.rev().find(|&value| self.verdict(value as f64) == Some(false));
+        // A constant that leaves one possible value, such as 0 trials, leaves nothing to observe.
+        let is_trivial = |value: f64| {
+            !self.symbol.is_parameter() && rows(self.trial.block, &with(self.base, self.symbol, value)).len() == 1
+        };
+        let last_invalid =
+            WHOLE_TRIALS.rev().find(|&value| self.verdict(value as f64) == Some(false) || is_trivial(value as f64));
         match last_invalid {
             Some(value) if value == *WHOLE_TRIALS.end() => None,
             Some(value) => Some(Domain::whole_numbers(value + 1, Expr::infinity())),

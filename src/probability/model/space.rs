@@ -212,6 +212,7 @@ impl<'a> Space<'a> {
             .density
             .find_all(&|e| *e.head() == Head::Cases || needs_positive(e).is_some_and(|part| !part.has_data()));
         positive.extend(outside_cases.iter().filter_map(needs_positive));
+        positive.extend(mixing_weights(&block.density));
         positive.retain(|part| !part.is_fault() && part.symbols().iter().any(|symbol| self.is_open(symbol)));
         positive.iter().map(|part| part.above(0)).collect()
     }
@@ -225,6 +226,22 @@ impl<'a> Space<'a> {
         let all = Expr::and(self.facts.symbols().iter().map(of_domain).chain(self.facts.conditions().iter().cloned()));
         all.conjuncts().iter().filter(|part| part.has_parameter() && !part.has_data()).cloned().collect()
     }
+}
+
+/// p and 1 − p in p g(x) + (1 − p) h(x). A mixture can be a density with a negative weight, but that is never what is meant.
+fn mixing_weights(density: &Expr) -> Vec<Expr> {
+    let mut weights = Vec::new();
+    for mixture in density.find_all(&|e| e.is_sum() && e.has_data()) {
+        let factors: Vec<&Expr> = mixture.terms().iter().flat_map(Expr::factors).collect();
+        for rest in factors.iter().filter(|factor| factor.is_sum() && factor.terms()[0].is_one() && !factor.has_data())
+        {
+            let others: Vec<Expr> = rest.terms()[1..].iter().map(Expr::negated).collect();
+            if others.iter().all(|other| factors.contains(&other)) {
+                weights.extend(others.into_iter().chain([(*rest).clone()]));
+            }
+        }
+    }
+    weights
 }
 
 pub fn is_even_in(density: &Expr, symbol: &Symbol) -> bool {

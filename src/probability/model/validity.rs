@@ -4,6 +4,7 @@ use super::probe::{
     Flaw, MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, is_admissible, nested_total, rows,
     spread_over, with,
 };
+use super::region::with_solved_limits;
 use super::{Block, Defect, Measure, Variable};
 use crate::algebra::Context;
 use crate::derivation::{Form, Text};
@@ -79,6 +80,8 @@ pub fn partial_total<'a>(block: &'a Block, context: &Context) -> (Expr, &'a [Var
 
 /// Refuses a density whose total is not 1. Returns whether the total could be found at all.
 pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
+    let solved = with_solved_limits(block, context);
+    let (stated, block) = (block, solved.as_ref().unwrap_or(block));
     let is_single = block.variables.len() == 1;
     let (body, left) =
         if is_single { (constrained_density(block), &block.variables[..]) } else { partial_total(block, context) };
@@ -110,9 +113,10 @@ pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
         (None, None) => return Ok(false),
     };
     let verb = if block.measure == Measure::Discrete { "the probabilities sum" } else { "the density integrates" };
-    let support = block.variables.iter().map(|variable| Form::membership(&variable.symbol.expr(), &variable.domain));
+    let ranges = stated.variables.iter().map(|variable| Form::membership(&variable.symbol.expr(), &variable.domain));
+    let support = ranges.chain(stated.constraints.iter().map(Form::from));
     Err(Defect::new(
-        text!("{} to {}, not 1: the total mass over {} is wrong", verb, comes_to, Form::one_or(support, Form::List)),
+        text!("the total mass is not 1: over {}, {} to {}", Form::one_or(support, Form::List), verb, comes_to),
         "check the formula and its support (`for`), or write `propto` in place of `=` to have the constant found",
     ))
 }

@@ -53,6 +53,9 @@ fn refuse_equation(request: &Request, node: &Node) -> Outcome<()> {
         (NodeKind::Name(_), [(Relation::Equal, Node { kind: NodeKind::List(_), .. })]) => {
             "to give values, begin with `data`".to_string()
         }
+        (NodeKind::Name(name), [(Relation::Equal, _)]) if request.state.scope.binding(name).is_some() => {
+            format!("to fix its value, add `known {typed}` to the model; to test it, write `test {typed}`")
+        }
         (NodeKind::Name(_), [(Relation::Equal, _)]) => {
             format!("to name a quantity, write `estimate {typed}`, or `estimator {typed} for ...` if it is a statistic")
         }

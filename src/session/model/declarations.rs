@@ -240,6 +240,11 @@ impl Declarations {
         Ok(size)
     }
 
+    /// The form without the arithmetic that stated values leave in it, such as 5 − 1 for r − 1.
+    pub fn with_values_folded(&self, form: Form) -> Form {
+        if self.values.is_empty() { form } else { super::tidy::tidy(form) }
+    }
+
     /// The block with this density, before its support is applied.
     pub fn block(&self, index: usize, name: &str, measure: Measure, written: Form, density: Expr) -> Block {
         let unbounded = |symbol: &Symbol| Variable { symbol: symbol.clone(), domain: Domain::default() };

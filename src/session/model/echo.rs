@@ -2,11 +2,11 @@
 
 use crate::algebra::Facts;
 use crate::derivation::{Form, Link, Report, Step, Text, Value};
-use crate::expr::{Domain, Expr, Role, Symbol};
+use crate::expr::{Domain, Expr, Relation, Role, Symbol};
 use crate::probability::model::{Assembled, Block, Measure, Model, Variable};
 use crate::text;
 
-/// `laws` has `X ~ Family(...)` for each block that was named, and `values` each `r = 5`.
+/// `laws` has `Family(...)` for each block that was named, and `values` each `r = 5`.
 pub fn echo(assembled: &Assembled, laws: &[Option<Form>], values: &[Form]) -> Report {
     let model = &assembled.model;
     let mut steps = Vec::new();
@@ -36,19 +36,15 @@ pub fn echo(assembled: &Assembled, laws: &[Option<Form>], values: &[Form]) -> Re
 }
 
 fn introduction(block: &Block, law: Option<&Form>, is_further: bool) -> Text {
-    let variables = || Form::random(Form::tuple(block.variables.iter().map(|variable| &variable.symbol)));
-    let subject = law.cloned().unwrap_or_else(variables);
+    let variables = Form::random(Form::tuple(block.variables.iter().map(|variable| &variable.symbol)));
+    let subject = law.map_or(variables.clone(), |law| variables.linked(Link::Distributed, law));
+    let subject = if block.covariates.is_empty() { subject } else { Form::row(subject) };
+    let start = if is_further { "Independent of these are" } else { "The data are" };
     let opening = match (block.is_once(), block.covariates.is_empty()) {
         _ if block.measure == Measure::None => return "The likelihood is given directly.".into(),
-        (true, _) => text!("{} observation of {}", if is_further { "Independently, one" } else { "One" }, subject),
-        (_, true) => {
-            let article = if is_further { "An independent" } else { "A" };
-            text!("{} random sample of size {} from {}", article, &block.sample.size, subject)
-        }
-        (_, false) => {
-            let start = if is_further { "A further" } else { "There are" };
-            text!("{} {} independent observations of {}", start, &block.sample.size, subject)
-        }
+        (true, _) => text!("{} one observation of {}", start, subject),
+        (_, true) => text!("{} {} independent observations of {}", start, &block.sample.size, subject),
+        (_, false) => text!("{} {} independent observations {}", start, &block.sample.size, subject),
     };
     match &block.censoring {
         Some(censoring) => text!("{}, censored on the right where {}", opening, censoring.indicator.expr().equals(0)),
@@ -57,7 +53,7 @@ fn introduction(block: &Block, law: Option<&Form>, is_further: bool) -> Text {
 }
 
 /// f(x; θ) = …, for x in the support.
-pub fn density_line(reason: Text, block: &Block, parameters: &[Symbol]) -> Step {
+fn density_line(reason: Text, block: &Block, parameters: &[Symbol]) -> Step {
     let is_used =
         |symbol: &&Symbol| block.density.has(symbol) || block.moving_support().iter().any(|bound| bound.has(symbol));
     let variables: Vec<Form> = block.variables.iter().map(|variable| (&variable.symbol).into()).collect();
@@ -111,7 +107,22 @@ fn range(symbol: &Symbol, domain: &Domain) -> Form {
 }
 
 fn other_conditions(facts: &Facts, test: impl Fn(&Expr) -> bool) -> Vec<Form> {
-    facts.conditions().iter().filter(|condition| !condition.has_data() && test(condition)).map(Form::from).collect()
+    facts
+        .conditions()
+        .iter()
+        .filter(|condition| !condition.has_data() && test(condition))
+        .map(stated_condition)
+        .collect()
+}
+
+/// With θ² > 0 as θ ≠ 0, and a covariate with its index.
+fn stated_condition(condition: &Expr) -> Form {
+    match condition.as_relation() {
+        Some((square, Relation::Greater, zero)) if zero.is_zero() && square.exponent() == Expr::int(2) => {
+            square.base().related(Relation::NotEqual, zero).into()
+        }
+        _ => Form::row(condition),
+    }
 }
 
 fn space_sentence(assembled: &Assembled) -> Option<Text> {

@@ -38,7 +38,7 @@ pub fn draft(
         .map_err(|failure| suggest_parameter(failure, law, source))?
         .0;
     let mut support = Vec::new();
-    let written = without_support(typed, is_cdf, &mut support);
+    let written = names.with_values_folded(without_support(typed, is_cdf, &mut support));
     let density = written.lower().unwrap_or_else(Expr::undefined);
     let origin = match law.kind {
         FormulaKind::Cdf => Origin::Cdf,

@@ -7,9 +7,6 @@ mod named;
 mod parameters;
 mod tidy;
 
-pub use echo::density_line;
-pub use named::{ChosenEntry, unknown_family};
-
 use super::request::State;
 use super::resolve::{Resolver, Scope};
 use super::{Failure, Outcome, Request};
@@ -23,6 +20,7 @@ use crate::syntax::Span;
 use crate::syntax::ast::{Law, ModelSyntax, Node, NodeKind, SampleSyntax};
 use crate::text;
 use declarations::Declarations;
+use named::ChosenEntry;
 
 pub fn declare(request: &mut Request, syntax: &ModelSyntax) -> Outcome<Report> {
     if syntax.samples.len() > Expr::MAX_BLOCKS {
@@ -154,7 +152,7 @@ fn owner(condition: &Expr, blocks: &[DraftBlock], span: Span) -> Outcome<Option<
 fn check_support_clause(syntax: &ModelSyntax, block: usize, node: &Node) -> Outcome<()> {
     match &syntax.samples[block].law {
         Law::Named(law) => Err(Failure::new(node.span, format!("`{}` has a support of its own", law.family.text))
-            .with_help("leave this out, or write `truncated to` before it if only these values are seen")),
+            .with_help("leave this out, or give it after `truncated to` if only these values are seen")),
         Law::Formula(_) => Ok(()),
     }
 }

@@ -3,27 +3,29 @@
 use super::declarations::{Declarations, plain_name};
 use super::formula::measure_of;
 use super::tidy::tidy;
-use crate::derivation::{Form, Link, Text};
+use crate::derivation::{Form, Text};
 use crate::expr::Expr;
 use crate::probability::model::catalogue::{self, Entry};
 use crate::probability::model::{DraftBlock, Origin, is_plainly_false};
 use crate::session::resolve::{Binding, Resolver, Scope, names_in};
 use crate::session::{Failure, Outcome};
 use crate::syntax::ast::{FormulaLaw, Law, ModelSyntax, Name, NamedLaw, Node, Statement};
-use crate::syntax::{Span, nearest, parse_program};
+use crate::syntax::{Span, nearest, parse_expression, parse_program};
 use crate::text;
 
 /// The most arguments of a family that takes any number.
 const MAX_ARGUMENTS: usize = 500;
+/// The largest number whose factorial is written out in a density.
+const LARGEST_FACTORIAL: i64 = 12;
 
 /// The parametrisation that a call means.
 pub struct ChosenEntry {
-    pub entry: Entry,
+    entry: Entry,
     /// For each argument as it was typed, its place among the entry's keywords.
     places: Vec<usize>,
 }
 
-pub fn unknown_family(name: &Name) -> Failure {
+fn unknown_family(name: &Name) -> Failure {
     let spellings = catalogue::family_names().flat_map(|family| [family].into_iter().chain(catalogue::aliases(family)));
     let help = match nearest(&name.text, spellings).and_then(catalogue::family_named) {
         Some(meant) => format!("did you mean `{meant}`?"),
@@ -46,7 +48,7 @@ impl ChosenEntry {
     }
 
     /// The entry with its own keywords as its arguments.
-    pub fn parsed(entry: &Entry) -> Outcome<(FormulaLaw, ModelSyntax)> {
+    fn parsed(entry: &Entry) -> Outcome<(FormulaLaw, ModelSyntax)> {
         if let Some(Statement::Model(model)) =
             parse_program(&entry.model).pop().map(|parsed| parsed.statement).transpose()?
             && let Law::Formula(law) = &model.samples[0].law
@@ -71,23 +73,19 @@ impl ChosenEntry {
                 && argument.keyword.is_none()
                 && self.is_variance(index)
             {
-                let (family, name) = (self.entry.family, only.text);
-                let by_keyword = if law.arguments.len() == 2 {
-                    format!(", `{family}(..., sd = {name})` to estimate it itself")
-                } else {
-                    String::new()
-                };
-                return Err(Failure::new(only.span, format!("`{name}` is ambiguous here: is it the variance or the standard deviation?"))
-                    .with_help(format!(
-                        "if it is the standard deviation, write `{family}(..., {name}^2)`{by_keyword}; if it is the variance, write `{} = {name}`",
-                        self.entry.keywords()[self.places[index]]
-                    )));
+                let (name, variance) = (only.text, self.entry.keywords()[self.places[index]]);
+                let by_keyword = if law.arguments.len() == 2 { format!(" or `sd = {name}`") } else { String::new() };
+                let message = format!("`{name}` is ambiguous here: is it the variance or the standard deviation?");
+                let help = format!(
+                    "for the standard deviation, write `{name}^2`{by_keyword}; for the variance, `{variance} = {name}`"
+                );
+                return Err(Failure::new(only.span, message).with_help(help));
             }
         }
         Ok(())
     }
 
-    /// The block, and the statement `X ~ Family(arguments)` as it is shown.
+    /// The block, and `Family(arguments)` as it is shown.
     pub fn expand(
         &self,
         law: &NamedLaw,
@@ -119,6 +117,7 @@ impl ChosenEntry {
         let (keywords, mut shown) = (self.entry.keywords(), Vec::new());
         for (argument, &place) in law.arguments.iter().zip(&self.places) {
             let form = Resolver::new(&names.scope, source).form_and_value(&argument.value)?.0;
+            let form = names.with_values_folded(form);
             scope.bind(keywords[place], Binding::Fixed(form.clone()));
             shown.push(if argument.keyword.is_some() { Form::words(keywords[place]).equals(form) } else { form });
         }
@@ -134,15 +133,27 @@ impl ChosenEntry {
         {
             return Err(self.broken_need(law, &model.space[broken], &scope).unwrap_or_else(in_call));
         }
-        let (written, density) = resolver().form_and_value(&formula.body).map_err(in_call)?;
+        let (written, density) = self.density(&formula, &scope).map_err(in_call)?;
         let support = conditions(&model.samples[0].support).map_err(in_call)?;
         let block = names.block(index, "f", measure_of(formula.kind, &support), tidy(written), density);
         let censored_by = names.samples[index].censored_by.clone();
-        let drawn = Form::random(Form::tuple(variables)).linked(Link::Distributed, Form::words(family).at(shown));
+        let drawn = Form::words(family).at(shown);
         Ok((
             DraftBlock { block, origin: Origin::Catalogue(needs), support, truncation: Vec::new(), censored_by },
             drawn,
         ))
+    }
+
+    fn density(&self, formula: &FormulaLaw, scope: &Scope) -> Outcome<(Form, Expr)> {
+        let is_large =
+            |form: &Form| form.lower().and_then(|total| total.as_i64()).is_some_and(|total| total > LARGEST_FACTORIAL);
+        if self.entry.family == catalogue::MULTINOMIAL
+            && matches!(scope.binding("trials"), Some(Binding::Fixed(total)) if is_large(total))
+        {
+            let by_stages = catalogue::multinomial_by_stages(formula.variables.len());
+            return Resolver::new(scope, &by_stages).form_and_value(&parse_expression(&by_stages)?);
+        }
+        Resolver::new(scope, &self.entry.model).form_and_value(&formula.body)
     }
 
     fn broken_need(&self, law: &NamedLaw, need: &Node, scope: &Scope) -> Outcome<Failure> {
@@ -203,10 +214,7 @@ fn wrong_arguments(law: &NamedLaw, entries: &[Entry], span: Span) -> Failure {
     };
     let usage = |(index, entry): (usize, &Entry)| match index {
         0 => format!("`{}`", entry.usage()),
-        _ => format!(
-            "`{family}({})`",
-            entry.keywords().iter().map(|keyword| format!("{keyword} = ...")).collect::<Vec<_>>().join(", ")
-        ),
+        _ => format!("`{}`", entry.usage_by_keyword()),
     };
     failure.with_help(format!("write {}", entries.iter().enumerate().map(usage).collect::<Vec<_>>().join(" or ")))
 }

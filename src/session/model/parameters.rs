@@ -11,6 +11,7 @@ use crate::syntax::{Span, is_greek_letter, nearest};
 /// An argument of a named distribution.
 struct Argument<'a> {
     node: &'a Node,
+    index: usize,
     is_variance: bool,
 }
 
@@ -24,10 +25,11 @@ pub fn parameters_of(
     for (sample, entry) in syntax.samples.iter().zip(entries) {
         if let (Law::Named(law), Some(entry)) = (&sample.law, entry) {
             let with_role = law.arguments.iter().enumerate();
-            arguments.extend(
-                with_role
-                    .map(|(index, argument)| Argument { node: &argument.value, is_variance: entry.is_variance(index) }),
-            );
+            arguments.extend(with_role.map(|(index, argument)| Argument {
+                node: &argument.value,
+                index,
+                is_variance: entry.is_variance(index),
+            }));
         }
     }
     let finder = Finder {
@@ -66,6 +68,14 @@ pub fn parameters_of(
             }
         }
     }
+    // Across samples, the means come before a shared variance.
+    let place = |span: &Span| {
+        arguments
+            .iter()
+            .find(|argument| argument.node.span.to(*span) == argument.node.span)
+            .map_or(0, |argument| argument.index)
+    };
+    parameters.sort_by_key(|(_, span)| place(span));
     Ok(parameters)
 }
 

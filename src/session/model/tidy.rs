@@ -31,11 +31,13 @@ pub fn tidy(form: Form) -> Form {
     }
 }
 
-/// The number of names and numbers that are written, with a fraction inside a fraction counting extra.
+/// The number of names and numbers that are written, with long numbers and nested fractions counting extra.
 fn weight(form: &Form) -> usize {
     let is_fraction = |form: &Form| usize::from(matches!(form, Form::Quotient(..)));
     match form {
-        Form::Sum(parts) | Form::Product(parts) => parts.iter().map(weight).sum(),
+        Form::Sum(parts) => parts.iter().map(weight).sum(),
+        Form::Product(parts) => parts.iter().map(weight).chain(parts.iter().skip(1).map(is_fraction)).sum(),
+        Form::Number(number) => 1 + number.bits() as usize / 8,
         Form::Call(_, parts) => parts.iter().map(weight).sum::<usize>() + 1,
         Form::Quotient(above, below) => weight(above) + weight(below) + is_fraction(above) + is_fraction(below),
         Form::Power(base, exponent) => weight(base) + weight(exponent),

@@ -81,12 +81,17 @@ const FUNCTIONS: &[(&[&str], &str, Meaning)] = &[
     (&["integral"], "f, x, a, b", Meaning::Integral),
     (&["series", "sum"], "f, x, a, b", Meaning::Series),
     (&["diff"], "f, x, ...", Meaning::Derivative),
-    (&["E", "Var", "var", "SD", "sd"], "X", Meaning::Operator),
-    (&["Cov", "cov", "Corr"], "X, Y", Meaning::Operator),
+    (&["E"], "X", Meaning::Operator),
+    (&["Var", "var"], "X", Meaning::Operator),
+    (&["SD", "sd"], "X", Meaning::Operator),
+    (&["Cov", "cov"], "X, Y", Meaning::Operator),
+    (&["Corr"], "X, Y", Meaning::Operator),
     (&["P", "Pr"], "condition, ...", Meaning::Operator),
     (&["quantile"], "X, p", Meaning::Operator),
-    (&["bias", "mse", "Bias", "MSE"], "T", Meaning::Operator),
-    (&["mle", "mom", "hat"], "theta", Meaning::Operator),
+    (&["bias", "Bias"], "T", Meaning::Operator),
+    (&["mse", "MSE"], "T", Meaning::Operator),
+    (&["mle", "hat"], "theta", Meaning::Operator),
+    (&["mom"], "theta", Meaning::Operator),
 ];
 
 /// The highest order of derivative that may be asked for.
@@ -102,6 +107,11 @@ fn one_plus(term: Form) -> Form {
 
 pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.iter().flat_map(|(spellings, ..)| spellings.iter().copied()).chain(["cases"])
+}
+
+/// `log(x)`, for each function under its first spelling.
+pub fn function_usages() -> impl Iterator<Item = String> {
+    FUNCTIONS.iter().map(|(spellings, arguments, _)| format!("{}({arguments})", spellings[0]))
 }
 
 pub fn constant_named(name: &str) -> Option<Constant> {
@@ -192,7 +202,10 @@ impl Resolver<'_> {
                     .with_help("give one first, such as `X ~ Poisson(lambda)`"));
             }
             (None, _, []) => {
-                return Err(Failure::new(span, "a model is for one observation, so nothing in it runs over the sample"));
+                return Err(Failure::new(
+                    span,
+                    "a model is for one observation, so nothing in it runs over the sample",
+                ));
             }
             _ => match samples
                 .iter()

@@ -8,7 +8,7 @@ mod products;
 mod scope;
 mod uses;
 
-pub use functions::built_in_names;
+pub use functions::{built_in_names, function_usages};
 pub use scope::{Binding, Scope};
 pub use uses::{NameUse, names_in};
 

@@ -7,7 +7,7 @@ use crate::derivation::{Form, Text};
 use crate::expr::{Aggregate, Role, Symbol};
 use crate::session::{Failure, Outcome};
 use crate::syntax::ast::{Name, Node};
-use crate::syntax::{Span, is_greek_letter, nearest};
+use crate::syntax::{CLAUSE_WORDS, Span, is_greek_letter, nearest};
 
 /// A declared name with an ending that gives it a further meaning.
 enum Derived<'a> {
@@ -142,7 +142,7 @@ impl<'a> Resolver<'a> {
             format!("write `{stem}_1`, `{stem}_2` for single observations, and `{stem}_(n)` for the largest").into()
         } else if let Some(factors) = as_product(name, &declared) {
             format!("for a product, leave a space: `{}`", factors.join(" ")).into()
-        } else if let Some(meant) = nearest(name, declared.iter().copied()) {
+        } else if let Some(meant) = nearest(name, declared.iter().chain(CLAUSE_WORDS).copied()) {
             format!("did you mean `{meant}`?").into()
         } else {
             let listed = Text::listing(declared.iter().take(MOST_NAMES_LISTED).map(|name| format!("`{name}`")));

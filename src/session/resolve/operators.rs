@@ -169,7 +169,8 @@ impl<'a> Resolver<'a> {
             subjects.pop_if(|last| matches!(last.kind, NodeKind::Given { .. }))
         {
             subjects.push(*subject);
-            givens = conditions;
+            let members = |given: Node| if let NodeKind::List(items) = given.kind { items } else { vec![given] };
+            givens = conditions.into_iter().flat_map(members).collect();
         }
         let operator = match word {
             "E" => Operator::Expectation,

@@ -59,10 +59,11 @@ impl Resolver<'_> {
 
     pub(super) fn product(&mut self, factors: &[Factor]) -> Outcome<Form> {
         let mut fractions = Fractions::default();
-        for (index, factor) in factors.iter().enumerate() {
-            if let Some(call) = self.call_without_brackets(&factor.node, &factors[index + 1..])? {
+        let mut rest = factors;
+        while let [factor, later @ ..] = rest {
+            rest = later;
+            if let Some(call) = self.call_without_brackets(factor, &mut rest)? {
                 fractions.push(factor.join, self.form(&call)?);
-                break;
             } else if self.hides_product(&factor.node) {
                 for (position, part) in self.detach(factor.node.clone()).iter().enumerate() {
                     fractions.push(if position == 0 { factor.join } else { Join::Juxtapose }, self.form(part)?);
@@ -74,29 +75,32 @@ impl Resolver<'_> {
         Ok(fractions.finish())
     }
 
-    /// `n log theta` and `Σ x^2`, where the rest of the product is the argument.
-    fn call_without_brackets(&self, node: &Node, rest: &[Factor]) -> Outcome<Option<Node>> {
-        let (NodeKind::Name(word), [first, .., last] | [first @ last]) = (&node.kind, rest) else { return Ok(None) };
-        if first.join != Join::Juxtapose || !takes_bare_argument(word) || self.is_declared(word) {
+    /// `n log theta` and `Σ x^2`. The argument is taken from `rest`, and runs up to the next `Σ`.
+    fn call_without_brackets(&self, function: &Factor, rest: &mut &[Factor]) -> Outcome<Option<Node>> {
+        let NodeKind::Name(word) = &function.node.kind else { return Ok(None) };
+        let is_followed = rest.first().is_some_and(|next| next.join == Join::Juxtapose);
+        if !is_followed || !takes_bare_argument(word) || self.is_declared(word) {
             return Ok(None);
         }
-        let (span, extent) = (node.span.to(last.node.span), first.node.span.to(last.node.span));
-        // A sum is linear, so a later factor that is the same for every row may stand inside it or out.
-        let is_linear = word == "sum" && rest.iter().all(|factor| !self.mentions_sum(&factor.node));
-        let is_one_factor = rest.len() == 1 && !self.hides_product(&first.node);
+        let is_sum = |factor: &&Factor| matches!(&factor.node.kind, NodeKind::Name(word) if word == "sum");
+        let argument;
+        (argument, *rest) = rest.split_at(1 + rest[1..].iter().take_while(|factor| !is_sum(factor)).count());
+        let (first, last) = (&argument[0].node, &argument[argument.len() - 1].node);
+        let (span, extent) = (function.node.span.to(last.span), first.span.to(last.span));
+        // A sum is linear, so a later factor may stand inside it or out, unless the sum is itself a divisor.
+        let is_one_run = argument.iter().all(|factor| factor.join == Join::Juxtapose);
+        let is_linear = word == "sum" && (function.join != Join::Divide || is_one_run);
+        let is_nested = matches!(&argument[0].node.kind, NodeKind::Name(inner) if takes_bare_argument(inner));
+        let is_one_factor = (argument.len() == 1 && !self.hides_product(first)) || (is_nested && argument.len() == 2);
         if !is_one_factor && !is_linear {
-            let (short, long) = (first.node.span.text(self.source), extent.text(self.source));
-            return Err(Failure::new(span, format!("without brackets it is ambiguous where `{word}` ends")).with_help(
-                format!("write `{word}({short}){}` or `{word}({long})`", &long[short.len().min(long.len())..]),
-            ));
+            let (short, long) = (first.span.text(self.source), extent.text(self.source));
+            let after = long.strip_prefix(short).unwrap_or_default();
+            return Err(Failure::new(span, format!("without brackets it is ambiguous where `{word}` ends"))
+                .with_help(format!("write `{word}({short}){after}` or `{word}({long})`")));
         }
-        let argument = Node { kind: NodeKind::Product(rest.to_vec()), span: extent };
-        let name = Name { text: word.clone(), span: node.span };
-        Ok(Some(Node { kind: NodeKind::Apply { name, arguments: vec![argument] }, span }))
-    }
-
-    fn mentions_sum(&self, node: &Node) -> bool {
-        matches!(&node.kind, NodeKind::Name(word) if word == "sum")
+        let arguments = vec![Node { kind: NodeKind::Product(argument.to_vec()), span: extent }];
+        let name = Name { text: word.clone(), span: function.node.span };
+        Ok(Some(Node { kind: NodeKind::Apply { name, arguments }, span }))
     }
 }
 

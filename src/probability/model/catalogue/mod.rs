@@ -3,7 +3,7 @@
 const FILE: &str = include_str!("distributions.lik");
 
 /// The families that take any number of probabilities, whose models are written out on demand.
-const MULTINOMIAL: &str = "Multinomial";
+pub const MULTINOMIAL: &str = "Multinomial";
 const CATEGORICAL: &str = "Categorical";
 
 /// Other spellings of a keyword. They apply where a family has the second and not the first.
@@ -47,6 +47,11 @@ impl Entry {
         let keywords = self.keywords();
         let respelt = KEYWORD_SPELLINGS.iter().filter(|(written, _)| *written == keyword).map(|(_, meant)| *meant);
         [keyword].into_iter().chain(respelt).find_map(|wanted| keywords.iter().position(|own| *own == wanted))
+    }
+
+    /// `Gamma(shape = ..., scale = ...)`
+    pub fn usage_by_keyword(&self) -> String {
+        format!("{}({} = ...)", self.family, self.keywords().join(" = ..., "))
     }
 
     /// `Gamma(shape, rate)`
@@ -105,9 +110,13 @@ fn probabilities(cells: usize) -> (String, String) {
 
 fn multinomial(cells: usize) -> String {
     let (names, space) = probabilities(cells);
-    let left_for = |cell: usize| format!("trials{}", joined(cell - 1, "", |i| format!(" - x{i}")));
+
     let range = |i| {
-        if i < cells { format!("x{i} in {{0, 1, ..., {}}}", left_for(i)) } else { format!("x{i} = {}", left_for(i)) }
+        if i < cells {
+            format!("x{i} in {{0, 1, ..., {}}}", trials_left_for(i))
+        } else {
+            format!("x{i} = {}", trials_left_for(i))
+        }
     };
     format!(
         "pmf f({}; trials, {names}) = trials!/({}) {} for {} where trials in {{1, 2, ...}}, {space}",
@@ -116,6 +125,16 @@ fn multinomial(cells: usize) -> String {
         joined(cells, " ", |i| format!("p{i}^x{i}")),
         joined(cells, ", ", range),
     )
+}
+
+/// The multinomial coefficient as binomial ones, for a total whose factorial would be a huge number.
+pub fn multinomial_by_stages(cells: usize) -> String {
+    let choose = |cell: usize| format!("binom({}, x{cell})", trials_left_for(cell));
+    format!("{} {}", joined(cells - 1, " ", choose), joined(cells, " ", |i| format!("p{i}^x{i}")))
+}
+
+fn trials_left_for(cell: usize) -> String {
+    format!("trials{}", joined(cell - 1, "", |i| format!(" - x{i}")))
 }
 
 fn categorical(cells: usize) -> String {

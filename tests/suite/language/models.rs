@@ -1,0 +1,102 @@
+//! Models: their supports, their spaces and their echoes.
+
+use crate::support::{run, snapshot};
+
+#[track_caller]
+fn listed(model: &str, pointer: &str) -> String {
+    let result = run(model).result();
+    let parts: Vec<&str> =
+        result.pointer(pointer).unwrap().as_array().unwrap().iter().map(|part| part.as_str().unwrap()).collect();
+    parts.join(", ")
+}
+
+#[test]
+fn a_space_that_is_left_out_is_worked_out() {
+    for (model, space) in [
+        ("pmf f(x; lambda) = exp(-lambda) lambda^x / x!", "lambda > 0"),
+        ("pmf f(x; p) = p(1-p)^(x-1), x = 1, 2, ...", "0 < p, p < 1"),
+        ("pdf f(x; t) = (1 + t x)/2 for -1 <= x <= 1", "-1 < t, t < 1"),
+        ("pdf f(x; t) = (t + 1) x^t for 0 < x < 1", "t > -1"),
+        ("pdf f(x; a) = (a - 2) x^(1 - a) for x > 1", "a > 2"),
+        ("pdf f(x; s) = x/s^2 exp(-x^2/(2 s^2)) for x > 0", "s > 0"),
+        ("pdf f(x; t) = exp(-(x - t)^2/2)/sqrt(2 pi)", ""),
+        ("pdf f(x; a, b) = 1/(b - a) for a < x < b", "b > a"),
+        ("pdf f(x; p, a, b) = p a exp(-a x) + (1 - p) b exp(-b x) for x > 0", "0 < p, p < 1, a > 0, b > 0"),
+        ("pmf f(x; p, q) = cases(p if x = 1, q if x = 2, 1 - p - q if x = 3)", "0 < p, p < 1, 0 < q, q < 1 - p"),
+        ("pmf f(x; N) = 1/N for x = 1, ..., N", "N >= 1"),
+        ("likelihood L(t) = t^a (1 - t)^b known a, b", "0 < t, t < 1"),
+        ("X ~ Bernoulli(exp(eta)/(1 + exp(eta)))", ""),
+        ("X ~ Bernoulli(p) where p <= 1/2", "0 < p, p <= 1/2"),
+        ("X ~ Bernoulli(p) where 0 <= p <= 1", "0 <= p, p <= 1"),
+        ("X ~ Exp(1/t)", "t > 0"),
+        ("X ~ U(t, 2t)", "t > 0"),
+        ("Y ~ Poisson(beta t) given t > 0", "beta > 0"),
+    ] {
+        assert_eq!(listed(model, "/space"), space, "{model}");
+    }
+}
+
+#[test]
+fn a_support_is_read_from_wherever_it_is_stated() {
+    for (model, support) in [
+        ("pdf f(x; t) = cases(1/t if 0 < x < t, 0 otherwise)", "0 < x, x < t"),
+        ("pdf f(x; t) = 1/t if 0 < x < t, 0 otherwise", "0 < x, x < t"),
+        ("pdf f(x; t) = cases(0 if x < 0, t exp(-t x) otherwise)", "x >= 0"),
+        ("pdf f(x; t) = t e^(-t x) I(x > 0)", "x > 0"),
+        ("pdf f(x; t) = t e^(-t x), x > 0, t > 0", "x > 0"),
+        ("pdf f(x; t) = 1/(2 t) for |x| < t", "-t < x, x < t"),
+        ("pdf f(x, y; t) = 1/(pi t^2) for x^2 + y^2 <= t^2 where t > 0", "x^2 + y^2 <= t^2"),
+        ("pdf f(x, y; t) = 2/t^2 for 0 < y < x < t", "0 < x, x < t, 0 < y, y < x"),
+        ("cdf F(x; a) = cases(0 if x < 0, x^a if x <= 1, 1 otherwise)", "0 <= x, x <= 1"),
+    ] {
+        assert_eq!(listed(model, "/samples/0/support"), support, "{model}");
+    }
+}
+
+#[test]
+fn a_squared_variance_is_the_parameter() {
+    for (model, parameters) in [
+        ("X ~ Normal(mu, sigma^2)", "mu, sigma^2"),
+        ("X ~ Normal(mu, sd = sigma)", "mu, sigma"),
+        ("X ~ Normal(theta, theta^2) where theta > 0", "theta"),
+        ("X ~ Normal(mu, sigma^2) known mu", "sigma^2"),
+        ("X ~ N(mu, s^2) size m also Y ~ N(nu, s^2)", "mu, nu, s^2"),
+        ("X ~ Bernoulli(pi)", "pi"),
+        ("X ~ Uniform(theta, 2 pi)", "theta"),
+        ("Y ~ Poisson(beta(1 + t_i)) given t_i > 0", "beta"),
+    ] {
+        assert_eq!(listed(model, "/parameters"), parameters, "{model}");
+    }
+}
+
+#[test]
+fn derived_densities_are_right() {
+    for (model, density) in [
+        ("pdf f(x; t) propto x^2 exp(-t x) for x > 0", "t^3 x^2 exp(-t x)/2"),
+        ("pmf f(x; t) propto t^x for x in {1, 2, 3}", "t^x/(t + t^2 + t^3)"),
+        ("cdf F(x; t) = 1 - (1 + x)^(-t) for x > 0", "t (1 + x)^(-t - 1)"),
+        ("cdf F(x; t) = 1 - (1 - t)^x for x in {1, 2, ...}", "t (1 - t)^(x - 1)"),
+        ("X ~ Poisson(t) truncated to x != 0", "t^x/(x! (exp(t) - 1))"),
+        ("X ~ Normal(t, 1) truncated to X > 0", "exp(-(x - t)^2/2)/(sqrt(2 pi) Phi(t))"),
+        ("X ~ Exp(t) truncated to 1 < x < 3", "t exp(-t x)/(exp(-t) - exp(-3 t))"),
+    ] {
+        run(model).assert_formula("/samples/0/density", density, &[("t", &[0.4]), ("x", &[2.0])]);
+    }
+}
+
+#[test]
+fn the_echo_states_the_whole_model() {
+    let models = "
+X_1, ..., X_n ~ iid N(theta, 1)
+pmf f(x; theta) = binom(x-1, r-1) theta^r (1-theta)^(x-r) for x in {r, r+1, ...} known r = 5
+Y ~ Binomial(n, exp(-theta v)) known n, v > 0 once
+Y ~ Normal(alpha + beta t, sigma^2) given t
+X ~ Poisson(lambda) size m also Y ~ Poisson(rho lambda) size n
+T ~ Exponential(lambda) censored by d
+X ~ Poisson(lambda) truncated to x >= 1
+(A, B, C) ~ Multinomial(n, p^2, 2 p (1-p), (1-p)^2) known n once
+pdf f(x; theta) propto x^2 exp(-theta x) for x > 0
+cdf F(x; a) = 1 - (1 + x)^(-a) for x > 0
+likelihood L(theta) = theta^a (1 - theta)^b known a, b > 0";
+    snapshot("model_echoes", &run(models).text());
+}
