@@ -5,8 +5,10 @@ use super::window::{Window, ends_of};
 use crate::algebra::Facts;
 use crate::derivation::plot::{Marks, Plot, Series};
 use crate::derivation::{Form, Report, Text, Value};
-use crate::expr::{Expr, Head, Role, Symbol};
+use crate::expr::{Expr, Role, Symbol};
+use crate::inference::fit::{Data, Formulas};
 use crate::numeric::evaluate::Point;
+use crate::probability::model::Model;
 use crate::text;
 
 /// How much of an endless domain is shown when no range is given.
@@ -19,17 +21,33 @@ pub struct Plotted {
     pub condition: Expr,
 }
 
-/// `known` holds what the data have fixed.
-pub fn expressions(all: &[Plotted], window: &Window, facts: &Facts, known: &Point) -> Result<Report, Text> {
-    let mut point = known.clone();
-    window.values.iter().for_each(|(symbol, value)| point.set(symbol, *value));
-    let variable = variable(all, window, &point)?;
-    let outside = window
-        .values
-        .iter()
-        .find(|(symbol, _)| point.holds(&facts.domain(symbol).contains(&symbol.expr())) == Some(false));
-    if let Some((symbol, _)) = outside {
-        return Err(text!("the model needs {}", Form::membership(&symbol.expr(), &facts.domain(symbol))));
+pub fn expressions(
+    all: &[Plotted],
+    window: &Window,
+    model: Option<&Model>,
+    data: Option<&Data>,
+) -> Result<Report, Text> {
+    let free = Facts::default();
+    let facts = model.map_or(&free, |model| model.context.facts());
+    let mut point = data.map(Data::point).unwrap_or_default();
+    window.fix(&mut point, facts)?;
+    let sample = model.zip(data.filter(|data| data.has_observations()));
+    if let Some(plotted) = all.iter().find(|plotted| plotted.value.has_aggregate() && sample.is_none()) {
+        return Err(text!("{} depends on the sample, and there are no data to work it out from", &plotted.shown));
+    }
+    let variable = variable(all, window, &point, sample.is_some())?;
+    let value_at = |plotted: &Plotted, x: f64| match sample.filter(|_| plotted.value.has_aggregate()) {
+        None => point.value_with(&plotted.value, &variable, x),
+        Some((model, data)) => {
+            let parameter = |own: &Symbol| if *own == variable { x } else { point.get(own).unwrap_or(f64::NAN) };
+            let parameters: Vec<f64> = model.parameters.iter().map(parameter).collect();
+            Formulas::evaluate(model, std::slice::from_ref(&plotted.value), &parameters, data)[0]
+        }
+    };
+    let is_varied = |symbol: &Symbol| !symbol.is_parameter() && (*symbol == variable || window.value(symbol).is_some());
+    let statistics = all.iter().filter(|plotted| plotted.value.has_aggregate());
+    if let Some(symbol) = statistics.flat_map(|plotted| plotted.value.symbols()).find(is_varied) {
+        return Err(text!("a formula in the data takes {} from the data; only parameters can be varied", &symbol));
     }
     let domain = facts.domain(&variable);
     let usual = match ends_of(&domain, &point) {
@@ -42,11 +60,7 @@ pub fn expressions(all: &[Plotted], window: &Window, facts: &Facts, known: &Poin
     let curve = |plotted: &Plotted| -> Result<Curve, Text> {
         let height = |x: f64| {
             let fails = |condition: &Expr| point.value_with(condition, &variable, x) == 0.0;
-            if fails(&inside) || fails(&plotted.condition) {
-                f64::NAN
-            } else {
-                point.value_with(&plotted.value, &variable, x)
-            }
+            if fails(&inside) || fails(&plotted.condition) { f64::NAN } else { value_at(plotted, x) }
         };
         let curve = match domain.is_discrete() {
             true => whole_places(range).into_iter().map(|x| (x, height(x))).collect(),
@@ -80,12 +94,11 @@ pub fn expressions(all: &[Plotted], window: &Window, facts: &Facts, known: &Poin
 }
 
 /// The symbol that was given a range, or else the only one without a value.
-fn variable(all: &[Plotted], window: &Window, point: &Point) -> Result<Symbol, Text> {
-    let over_sample = |e: &Expr| matches!(e.head(), Head::Over(..)) && point.value(e).is_nan() && !e.has_parameter();
-    if let Some(plotted) = all.iter().find(|plotted| plotted.value.any(&over_sample)) {
-        return Err(text!("{} depends on the sample, and there are no data to work it out from", &plotted.shown));
-    }
+fn variable(all: &[Plotted], window: &Window, point: &Point, has_sample: bool) -> Result<Symbol, Text> {
     let mut unset: Vec<Symbol> = all.iter().flat_map(|plotted| plotted.value.symbols()).collect();
+    unset.retain(|symbol| {
+        !(has_sample && symbol.row_of().is_some() && all.iter().all(|plotted| plotted.value.free_block().is_none()))
+    });
     unset
         .retain(|symbol| point.get(symbol).is_none() && window.range(symbol).is_none() && symbol.role() != Role::Dummy);
     unset.sort();

@@ -1,6 +1,7 @@
 //! The ranges and fixed values that follow `for` in a `plot` statement.
 
-use crate::derivation::Text;
+use crate::algebra::Facts;
+use crate::derivation::{Form, Text};
 use crate::expr::{Domain, Expr, Relation, Symbol};
 use crate::numeric::evaluate::Point;
 use crate::text;
@@ -45,6 +46,18 @@ impl Window {
         Ok(())
     }
 
+    /// Sets the given values, which must be ones that the model allows.
+    pub fn fix(&self, point: &mut Point, facts: &Facts) -> Result<(), Text> {
+        self.values.iter().for_each(|(symbol, value)| point.set(symbol, *value));
+        for (symbol, _) in &self.values {
+            let (value, domain) = (symbol.expr(), facts.domain(symbol));
+            if point.holds(&domain.contains(&value)) == Some(false) {
+                return Err(text!("the model needs {}", Form::membership(&value, &domain)));
+            }
+        }
+        Ok(())
+    }
+
     pub fn value(&self, symbol: &Symbol) -> Option<f64> {
         self.values.iter().find(|(own, _)| own == symbol).map(|entry| entry.1)
     }
@@ -66,8 +79,7 @@ impl Window {
 
     /// "n = 10 and θ = 2".
     pub fn described_values(&self) -> Text {
-        let described =
-            |(symbol, value): &(Symbol, f64)| crate::derivation::Form::from(symbol).equals(super::rounded(*value));
+        let described = |(symbol, value): &(Symbol, f64)| Form::from(symbol).equals(super::rounded(*value));
         Text::listing(self.values.iter().map(described))
     }
 }
