@@ -1,1 +1,98 @@
-//! Tests of marking.
+//! `check`: verdicts, their grounds, and the slips that are named.
+
+use crate::support::{run, snapshot};
+
+const POISSON: &str = "X ~ Poisson(lambda)";
+const NORMAL: &str = "X ~ Normal(mu, sigma^2) where sigma > 0";
+
+#[track_caller]
+fn verdicts(model: &str, right: &[&str], wrong: &[&str]) {
+    for (claims, expected) in [(right, "right"), (wrong, "wrong")] {
+        for claim in claims {
+            assert_eq!(run(&format!("{model}\ncheck {claim}")).result()["verdict"], expected, "{model}: {claim}");
+        }
+    }
+}
+
+#[test]
+fn a_proof_is_told_from_numerical_agreement() {
+    assert_eq!(run("check (a + b)^2 = a^2 + 2 a b + b^2").result()["proved"], true);
+    let numerical = run("check atan(x) + atan(1/x) = sign(x) pi/2");
+    assert_eq!(numerical.result()["proved"], false);
+    assert!(numerical.text().contains("50 digits"));
+}
+
+#[test]
+fn near_misses_are_wrong() {
+    verdicts("", &["0.1 + 0.2 = 0.3"], &["exp(pi sqrt(163)) = 640320^3 + 744", "sin(x)^2 + cos(x)^2 = 1 + 1/10^40", "sqrt(x^2) = x"]);
+}
+
+#[test]
+fn only_what_is_free_of_the_parameters_may_be_dropped() {
+    verdicts(
+        POISSON,
+        &["loglik = sum(x) log(lambda) - n lambda", "likelihood = lambda^sum(x) exp(-n lambda)"],
+        &["loglik = sum(x) log(lambda)", "likelihood = -lambda^sum(x) exp(-n lambda)", "score = sum(x)/lambda - n + 1"],
+    );
+}
+
+#[test]
+fn an_indicator_must_be_the_right_one() {
+    verdicts(
+        "X ~ Uniform(0, theta)",
+        &["likelihood = 1/theta^n", "likelihood = ind(max(x) <= theta)/theta^n"],
+        &["likelihood = ind(min(x) <= theta)/theta^n"],
+    );
+}
+
+#[test]
+fn entries_of_vectors_and_matrices_are_marked() {
+    verdicts(
+        NORMAL,
+        &["mle = (xbar, mean(x^2) - xbar^2)", "mle(sigma^2) = mean((x - mu)^2)", "hessian(mu, sigma^2) = -sum(x - mu)/sigma^4"],
+        &["mle = (xbar, sum((x - xbar)^2)/(n - 1))", "score(mu) = sum(x - mu)"],
+    );
+    assert!(run(&format!("{NORMAL}\ncheck score = 0")).errors()[0].contains("score(mu)"));
+}
+
+#[test]
+fn estimates_without_one_closed_form_are_marked() {
+    verdicts("pdf f(x; t) = exp(-|x - t|)/2", &["mle = median(x)"], &["mle = xbar"]);
+    verdicts("pdf f(x; t) = 1/(pi (1 + (x - t)^2))", &[], &["mle = xbar"]);
+    verdicts("X ~ Normal(mu, 1) where mu >= 0", &["mle = (xbar + |xbar|)/2"], &["mle = xbar"]);
+    verdicts("X ~ Gamma(a, b)", &["mle(b) = a/xbar", "mle(a/b) = xbar"], &["mle(b) = xbar/a", "mle(a) = xbar^2/mean((x - xbar)^2)"]);
+}
+
+#[test]
+fn slips_are_named() {
+    for (claim, slip) in [
+        ("score = n - sum(x)/lambda", "sign is wrong"),
+        ("score = x/lambda - 1", "one observation"),
+        ("score = sum(x)/lambda", "-n is missing"),
+        ("loglik = sum(x) log(lambda) - lambda", "lost a factor n"),
+        ("hessian = -2 sum(x)/lambda^2", "factor 2 too many"),
+        ("mle = 1/xbar", "upside down"),
+        ("sum(x^2) = sum(x)^2", "not the same"),
+    ] {
+        let result = run(&format!("{POISSON}\ncheck {claim}")).result();
+        assert!(result["slip"].as_str().is_some_and(|named| named.contains(slip)), "{claim}: {result}");
+    }
+}
+
+#[test]
+fn a_chain_names_its_first_bad_link() {
+    assert_eq!(run(&format!("{POISSON}\ncheck mle = sum(x)/n = xbar/n = 0")).result()["link"], 2.0);
+}
+
+#[test]
+fn the_marking_reads_well() {
+    let script = "X ~ Exponential(mean = theta)
+check loglik = -n (log(theta) + xbar/theta)
+check score = -n/theta - sum(x)/theta^2
+check hessian = n/theta^2 - 2 sum(x)/theta^3 = (n - 2 sum(x))/theta^3
+X ~ Poisson(lambda)
+check loglik = sum(x) log(lambda) - n lambda
+pdf f(x; theta) = 1/(pi (1 + (x - theta)^2))
+check mle = xbar";
+    snapshot("marking", &run(script).text());
+}

@@ -86,7 +86,7 @@ impl Precision<'_> {
             return Some(if order % 2 == 1 { size } else { -size });
         }
         let (passed, far) = self.shifted(z)?;
-        let large = self.ln(&far)? - (&one / &far >> 1) - self.tail(one.clone(), &one, &far) / &far;
+        let large = self.ln(&far)? - ((&one / &far) >> 1) - self.tail(one.clone(), &one, &far) / &far;
         Some(passed.iter().fold(large, |value, z| value - &one / z))
     }
 
