@@ -3,7 +3,7 @@
 use super::precise::{Precision, Real, to_f64};
 use crate::algebra::Context;
 use crate::expr::Expr;
-use crate::inference::sufficiency::sampler::{Grain, Sampler, rows_needed};
+use crate::inference::sufficiency::sampler::{Grain, Sampler, is_unevaluated, rows_needed};
 use crate::numeric::evaluate::Point;
 use dashu_float::ops::Abs;
 
@@ -81,7 +81,8 @@ pub fn compare(context: &Context, left: &Expr, right: &Expr, points: &[Point]) -
         }
     }
     match unexplained.as_slice() {
-        [] if agreed >= PRECISE_POINTS / 2 => Comparison::Equal(Evidence::HighPrecision),
+        // With no integral in it, a suspect that has no precise value is a pole, such as 1/x at 0.
+        rest if agreed >= PRECISE_POINTS / 2 && (rest.is_empty() || !gap.any(&is_unevaluated)) => Comparison::Equal(Evidence::HighPrecision),
         [] if defined.len() >= PRECISE_POINTS / 2 && !context.budget().is_spent() => Comparison::Equal(Evidence::DoublePrecision),
         [first, ..] if agreed == 0 && 2 * suspects.len() > defined.len() => {
             Comparison::Different(example(first, first.value(right) - first.value(left)))

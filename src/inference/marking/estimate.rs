@@ -1,7 +1,8 @@
 //! Marking a maximum likelihood estimate, also where there is no closed form to hold it against.
 
 use super::comparison::{Comparison, Evidence, compare, points};
-use super::mark::{Leeway, Mark, Verdict, place};
+use super::mark::{Leeway, Mark, Verdict, place, place_of_data};
+use super::optimum::against_numerical_maximum;
 use crate::algebra::Context;
 use crate::derivation::{Form, Link, Step};
 use crate::expr::{Expr, Symbol};
@@ -64,7 +65,8 @@ fn within(context: &Context, ranges: &[(Symbol, Expr, Expr)], target: &Expr, giv
 fn by_score(problem: &Problem, context: &Context, targets: &[Expr], given: &[Expr], known: &[(Symbol, Expr)]) -> Mark {
     let undecided = || Mark::new(Verdict::Undecided, "There is no closed form to compare with, and the score equations do not settle it.".into());
     let claimed = targets.iter().zip(given).map(|(target, given)| Some((target.as_symbol()?.clone(), given.clone())));
-    let Some(mut claimed) = claimed.collect::<Option<Vec<_>>>() else { return undecided() };
+    let by_search = || against_numerical_maximum(problem, context, targets, given).unwrap_or_else(undecided);
+    let Some(mut claimed) = claimed.collect::<Option<Vec<_>>>() else { return by_search() };
     let always = Expr::boolean(true);
     if let [(symbol, value)] = claimed.as_slice()
         && let Some((_, formula)) = known.iter().find(|(own, _)| own == symbol)
@@ -86,7 +88,7 @@ fn by_score(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
         claimed = claimed.iter().map(|(symbol, value)| (symbol.clone(), value.substitute_all(&claimed))).collect();
     }
     if claimed.len() < model.parameters.len() || claimed.iter().any(|(_, value)| value.has_parameter()) {
-        return super::optimum::against_numerical_maximum(problem, context, targets, given).unwrap_or_else(undecided);
+        return by_search();
     }
     let likelihood = problem.likelihood();
     let admissible = Expr::and(model.space.iter().chain(&likelihood.support).cloned());
@@ -142,7 +144,7 @@ fn beaten(problem: &Problem, point: &Point, rival: &Point) -> Mark {
         lines.insert(0, about(Form::primed("ell", 1), point, score));
         "It does not solve the score equation.".into()
     });
-    let data = likelihood.log.rewrite(&|e| e.as_symbol().filter(|s| s.is_parameter()).map(|s| Symbol::dummy(s.name()).expr()));
-    let lead = text!("At {} it gives {}, but another value has a larger likelihood:", place(point, &[&data]), Form::tuple(numbers(point)));
+    
+    let lead = text!("At {} it gives {}, but another value has a larger likelihood:", place_of_data(point, &likelihood.log), Form::tuple(numbers(point)));
     Mark { verdict: Verdict::Wrong, steps: vec![Step::lines(lead, lines).unasserted().answer()], slip }
 }

@@ -147,6 +147,11 @@ pub fn place(point: &Point, expressions: &[&Expr]) -> Form {
     values_at(&point, &symbols)
 }
 
+/// The same, without the parameters.
+pub fn place_of_data(point: &Point, e: &Expr) -> Form {
+    place(point, &[&e.rewrite(&|e| e.as_symbol().filter(|s| s.is_parameter()).map(|s| Symbol::dummy(s.name()).expr()))])
+}
+
 /// Whether the value is a decimal of a few digits, up to rounding.
 fn is_short(value: f64) -> bool {
     let scaled = value * 1000.0;

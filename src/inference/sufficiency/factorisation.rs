@@ -89,7 +89,7 @@ impl Factorisation {
         let h_name = Form::label("h").at(data(&problem.model));
         let factors = Step::lines(
             text!(
-                "The data meet {} only through {}, so {}, with",
+                "The factors that hold {} depend on the data only through {}, so {}, with",
                 parameters(&problem.model),
                 self.definition(),
                 Form::label("L").equals(Form::Product(vec![h_name.clone(), g_name.clone()]))

@@ -163,3 +163,12 @@ pub fn rows_needed(e: &Expr) -> usize {
     };
     e.args().iter().map(rows_needed).fold(own, usize::max)
 }
+
+pub fn is_unevaluated(e: &Expr) -> bool {
+    matches!(e.head(), Head::Integral | Head::Series)
+}
+
+/// The budget for one value at a point.
+pub fn evaluation_cost(e: &Expr) -> usize {
+    e.size() * if e.any(&is_unevaluated) { 2000 } else { 1 }
+}

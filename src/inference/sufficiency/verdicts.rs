@@ -65,7 +65,7 @@ fn sufficient(problem: &Problem, statistic: &[Expr]) -> Finding {
             };
             steps.extend(recovery(lead, statistic, &wanted, &mapping));
         }
-        steps.push(Step::say(text!("So the factor of the likelihood that holds {} depends on the data only through {}, and the factorisation criterion is met.", parameters(model), Form::label("S"))));
+        steps.push(Step::say(text!("So the factors that hold {} depend on the data only through {}, as the factorisation criterion asks.", parameters(model), Form::label("S"))));
         return Finding::new(true, steps);
     }
     let search = Search { model, same: &values_of(statistic), different: &least_values(model, least), least_rows: least_rows(statistic) };
@@ -124,7 +124,7 @@ fn minimal(problem: &Problem, statistic: &[Expr]) -> Finding {
     let coarseness = is_function_of_least(problem, statistic);
     let sufficiency = problem.sufficiency();
     match (finding.holds, coarseness.holds, sufficiency.minimal) {
-        (_, Some(false), _) => finding.holds = Some(false),
+        (_, Some(false), _) => return coarseness,
         (Some(true), Some(true), Some(true)) => finding.steps.extend(sufficiency.minimality.iter().cloned()),
         _ => return Finding { holds: None, ..finding },
     }

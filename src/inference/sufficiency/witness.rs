@@ -1,8 +1,8 @@
 //! The search for two samples that a statistic cannot tell apart, though they differ in what matters.
 
 use super::pivot::is_close;
-use super::sampler::{Grain, Sampler, rows_needed};
-use crate::expr::{Expr, Head, Symbol};
+use super::sampler::{Grain, Sampler, evaluation_cost, rows_needed};
+use crate::expr::{Expr, Symbol};
 use crate::numeric::evaluate::Point;
 use crate::probability::model::{Measure, Model};
 use nalgebra::{DMatrix, DVector};
@@ -205,9 +205,9 @@ fn is_possible(model: &Model, point: &Point) -> bool {
 /// Two values of the parameters at which the ratio of the two samples' likelihoods differs, each with the log of that ratio.
 pub fn unequal_ratios(model: &Model, pair: &Pair) -> Option<[(Point, f64); 2]> {
     let log: Expr = model.blocks.iter().map(|block| block.sample.sum(&block.row_likelihood().log())).sum();
-    let is_unevaluated = log.any(&|e| matches!(e.head(), Head::Integral | Head::Series));
+    let cost = evaluation_cost(&log);
     let log_ratio = |at: &Point| {
-        if model.context.budget().spend(log.size() * if is_unevaluated { 2000 } else { 1 }).is_none() {
+        if model.context.budget().spend(cost).is_none() {
             return f64::NAN;
         }
         let [first, second] = pair.clone().map(|mut sample| {

@@ -2,7 +2,7 @@
 
 use super::split::{peeled, varies_by_row};
 use crate::algebra::{Context, Side};
-use crate::expr::{Bound, Domain, Expr, Function, Relation, Sample, Symbol};
+use crate::expr::{Bound, Domain, Expr, Function, Head, Relation, Sample, Symbol};
 use crate::probability::model::{Block, Model};
 
 /// The likelihood is 0 unless `statistic` lies on one side of `bound`.
@@ -222,7 +222,9 @@ fn clipped(context: &Context, (mut edge, rows): (Edge, Vec<Expr>)) -> Edge {
         Some(least) if least.is_infinite() => {}
         Some(least) => {
             let stays_beyond = |row: &Expr| {
-                let beyond = row * side - &least;
+                // What is rounded outwards may start a whole step short.
+                let is_rounded = matches!(edge.statistic.head(), Head::Call(Function::Ceil | Function::Floor));
+                let beyond = row * side - &least + i64::from(is_rounded);
                 context.sign(&beyond).is_nonnegative()
                     || infimum(context, &beyond).is_some_and(|gap| context.sign(&gap).is_nonnegative())
             };
