@@ -3,8 +3,9 @@
 use super::precise::{Precision, Real, to_f64};
 use crate::algebra::Context;
 use crate::expr::Expr;
-use crate::inference::sufficiency::sampler::{Grain, Sampler, is_unevaluated, rows_needed};
+use crate::inference::sufficiency::sampler::{Grain, Sampler, rows_needed};
 use crate::numeric::evaluate::Point;
+use crate::probability::integration::is_closed_form;
 use dashu_float::ops::Abs;
 
 /// About 60 and 120 digits. A gap that is rounding error shrinks from one to the other, and a real one stays.
@@ -49,10 +50,15 @@ pub fn compare(context: &Context, left: &Expr, right: &Expr, points: &[Point]) -
     }
     let precisions = BITS.map(|bits| Precision::new(bits, context.budget()));
     let gap = right - left;
-    let example = |point: &Point, gap| Counterexample { point: point.clone(), values: [point.value(left), point.value(right)], gap };
+    let example = |point: &Point, gap| Counterexample {
+        point: point.clone(),
+        values: [point.value(left), point.value(right)],
+        gap,
+    };
     let (defined, undefined): (Vec<&Point>, Vec<&Point>) =
         points.iter().partition(|point| point.value(left).is_finite() && point.value(right).is_finite());
-    let suspects: Vec<&Point> = defined.iter().copied().filter(|point| point.agree(left, right) == Some(false)).collect();
+    let suspects: Vec<&Point> =
+        defined.iter().copied().filter(|point| point.agree(left, right) == Some(false)).collect();
     let mut unexplained = Vec::new();
     for point in suspects.iter().take(PRECISE_POINTS) {
         match precise_gap(&precisions, &gap, point) {
@@ -82,8 +88,12 @@ pub fn compare(context: &Context, left: &Expr, right: &Expr, points: &[Point]) -
     }
     match unexplained.as_slice() {
         // With no integral in it, a suspect that has no precise value is a pole, such as 1/x at 0.
-        rest if agreed >= PRECISE_POINTS / 2 && (rest.is_empty() || !gap.any(&is_unevaluated)) => Comparison::Equal(Evidence::HighPrecision),
-        [] if defined.len() >= PRECISE_POINTS / 2 && !context.budget().is_spent() => Comparison::Equal(Evidence::DoublePrecision),
+        rest if agreed >= PRECISE_POINTS / 2 && (rest.is_empty() || is_closed_form(&gap)) => {
+            Comparison::Equal(Evidence::HighPrecision)
+        }
+        [] if defined.len() >= PRECISE_POINTS / 2 && !context.budget().is_spent() => {
+            Comparison::Equal(Evidence::DoublePrecision)
+        }
         [first, ..] if agreed == 0 && 2 * suspects.len() > defined.len() => {
             Comparison::Different(example(first, first.value(right) - first.value(left)))
         }
@@ -98,7 +108,8 @@ fn precise_gap([low, high]: &[Precision; 2], gap: &Expr, point: &Point) -> Optio
     if size(&fine) << (BITS[0] / 2) as isize <= size(&coarse) {
         return Some(0.0);
     }
-    let is_steady = coarse == Real::ZERO && fine != Real::ZERO && to_f64(&fine).abs() > 1e-90 || size(&(&fine - coarse)) << 20 < size(&fine);
+    let is_steady = coarse == Real::ZERO && fine != Real::ZERO && to_f64(&fine).abs() > 1e-90
+        || size(&(&fine - coarse)) << 20 < size(&fine);
     is_steady.then(|| to_f64(&fine)).map(|gap| if gap == 0.0 { f64::MIN_POSITIVE } else { gap })
 }
 

@@ -4,6 +4,7 @@ use crate::algebra::Context;
 use crate::derivation::Form;
 use crate::expr::{Domain, Expr, Head, Role, Symbol};
 use crate::numeric::evaluate::Point;
+use crate::probability::integration::is_closed_form;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -97,7 +98,13 @@ impl<'a> Sampler<'a> {
         Some(())
     }
 
-    fn fill(&mut self, point: &mut Point, symbols: &[Symbol], grain: Grain, binds: &dyn Fn(&Expr) -> bool) -> Option<()> {
+    fn fill(
+        &mut self,
+        point: &mut Point,
+        symbols: &[Symbol],
+        grain: Grain,
+        binds: &dyn Fn(&Expr) -> bool,
+    ) -> Option<()> {
         let facts = self.context.facts();
         for _ in 0..ATTEMPTS {
             self.context.budget().spend(symbols.len())?;
@@ -146,7 +153,8 @@ impl<'a> Sampler<'a> {
 /// A round value as it was drawn, and any other to seven digits.
 pub fn decimal(value: f64) -> Form {
     let rounded: f64 = format!("{:.6e}", value.abs()).parse().unwrap_or(f64::NAN);
-    let exact = num_rational::BigRational::from_float(rounded).filter(|_| rounded == 0.0 || (1e-4..1e7).contains(&rounded));
+    let exact =
+        num_rational::BigRational::from_float(rounded).filter(|_| rounded == 0.0 || (1e-4..1e7).contains(&rounded));
     match exact {
         Some(exact) if value < 0.0 => Form::Decimal(rounded.to_string(), exact.into()).negative(),
         Some(exact) => Form::Decimal(rounded.to_string(), exact.into()),
@@ -164,11 +172,7 @@ pub fn rows_needed(e: &Expr) -> usize {
     e.args().iter().map(rows_needed).fold(own, usize::max)
 }
 
-pub fn is_unevaluated(e: &Expr) -> bool {
-    matches!(e.head(), Head::Integral | Head::Series)
-}
-
 /// The budget for one value at a point.
 pub fn evaluation_cost(e: &Expr) -> usize {
-    e.size() * if e.any(&is_unevaluated) { 2000 } else { 1 }
+    e.size() * if is_closed_form(e) { 1 } else { 2000 }
 }
