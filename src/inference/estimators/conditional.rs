@@ -85,6 +85,18 @@ fn given_order(problem: &Problem) -> Option<Report> {
 }
 
 pub fn conditional_expectation(problem: &Problem, statistic: &Expr, given: &[Expr]) -> Option<Worked> {
+    let mut found = given_sums(problem, statistic, given)?;
+    for each in given {
+        if let Some((Aggregate::Mean, sample, body)) = each.as_aggregate() {
+            found.value = found.value.replace(&sample.sum(body), &(&sample.size * each));
+        }
+    }
+    let last = found.steps.pop()?;
+    found.steps.push(last.equals(Form::random(&found.value)));
+    Some(found)
+}
+
+fn given_sums(problem: &Problem, statistic: &Expr, given: &[Expr]) -> Option<Worked> {
     let (model, context) = (&problem.model, problem.context());
     let given: Vec<Expr> = given.iter().map(|each| underlying(problem, each)).collect();
     let named = Named::from(statistic);
