@@ -46,6 +46,13 @@ impl Context {
             (Head::Call(function), args) => self.normal_call(*function, args),
             (Head::Over(..), _) => self.normal_aggregate(e),
             (Head::Cases, _) => self.normal_cases(e),
+            // The last count of a multinomial is fixed by the others.
+            (Head::Symbol(symbol), _)
+                if symbol.is_data()
+                    && let Some([only]) = self.facts().domain(symbol).listed.as_deref() =>
+            {
+                self.normal_of(only)
+            }
             _ => Some(self.kernel(e)),
         }
     }
@@ -55,7 +62,7 @@ impl Context {
         e.is_zero()
             || e.as_number().is_none()
                 && !self.is_visibly_nonzero(e)
-                && self.normal(e).is_some_and(|form| form.is_zero())
+                && self.with_atoms(Atoms::Sums, || self.normal(e)).is_some_and(|form| form.is_zero())
     }
 
     /// True only if proved.

@@ -14,12 +14,25 @@ pub enum Atoms {
     Centred,
     /// Sums, with the count of this member of a finite support written through the others, in place of the last one's.
     CountsWithout(u8),
+    /// Each aggregate as it is written.
+    AsWritten,
 }
 
 impl Context {
+    /// Within this, sums over the sample are not opened, except to decide a sign or to simplify.
+    pub fn keeping_sums<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.with_atoms(Atoms::AsWritten, work)
+    }
+
+    /// Within this, sums are written through means and centred sums of squares and products.
+    pub fn centring_sums<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.with_atoms(Atoms::Centred, work)
+    }
+
     pub(super) fn normal_aggregate(&self, e: &Expr) -> Option<Fraction> {
         let (aggregate, sample, body) = e.as_aggregate()?;
         match aggregate {
+            _ if self.atoms.get() == Atoms::AsWritten => Some(self.kernel(e)),
             Aggregate::Sum => self.normal_sum(&sample, body),
             Aggregate::Mean => self.normal_of(&(sample.sum(body) / &sample.size)),
             Aggregate::Product => self.normal_product(&sample, body),
@@ -138,7 +151,13 @@ impl Context {
 
     /// The counts of a finite support add up to n, so the last is written through the others.
     fn last_count(&self, body: &Expr) -> Option<Expr> {
-        let (left, Relation::Equal, right) = body.as_call(Function::Ind)?[0].as_relation()? else { return None };
+        let condition = &body.as_call(Function::Ind)?[0];
+        let (left, relation, right) = condition.as_relation()?;
+        if relation != Relation::Equal {
+            let is_above = matches!(relation, Relation::Greater | Relation::GreaterEqual);
+            return (is_above != (self.atoms.get() == Atoms::CountsWithout(0)))
+                .then(|| Expr::one() - condition.complement().indicator());
+        }
         let mut members = self
             .facts()
             .domain(left.as_symbol()?)

@@ -149,6 +149,14 @@ impl Context {
                         [-value, value.clone()].map(|root| Solution::new(root, [value.at_least(0)])).into(),
                     ),
                     Atan => only(argument, inverse(Tan), between(-Expr::pi() / 2, Expr::pi() / 2)),
+                    Sin | Cos if self.is_where_monotone(*function, argument) => {
+                        let arcsine = (value / (Expr::one() - value.pow(2)).sqrt()).apply(Atan);
+                        only(
+                            argument,
+                            if *function == Sin { arcsine } else { Expr::pi() / 2 - arcsine },
+                            between((-1).into(), 1.into()),
+                        )
+                    }
                     Phi => only(argument, inverse(PhiInverse), between(0.into(), 1.into())),
                     PhiInverse => only(argument, inverse(Phi), always),
                     GammaP => only(argument, inverse(GammaPInverse), between(0.into(), 1.into())),
@@ -158,6 +166,12 @@ impl Context {
             }
             _ => None,
         }
+    }
+
+    /// Between ±π/2 for the sine, and between 0 and π for the cosine.
+    fn is_where_monotone(&self, function: Function, angle: &Expr) -> bool {
+        let from = if function == Function::Sin { -Expr::pi() / 2 } else { Expr::zero() };
+        self.decide(&Expr::and([angle.at_least(&from), angle.at_most(&from + Expr::pi())])) == Some(true)
     }
 
     /// a log u + b log v = c, with a/b rational, is an algebraic equation.

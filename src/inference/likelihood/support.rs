@@ -1,7 +1,7 @@
 //! A support that moves with the parameters, as conditions on the sample's extremes.
 
 use crate::algebra::Context;
-use crate::expr::{Expr, Function, Head, Relation, Sample};
+use crate::expr::{Bound, Expr, Function, Head, Relation, Sample};
 use crate::probability::model::Block;
 
 /// The conditions, for one row, under which the density is positive and which hold a parameter.
@@ -30,7 +30,32 @@ pub(super) fn for_one_row(context: &Context, block: &Block) -> Vec<Expr> {
 }
 
 pub(super) fn over_sample(context: &Context, block: &Block) -> Vec<Expr> {
-    for_one_row(context, block).iter().map(|condition| for_every_row(&block.sample, condition)).collect()
+    for_one_row(context, block)
+        .iter()
+        .flat_map(|condition| solved(context, condition))
+        .map(|condition| for_every_row(&block.sample, &condition))
+        .collect()
+}
+
+/// y ≤ θt is y/t ≤ θ, so that the parameter comes outside the extreme.
+fn solved(context: &Context, condition: &Expr) -> Vec<Expr> {
+    let is_mixed = |side: &Expr| side.has_parameter() && side.free_block().is_some();
+    let parameters: Vec<_> = condition.symbols().into_iter().filter(|symbol| symbol.is_parameter()).collect();
+    let bounds = match &parameters[..] {
+        [only] if condition.args().iter().any(is_mixed) => {
+            Context::new(context.facts().uncoupled(), context.budget()).bounds_from(condition, only)
+        }
+        _ => None,
+    };
+    let written = |(bound, is_lower): (Bound, bool)| {
+        let relation = if bound.closed { Relation::LessEqual } else { Relation::Less };
+        if is_lower {
+            bound.value.related(relation, &parameters[0])
+        } else {
+            parameters[0].expr().related(relation, bound.value)
+        }
+    };
+    bounds.map_or_else(|| vec![condition.clone()], |bounds| bounds.into_iter().map(written).collect())
 }
 
 fn for_every_row(sample: &Sample, condition: &Expr) -> Expr {

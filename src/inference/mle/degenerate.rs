@@ -163,3 +163,22 @@ pub(super) fn unbounded_spike(problem: &Problem) -> Option<Mle> {
         Some(Mle::without_estimate(vec![step], "So the likelihood is unbounded, and has no maximum. A fit can still find a local one.".into(), Outcome::None))
     })
 }
+
+/// A parameter that enters only through its square has two values for every distribution.
+pub(super) fn symmetric(problem: &Problem) -> Option<Mle> {
+    let (context, log) = (problem.context(), &problem.likelihood().log);
+    let is_even = |parameter: &&Symbol| {
+        let domain = context.facts().domain(parameter);
+        let is_free =
+            problem.likelihood().support.is_empty() && domain.listed.is_none() && domain.from() == -domain.to();
+        is_free && context.are_equal(log, &log.substitute(parameter, &-parameter.expr()))
+    };
+    let parameter = problem.model.parameters.iter().find(is_even)?;
+    let why = text!(
+        "{} and {} give the same likelihood for every sample, so they cannot be told apart. Restrict {} to one sign.",
+        parameter,
+        -parameter.expr(),
+        parameter
+    );
+    Some(Mle::without_estimate(Vec::new(), why, Outcome::None))
+}

@@ -92,12 +92,18 @@ fn by_ratio(stage: &Stage) -> Option<Found> {
     ));
     let mut value = root.value.apply(Function::Floor);
     for (is_lower, function) in [(true, Function::Max), (false, Function::Min)] {
-        let is_passed = |end: &Expr| {
-            context.decide(&if is_lower { root.value.at_least(end) } else { root.value.at_most(end) }) != Some(true)
+        let is_passed = |end: &&Expr| {
+            context.decide(&if is_lower { root.value.at_least(*end) } else { root.value.at_most(*end) }) != Some(true)
         };
-        if let Some(end) = stage.region.end(is_lower).filter(|end| is_passed(&end.value)) {
-            value = Expr::call(function, vec![value, end.value.clone()]);
-        }
+        let ends = stage
+            .region
+            .end(is_lower)
+            .iter()
+            .flat_map(|end| end.value.as_call(function).unwrap_or(std::slice::from_ref(&end.value)))
+            .filter(is_passed)
+            .cloned()
+            .collect::<Vec<_>>();
+        value = Expr::call(function, ends.into_iter().chain([value]).collect());
     }
     Some(Found { provisos: root.conditions.clone(), ..Found::proved(Peak::Point(value), vec![shown, rising, tie]) })
 }

@@ -2,7 +2,7 @@
 
 use super::region::Region;
 use super::stage::{Found, Peak, Stage};
-use super::{Mle, Outcome, answer, degenerate, equations};
+use super::{Mle, Outcome, answer, degenerate, equations, linear};
 use crate::algebra::{Context, reading_cost};
 use crate::derivation::{Form, Step, Text};
 use crate::expr::{Expr, Symbol};
@@ -13,6 +13,8 @@ use crate::text;
 const EFFORT: usize = 250_000;
 /// A longer estimate is of no use to a reader, and the equation is left to stand.
 const MAX_ESTIMATE_COST: usize = 1500;
+
+const MAX_SIMPLIFIED_SIZE: usize = 150;
 
 /// What is left of the problem once some parameters are removed.
 pub(super) struct Profile<'a> {
@@ -25,6 +27,8 @@ pub(super) struct Profile<'a> {
     pub conditions: Vec<Expr>,
     /// Each removed parameter's best value, in the parameters that remained at the time.
     pub removed: Vec<(Symbol, Expr)>,
+    /// Parameters that are left to their equations.
+    pub held: Vec<Symbol>,
     pub provisos: Vec<Expr>,
     pub steps: Vec<Step>,
     pub is_proved: bool,
@@ -32,9 +36,12 @@ pub(super) struct Profile<'a> {
 
 pub(super) fn maximise(problem: &Problem) -> Mle {
     let mut profile = Profile::new(problem);
+    linear::solve_together(&mut profile);
     while !profile.scores.is_empty() {
         let Some((parameter, found)) = profile.next_search() else {
-            return degenerate::unbounded_spike(problem).unwrap_or_else(|| equations::left_over(profile));
+            return degenerate::unbounded_spike(problem)
+                .or_else(|| degenerate::symmetric(problem))
+                .unwrap_or_else(|| equations::left_over(profile));
         };
         profile.steps.extend(profile.heading(&parameter));
         profile.steps.extend(found.steps);
@@ -75,6 +82,7 @@ impl<'a> Profile<'a> {
             conditions: found.support.iter().chain(space).cloned().collect(),
             uncoupled,
             removed: Vec::new(),
+            held: Vec::new(),
             provisos: Vec::new(),
             steps: Vec::new(),
             is_proved: true,
@@ -87,7 +95,8 @@ impl<'a> Profile<'a> {
 
     pub fn stage(&self, index: usize) -> Option<Stage<'_>> {
         let (parameter, score) = &self.scores[index];
-        let region = Region::of(&self.uncoupled, parameter, &self.conditions).filter(|_| !score.is_fault())?;
+        let region = Region::of(self.problem.context(), &self.uncoupled, parameter, &self.conditions)
+            .filter(|_| !score.is_fault())?;
         Some(Stage {
             problem: self.problem,
             parameter,
@@ -101,7 +110,7 @@ impl<'a> Profile<'a> {
     /// The first parameter whose best value is free of the others; failing that, the one with the simplest value.
     fn next_search(&self) -> Option<(Symbol, Found)> {
         let mut best: Option<(usize, Symbol, Found)> = None;
-        for index in 0..self.scores.len() {
+        for index in (0..self.scores.len()).filter(|&index| !self.held.contains(&self.scores[index].0)) {
             let search = || self.stage(index)?.search();
             let Some(found) = self.problem.context().budget().within(EFFORT, search) else { continue };
             let is_alone = self.scores.len() == 1;
@@ -155,7 +164,7 @@ impl<'a> Profile<'a> {
         })
     }
 
-    fn remove(&mut self, parameter: &Symbol, value: Expr, is_root: bool) {
+    pub fn remove(&mut self, parameter: &Symbol, value: Expr, is_root: bool) {
         let context = self.problem.context();
         let Some(index) = self.scores.iter().position(|(own, _)| own == parameter) else { return };
         let ends = self.stage(index).map(|stage| stage.region);
@@ -170,12 +179,16 @@ impl<'a> Profile<'a> {
         let is_doubtful =
             |proviso: &Expr| proviso.has_parameter() && !super::provisos::holds_almost_always(context, proviso);
         self.is_proved &= !self.provisos.iter().any(is_doubtful);
-        let is_met = |condition: &Expr| {
+        let remaining = self.remaining();
+        let is_at_its_end = |condition: &Expr| {
             ends.iter().any(|region| {
                 region.sources.iter().any(|(source, is_lower)| {
-                    source == condition && (is_root || region.end(*is_lower).is_some_and(|end| end.value == value))
+                    source == condition && region.end(*is_lower).is_some_and(|end| end.value == value)
                 })
             })
+        };
+        let is_met = |condition: &Expr| {
+            condition.has(parameter) && (is_root || !condition.has_any(&remaining) || is_at_its_end(condition))
         };
         self.conditions = self.conditions.iter().filter(|condition| !is_met(condition)).map(put).collect();
         self.provisos = self.provisos.iter().map(put).collect();
@@ -187,7 +200,14 @@ impl<'a> Profile<'a> {
         let mut known: Vec<(Symbol, Expr)> = Vec::new();
         for (parameter, value) in self.removed.iter().rev() {
             let full = value.substitute_all(&known);
-            known.push((parameter.clone(), if full == *value { full } else { self.problem.context().simplify(&full) }));
+            known.push((
+                parameter.clone(),
+                if full == *value || full.size() > MAX_SIMPLIFIED_SIZE {
+                    full
+                } else {
+                    self.problem.context().simplify(&full)
+                },
+            ));
         }
         known.sort_by_key(|(parameter, _)| self.problem.model.parameters.iter().position(|own| own == parameter));
         known

@@ -162,7 +162,7 @@ fn equation(profile: &Profile, score: &Expr) -> Equation {
         let termwise = stripped(with_common_factor(&tidy(context, score)));
         let shorter = (score.size() < 200)
             .then(|| [Expr::one(), size].map(|scale| stripped(context.simplify(&(score / &scale)) * scale)));
-        let is_better = |short: &Equation| 10 * short.cost() < 9 * termwise.cost();
+        let is_better = |short: &Equation| 4 * short.cost() < 3 * termwise.cost();
         shorter.into_iter().flatten().filter(is_better).min_by_key(Equation::cost).unwrap_or(termwise)
     })
 }

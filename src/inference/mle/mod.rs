@@ -10,6 +10,7 @@ mod discrete;
 mod elimination;
 mod ends;
 mod equations;
+mod linear;
 mod provisos;
 mod region;
 mod stage;

@@ -58,6 +58,9 @@ pub(super) fn balanced(context: &Context, condition: &Expr) -> Expr {
     let gap = context.simplify(&context.without_signed_factors(&(left - right)));
     let (number, rest) = gap.split_factors(|factor| context.sign(factor).is_exact());
     let relation = if context.sign(&number).is_negative() { relation.flipped() } else { relation };
+    if rest.exponent().as_i64() == Some(-1) || rest.as_call(Function::LambertW).is_some_and(|args| args[1].is_zero()) {
+        return balanced(context, &rest.args()[0].related(relation, 0));
+    }
     if let Some([inner]) = rest.as_call(Function::Log) {
         return balanced(context, &inner.related(relation, 1));
     }
@@ -79,17 +82,21 @@ pub(super) fn balanced(context: &Context, condition: &Expr) -> Expr {
     }
 }
 
-/// Whether the second gap is at least the first, which is positive.
+/// Whether the first gap is positive, and the second is at least a multiple of it.
 fn implies(context: &Context, first: &Expr, second: &Expr) -> bool {
-    let positive_gap = |condition: &Expr| match condition.as_relation()? {
-        (left, Relation::Greater, right) => Some(left - right),
-        (left, Relation::Less, right) => Some(right - left),
-        _ => None,
+    let gaps = |condition: &Expr| match condition.as_relation() {
+        Some((left, Relation::Greater | Relation::GreaterEqual, right)) => vec![left - right],
+        Some((left, Relation::Less | Relation::LessEqual, right)) => vec![right - left],
+        Some((left, Relation::NotEqual, right)) => vec![left - right, right - left],
+        _ => Vec::new(),
     };
-    first == second
-        || positive_gap(first).zip(positive_gap(second)).is_some_and(|(first, second)| {
-            second.size() + first.size() < 40 && context.sign(&(second - first)).is_nonnegative()
-        })
+    let is_strict = matches!(first.as_relation(), Some((_, Relation::Less | Relation::Greater, _)));
+    let follows = |gap: &Expr| {
+        gaps(first)
+            .iter()
+            .any(|known| context.sign(&(gap - known)).is_nonnegative() || context.sign(&(gap / known)).is_positive())
+    };
+    first == second || is_strict && first.size() + second.size() < 40 && gaps(second).iter().any(follows)
 }
 
 /// The conditions as words, with y > 0 and y < n as 0 < y < n.

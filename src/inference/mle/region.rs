@@ -13,12 +13,12 @@ pub(super) struct Region {
 }
 
 impl Region {
-    /// The context must not already assume the conditions. `None` if they do not leave an interval.
-    pub fn of(uncoupled: &Context, parameter: &Symbol, conditions: &[Expr]) -> Option<Self> {
+    /// `uncoupled` does not assume the conditions. `None` if they do not leave an interval.
+    pub fn of(context: &Context, uncoupled: &Context, parameter: &Symbol, conditions: &[Expr]) -> Option<Self> {
         let mut region =
             Self { domain: uncoupled.facts().domain(parameter), sources: Vec::new(), of_data: [None, None] };
         let narrow = |end: &mut Option<Bound>, bound: Bound, is_lower: bool| {
-            let bound = end.take().map_or(bound.clone(), |old| uncoupled.tighter(old, bound, is_lower));
+            let bound = end.take().map_or(bound.clone(), |old| context.tighter(old, bound, is_lower));
             *end = Some(Bound { value: with_magnitude(&bound.value), ..bound });
         };
         for condition in

@@ -62,6 +62,15 @@ impl Stage<'_> {
         if corner::has_corner(self.objective, self.parameter) {
             return corner::search(self);
         }
+        // Sums that do not hold the parameter are solved for as they stand.
+        let is_opened = |part: &Expr| {
+            part.as_aggregate().is_some_and(|(_, _, body)| part.has(self.parameter) || body.any(&Expr::is_condition))
+        };
+        let by_score = || self.search_by_score();
+        if self.score.any(&is_opened) { by_score() } else { self.context().keeping_sums(by_score) }
+    }
+
+    fn search_by_score(&self) -> Option<Found> {
         let pattern = self.sign_pattern(self.score);
         match pattern.core.as_number() {
             Some(direction) => {

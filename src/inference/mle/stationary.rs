@@ -211,7 +211,12 @@ fn within_ends(
     let (context, parameter) = (stage.context(), stage.parameter);
     let mut reached = Vec::new();
     for is_lower in [true, false] {
-        let Some(end) = stage.region.end(is_lower) else { continue };
+        let Some(end) = stage.region.end(is_lower) else {
+            let (far, side) = if is_lower { (-Expr::infinity(), Side::Above) } else { (Expr::infinity(), Side::Below) };
+            let leading = context.leading_term(core, parameter, &far, side).map(|leading| leading.coefficient);
+            provisos.extend(leading.map(|leading| if is_lower { leading.above(0) } else { leading.below(0) }));
+            continue;
+        };
         let at_end = |e: &Expr| {
             context
                 .limit(e, parameter, &end.value, if is_lower { Side::Above } else { Side::Below })
