@@ -88,6 +88,7 @@ impl Batch {
         } else {
             runner.run(&script.text, |entry| self.take(entry))?;
         }
+        self.print_prose()?;
         self.data_files.extend(runner.data_files());
         Ok(filled)
     }
@@ -96,6 +97,7 @@ impl Batch {
         self.all_ran &= !has_failed(&entry);
         let is_for_programs = self.is_streamed && self.options.format == Format::Json;
         if matches!(entry.content, Content::Fault(_)) && !is_for_programs {
+            self.print_prose()?;
             let format = if self.options.format == Format::Ascii { Format::Ascii } else { Format::Text };
             let options = Options { format, colour: wants_colour(&io::stderr()), ..self.options.clone() };
             complain(&self.stream.next(&entry, &options));
@@ -106,6 +108,10 @@ impl Batch {
             self.kept.push(entry);
         }
         Ok(())
+    }
+
+    fn print_prose(&mut self) -> io::Result<()> {
+        io::stdout().write_all(self.stream.flush(&self.options).as_bytes())
     }
 
     fn deliver(&self, document: &Document, output: Option<&Path>) -> Result<(), Stop> {

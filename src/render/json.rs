@@ -1,6 +1,7 @@
 //! One JSON object for each statement.
 
 use super::markup::Node;
+use super::names::Names;
 use super::terminal::{Terminal, line::flat};
 use super::view::{self, BodyView, Chain, StepView};
 use super::{Content, Entry, Format, Options, Steps, formula};
@@ -15,7 +16,8 @@ pub fn entry(entry: &Entry) -> Json {
 
 pub(super) fn with_steps(entry: &Entry, steps: Steps) -> Json {
     let options = Options { format: Format::Ascii, ..Options::default() };
-    let writer = Writer { terminal: Terminal::new(&options, &entry.declared), declared: &entry.declared };
+    let names = Names::new(&entry.declared);
+    let writer = Writer { terminal: Terminal::new(&options, &names), declared: &entry.declared };
     let mut object = json!({"command": entry.command, "line": entry.line});
     match &entry.content {
         Content::Prose(prose) => object["text"] = prose.as_str().into(),

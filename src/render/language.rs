@@ -3,6 +3,7 @@
 use super::letters::{capitalised, digits, in_ascii};
 use super::markup::glyph::*;
 use super::markup::{CURLY, Fence, Glyph, Level, Node, Piece, ROUND, SQUARE};
+use super::names::Names;
 use super::notation::level_of;
 use super::scope::Scope;
 use super::terminal::line::flat;
@@ -11,7 +12,7 @@ use crate::expr::{Aggregate, Constant, Function, Relation, Role, Symbol};
 
 /// The formula as a string that reads back to the same expression where these names are declared.
 pub fn formula(form: &Form, declared: &[String]) -> String {
-    flat(&Language { scope: Scope::new(declared), is_for_reading: false }.piece(form).node)
+    flat(&Language { scope: Scope::new(&Names::new(declared)), is_for_reading: false }.piece(form).node)
 }
 
 #[derive(Clone, Copy)]
@@ -46,8 +47,8 @@ pub fn link_sign(link: Link) -> &'static Glyph {
 }
 
 impl<'a> Language<'a> {
-    pub fn for_reading(declared: &'a [String]) -> Self {
-        Self { scope: Scope::new(declared), is_for_reading: true }
+    pub fn for_reading(names: &'a Names) -> Self {
+        Self { scope: Scope::new(names), is_for_reading: true }
     }
 
     fn within(self, scope: Scope<'a>) -> Self {

@@ -47,7 +47,7 @@ pub struct Script(&'static str, &'static str);
 
 pub const LOWERED: Script = Script("0123456789+−=(),aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ");
 /// Only the letters that stay legible when raised.
-pub const RAISED: Script = Script("0123456789+−()nmkrxy", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵐᵏʳˣʸ");
+pub const RAISED: Script = Script("0123456789+−()nmkrxy⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵐᵏʳˣʸᵀ");
 
 impl Script {
     /// `None` unless every character has such a form.
@@ -123,7 +123,10 @@ pub fn in_ascii(words: &str) -> String {
         match script {
             Some((mark, plain)) => {
                 ascii.extend((last_mark != Some(mark)).then_some(mark));
-                ascii.push(if plain == '−' { '-' } else { plain });
+                match ascii_sign(plain) {
+                    Some(spelt) => ascii.push_str(spelt),
+                    None => ascii.push(plain),
+                }
             }
             None => match ascii_sign(character) {
                 Some(spelt) => ascii.push_str(spelt),
@@ -155,6 +158,7 @@ fn ascii_sign(character: char) -> Option<&'static str> {
         '“' | '”' => "\"",
         'é' | 'è' => "e",
         'ℓ' => "l",
+        '⊤' => "T",
         '\u{302}' => "_hat",
         '\u{303}' => "_tilde",
         '\u{304}' => "bar",

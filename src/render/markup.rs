@@ -73,7 +73,7 @@ pub mod glyph {
         AND "and" r"\text{ and }", OR "or" r"\text{ or }",
         SUM "Σ" r"\sum", PRODUCT "Π" r"\prod", INTEGRAL "∫" r"\int", PARTIAL "∂" r"\partial",
         INFINITY "∞" r"\infty", ELLIPSIS "…" r"\ldots", INDICATOR "𝟙" r"\mathbf{1}",
-        PRIME "′" "'", DOUBLE_PRIME "″" "''",
+        TRANSPOSE "⊤" r"\top", PRIME "′" "'", DOUBLE_PRIME "″" "''",
         ASCII_MINUS "-" "-", ASCII_TIMES "*" "*", ASCII_UNEQUAL "!=" "", ASCII_AT_MOST "<=" "", ASCII_AT_LEAST ">=" "",
         ASCII_ABOUT "~=" "", ASCII_PROPORTIONAL "propto" "", ASCII_IN "in" "", ASCII_TENDS "->" "",
         ASCII_TENDS_IN_LAW "-d->" "", ASCII_IFF " <=> " "", ASCII_IMPLIES " => " "", ASCII_GIVEN "given" "",
@@ -177,7 +177,7 @@ impl Node {
     /// Whether it reads as one symbol, and so needs no brackets after √ or ^.
     pub fn is_single(&self) -> bool {
         match self {
-            Self::Name(_) | Self::Number(_) | Self::Sign(_) | Self::Fenced(..) => true,
+            Self::Name(_) | Self::Number(_) | Self::Operator(_) | Self::Sign(_) | Self::Fenced(..) => true,
             Self::Accented(_, inner) | Self::Bold(inner) | Self::Scripts { base: inner, above: None, .. } => {
                 inner.is_single()
             }

@@ -8,9 +8,11 @@ pub mod json;
 mod language;
 mod letters;
 mod markup;
+mod names;
 mod notation;
 pub mod notes;
 mod picture;
+mod prose;
 mod scope;
 mod terminal;
 mod view;
@@ -20,6 +22,8 @@ pub use entry::{Content, Entry, Fault};
 pub use language::formula;
 pub use terminal::plain;
 
+use names::Names;
+use prose::Prose;
 use terminal::Terminal;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,7 +101,7 @@ pub fn document(entries: &[Entry], options: &Options) -> Document {
     let (mut stream, mut figures) = (Stream::default(), Figures::new());
     let text = match options.format {
         Format::Text | Format::Ascii | Format::Json => {
-            entries.iter().map(|entry| stream.next(entry, options)).collect()
+            entries.iter().map(|entry| stream.next(entry, options)).collect::<String>() + &stream.flush(options)
         }
         Format::Latex => documents::latex::document(entries, options),
         Format::Markdown => markdown(entries, options, &mut figures),
@@ -110,24 +114,47 @@ pub fn document(entries: &[Entry], options: &Options) -> Document {
 /// Renders statements one at a time, as they finish, in a format that is streamed.
 #[derive(Default)]
 pub struct Stream {
-    /// Whether the last output was a line of a paragraph, or `None` before there is any.
-    was_paragraph: Option<bool>,
+    /// Held back, since the next line may go on with it.
+    prose: Option<Prose>,
+    has_begun: bool,
 }
 
 impl Stream {
     pub fn next(&mut self, entry: &Entry, options: &Options) -> String {
-        let is_prose = matches!(entry.content, Content::Prose(_));
-        if options.format == Format::Json {
-            return if is_prose { String::new() } else { format!("{}\n", json::with_steps(entry, options.steps)) };
+        match &entry.content {
+            Content::Prose(_) if options.format == Format::Json => String::new(),
+            _ if options.format == Format::Json => format!("{}\n", json::with_steps(entry, options.steps)),
+            Content::Prose(text) => {
+                let mut next = Prose::start(text, entry.line);
+                if let Some(held) = &mut self.prose {
+                    next = next.and_then(|next| held.absorb(next));
+                }
+                let Some(next) = next else { return String::new() };
+                let earlier = self.flush(options);
+                self.prose = Some(next);
+                earlier
+            }
+            Content::Report(report) => {
+                let names = Names::new(&entry.declared);
+                self.flush(options) + &self.set_apart(Terminal::new(options, &names).report(report))
+            }
+            Content::Fault(fault) => {
+                let names = Names::new(&entry.declared);
+                self.flush(options) + &self.set_apart(Terminal::new(options, &names).fault(fault))
+            }
         }
-        let text = Terminal::new(options, &entry.declared).entry(entry);
-        if text.is_empty() {
-            return text;
+    }
+
+    /// The prose that was held back. It is due at the end of a script.
+    pub fn flush(&mut self, options: &Options) -> String {
+        let Some(prose) = self.prose.take() else { return String::new() };
+        self.set_apart(Terminal::new(options, &Names::default()).prose(&prose))
+    }
+
+    fn set_apart(&mut self, mut text: String) -> String {
+        if !text.is_empty() && std::mem::replace(&mut self.has_begun, true) {
+            text.insert(0, '\n');
         }
-        let is_paragraph = matches!(&entry.content, Content::Prose(prose) if view::heading_level(prose).0 == 0);
-        match self.was_paragraph.replace(is_paragraph) {
-            Some(was_paragraph) if !(was_paragraph && is_paragraph) => format!("\n{text}"),
-            _ => text,
-        }
+        text
     }
 }

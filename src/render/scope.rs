@@ -1,11 +1,12 @@
 //! What surrounds a piece of mathematics: the names in force, and the sums that it stands in.
 
 use super::letters::capitalised;
-use crate::expr::{Role, Symbol};
+use super::names::Names;
+use crate::expr::{Role, Sample, Symbol};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    declared: &'a [String],
+    names: &'a Names<'a>,
     /// Whether observed variables are shown in capitals.
     is_random: bool,
     /// How many sums lie around this place.
@@ -17,12 +18,12 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(declared: &'a [String]) -> Self {
-        Self { declared, ..Self::default() }
+    pub fn new(names: &'a Names) -> Self {
+        Self { names, is_random: false, depth: 0, is_indexed: false, depths: [0; 4] }
     }
 
     pub fn declares(&self, name: &str) -> bool {
-        self.declared.iter().any(|declared| declared == name)
+        self.names.declares(name)
     }
 
     pub fn random(self) -> Self {
@@ -56,6 +57,12 @@ impl<'a> Scope<'a> {
         let block = symbol.row_of().filter(|_| self.is_indexed)?;
         let depth = self.depths.get(usize::from(block)).map_or(self.depth.saturating_sub(1), |&depth| depth.into());
         Some(self.index_at(depth))
+    }
+
+    /// The letter for counts of this variable, in capitals where it is random.
+    pub fn count_letter(&self, sample: &Sample, variable: &Symbol) -> Option<String> {
+        let letter = self.names.count_letter(sample, variable)?;
+        Some(if self.is_random { capitalised(&letter) } else { letter })
     }
 
     pub fn name_of(&self, symbol: &Symbol) -> String {

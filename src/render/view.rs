@@ -101,13 +101,6 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// The level of a heading (1 for `### Title` in a script) and its words, or 0 and a line of prose.
-pub fn heading_level(prose: &str) -> (usize, &str) {
-    let words = prose.trim().trim_start_matches('#');
-    let level = prose.trim().len() - words.len();
-    if words.starts_with(' ') { (level, words.trim()) } else { (0, prose.trim()) }
-}
-
 /// Whether a column holds numbers, and so is set flush right.
 pub fn is_numeric(table: &Table, column: usize) -> bool {
     let is_number = |cell: &Text| match cell.0.first() {

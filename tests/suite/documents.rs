@@ -66,6 +66,7 @@ fn brackets_show_how_far_a_sum_a_log_or_a_slash_reaches() {
         ("exp(-n b)", "e^(−nb)"),
         ("b^(n - 1)", "bⁿ⁻¹"),
         ("2 3^b", "2·3^b"),
+        ("exp(-b sum(x))", "exp(−b Σxᵢ)"),
         ("max(x) + max(abs(x))", "x₍ₙ₎ + maxᵢ|xᵢ|"),
     ];
     for (expression, expected) in cases {
@@ -81,6 +82,21 @@ fn a_name_of_the_model_is_kept_apart_from_a_constant_or_a_function() {
     assert_eq!(spelt(model, "digamma(psi)", Format::Text), "digamma(ψ)");
     let mut done = run(&format!("{model}\npi Gamma(1/2)^2"));
     done.assert_formula("/formula", "3.14159265358979/4", &[("pi", &[0.25])]);
+}
+
+#[test]
+fn a_count_is_named_and_explained_unless_the_name_is_taken() {
+    let count = "sum(ind(x = 0)) + 2 sum(ind(x = 3))";
+    let text = spelt("X ~ Poisson(lambda)", count, Format::Text);
+    assert_eq!(text, "n₀ + 2n₃\n  Here nₖ is the number of observations with xᵢ = k.");
+    assert_eq!(spelt("X ~ Poisson(lambda) known n_0", count, Format::Text), "Σ 𝟙{xᵢ = 0} + 2Σ 𝟙{xᵢ = 3}");
+}
+
+#[test]
+fn lines_of_prose_are_filled_as_paragraphs() {
+    let text =
+        rendered("### Sheet\n## One\n## (or so) two.\n## (a) Three\n##\n## Four\n######\n\n## Five", Format::Text);
+    assert_eq!(text, "Sheet\n═════\n\nOne (or so) two.\n\n(a) Three\n\nFour\n\nFive\n");
 }
 
 #[test]

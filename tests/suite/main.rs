@@ -6,6 +6,7 @@ mod data_files;
 mod derivations;
 mod documents;
 mod estimators;
+mod examples;
 mod expectations;
 mod fits;
 mod language;

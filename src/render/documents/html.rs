@@ -3,8 +3,10 @@
 use super::mathml::breakable;
 use super::{Inline, Part, SECTION_LEVEL, inlines, lines, parts};
 use crate::derivation::{Table, Text};
+use crate::render::names::Names;
+use crate::render::prose::Prose;
 use crate::render::view::{BodyView, Chain, StepView, is_numeric};
-use crate::render::{Entry, Options, picture, plain};
+use crate::render::{Entry, Options, picture};
 
 const STYLE: &str = include_str!("page.css");
 /// The width of the text on a large screen, in ems.
@@ -28,22 +30,23 @@ pub fn escaped(words: &str) -> String {
 
 pub fn document(entries: &[Entry], options: &Options) -> String {
     let heading =
-        |level: usize, words: &Text, declared| format!("<h{level}>{}</h{level}>\n", sentence(words, declared));
+        |level: usize, words: &Text, names: &Names| format!("<h{level}>{}</h{level}>\n", sentence(words, names));
     let (mut body, mut title) = (String::new(), None);
     for part in parts(entries, options.steps) {
         match part {
-            Part::Heading(level, words) => {
-                body += &heading(level, &words, &[]);
-                title.get_or_insert_with(|| escaped(&plain(&words)));
+            Part::Prose(Prose { level: 0, words, .. }) => body += &paragraph(&words.into(), &Names::default()),
+            Part::Prose(Prose { level, words, .. }) => {
+                title.get_or_insert_with(|| escaped(&words));
+                body += &heading(level.min(SECTION_LEVEL), &words.into(), &Names::default());
             }
-            Part::Paragraph(words) => body += &paragraph(&words, &[]),
             Part::Error(lines) => body += &format!("<pre class=\"error\">{}</pre>\n", escaped(&lines)),
-            Part::Section(section, declared) => {
+            Part::Section(section, names) => {
+                let names = &*names;
                 body += "<section>\n";
-                body.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, declared)));
+                body.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
                 let has_answer = section.steps.iter().any(StepView::is_answer);
                 for run in section.steps.chunk_by(|a, b| a.is_answer() == b.is_answer()) {
-                    let steps: String = run.iter().map(|view| step(view, declared)).collect();
+                    let steps: String = run.iter().map(|view| step(view, names)).collect();
                     let folds = has_answer && !run[0].is_answer();
                     body += &if folds {
                         format!("<details open><summary>working</summary>\n{steps}</details>\n")
@@ -66,8 +69,8 @@ pub fn document(entries: &[Entry], options: &Options) -> String {
     )
 }
 
-fn sentence(text: &Text, declared: &[String]) -> String {
-    let spelt = inlines(text, declared).into_iter().map(|inline| match inline {
+fn sentence(text: &Text, names: &Names) -> String {
+    let spelt = inlines(text, names).into_iter().map(|inline| match inline {
         Inline::Words(words) => escaped(words),
         Inline::Code(code) => format!("<code>{}</code>", escaped(code)),
         Inline::Math(node) => breakable(&node, false),
@@ -75,40 +78,44 @@ fn sentence(text: &Text, declared: &[String]) -> String {
     spelt.collect()
 }
 
-fn paragraph(text: &Text, declared: &[String]) -> String {
-    if text.is_empty() { String::new() } else { format!("<p>{}</p>\n", sentence(text, declared)) }
+fn paragraph(text: &Text, names: &Names) -> String {
+    if text.is_empty() { String::new() } else { format!("<p>{}</p>\n", sentence(text, names)) }
 }
 
-fn step(view: &StepView, declared: &[String]) -> String {
-    let reason = view.reason.map_or(String::new(), |reason| paragraph(reason, declared));
-    let remark = paragraph(&view.remark, declared);
+fn step(view: &StepView, names: &Names) -> String {
+    let reason = view.reason.map_or(String::new(), |reason| paragraph(reason, names));
+    let remark = paragraph(&view.remark, names);
     let body = match &view.body {
         BodyView::Empty => remark,
-        BodyView::Chains(chains) => aligned(chains, &view.remark, declared),
-        BodyView::Table(contents) => table(contents, declared) + &remark,
-        BodyView::Plot(plot) => format!("<figure>{}</figure>\n{remark}", picture::svg::picture(plot, declared)),
+        BodyView::Chains(chains) => aligned(chains, &view.remark, names),
+        BodyView::Table(contents) => table(contents, names) + &remark,
+        BodyView::Plot(plot) => format!("<figure>{}</figure>\n{remark}", picture::svg::picture(plot, names)),
         BodyView::Code(code) => format!("<pre>{}</pre>\n{remark}", escaped(code)),
     };
-    format!("<div class=\"step{}\">\n{reason}{body}</div>\n", if view.is_answer() { " answer" } else { "" })
+    let explanation = paragraph(&names.explanation(), names);
+    format!(
+        "<div class=\"step{}\">\n{reason}{body}{explanation}</div>\n",
+        if view.is_answer() { " answer" } else { "" }
+    )
 }
 
-fn aligned(chains: &[Chain], remark: &Text, declared: &[String]) -> String {
-    let lines = lines(chains, declared, PAGE);
+fn aligned(chains: &[Chain], remark: &Text, names: &Names) -> String {
+    let lines = lines(chains, names, PAGE);
     let cells = lines.iter().enumerate().map(|(index, line)| {
         let mut right = breakable(&line.right, true);
         if index + 1 == lines.len() && !remark.is_empty() {
-            right += &format!(" <span class=\"remark\">{}</span>", sentence(remark, declared));
+            right += &format!(" <span class=\"remark\">{}</span>", sentence(remark, names));
         }
         format!("<div>{}</div><div>{right}</div>\n", breakable(&line.left, true))
     });
     format!("<div class=\"lines\">\n{}</div>\n", cells.collect::<String>())
 }
 
-fn table(table: &Table, declared: &[String]) -> String {
+fn table(table: &Table, names: &Names) -> String {
     let row = |tag: &str, cells: &[Text]| {
         let cells = cells.iter().enumerate().map(|(column, cell)| {
             let class = if is_numeric(table, column) { " class=\"number\"" } else { "" };
-            format!("<{tag}{class}>{}</{tag}>", sentence(cell, declared))
+            format!("<{tag}{class}>{}</{tag}>", sentence(cell, names))
         });
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     };

@@ -4,6 +4,8 @@ use super::latex_lines::{PAGE, rows};
 use super::latex_math::{Size, latex};
 use super::{Inline, Part, SECTION_LEVEL, inlines, latex_text, measure, parts};
 use crate::derivation::{Table, Text};
+use crate::render::names::Names;
+use crate::render::prose::Prose;
 use crate::render::view::{BodyView, StepView, is_numeric};
 use crate::render::{Entry, Options, picture};
 
@@ -31,11 +33,14 @@ pub fn document(entries: &[Entry], options: &Options) -> String {
     let mut blocks = Vec::new();
     for part in parts(entries, options.steps) {
         match part {
-            Part::Heading(level, words) => blocks.push(heading(level, &words, &[])),
-            Part::Paragraph(words) => blocks.push(sentence(&words, &[])),
+            Part::Prose(Prose { level: 0, words, .. }) => blocks.push(sentence(&words.into(), &Names::default())),
+            Part::Prose(Prose { level, words, .. }) => {
+                blocks.push(heading(level.min(SECTION_LEVEL), &words.into(), &Names::default()))
+            }
             Part::Error(lines) => blocks.push(code(&lines)),
-            Part::Section(section, declared) => {
-                blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, declared)));
+            Part::Section(section, names) => {
+                let names = &*names;
+                blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
                 // A blank line after a display would add space above the next one.
                 let mut text = String::new();
                 for view in &section.steps {
@@ -47,7 +52,7 @@ pub fn document(entries: &[Entry], options: &Options) -> String {
                     } else {
                         "\n\n"
                     });
-                    text.push_str(&step(view, declared));
+                    text.push_str(&step(view, names));
                 }
                 blocks.push(text);
             }
@@ -58,12 +63,12 @@ pub fn document(entries: &[Entry], options: &Options) -> String {
     if options.fragment { body } else { format!("{PREAMBLE}{filler}{body}\n\\end{{document}}\n") }
 }
 
-fn heading(level: usize, words: &Text, declared: &[String]) -> String {
-    format!(r"\{}section*{{\boldmath {}}}", "sub".repeat(level - 1), sentence(words, declared))
+fn heading(level: usize, words: &Text, names: &Names) -> String {
+    format!(r"\{}section*{{\boldmath {}}}", "sub".repeat(level - 1), sentence(words, names))
 }
 
-pub fn sentence(text: &Text, declared: &[String]) -> String {
-    let spelt = inlines(text, declared).into_iter().map(|inline| match inline {
+pub fn sentence(text: &Text, names: &Names) -> String {
+    let spelt = inlines(text, names).into_iter().map(|inline| match inline {
         Inline::Words(words) => latex_text::words(words),
         Inline::Code(code) => latex_text::code(code),
         Inline::Math(node) => format!(r"\({}\)", latex(&node, Size::Small)),
@@ -72,31 +77,37 @@ pub fn sentence(text: &Text, declared: &[String]) -> String {
 }
 
 /// Roughly, in ems.
-fn sentence_width(text: &Text, declared: &[String]) -> f32 {
-    let widths = inlines(text, declared).into_iter().map(|inline| match inline {
+fn sentence_width(text: &Text, names: &Names) -> f32 {
+    let widths = inlines(text, names).into_iter().map(|inline| match inline {
         Inline::Words(words) | Inline::Code(words) => words.chars().count() as f32 * 0.5,
         Inline::Math(node) => measure::width(&node),
     });
     widths.sum()
 }
 
-fn step(view: &StepView, declared: &[String]) -> String {
-    let mut remark = Some(sentence(&view.remark, declared)).filter(|remark| !remark.is_empty());
+fn step(view: &StepView, names: &Names) -> String {
+    let mut remark = Some(sentence(&view.remark, names)).filter(|remark| !remark.is_empty());
     let body = match &view.body {
         BodyView::Empty => None,
         BodyView::Chains(chains) => {
-            let (rows, last_width) = rows(chains, declared);
-            let fits = last_width + 2.0 + sentence_width(&view.remark, declared) <= PAGE && rows.len() == 1;
+            let (rows, last_width) = rows(chains, names);
+            let fits = last_width + 2.0 + sentence_width(&view.remark, names) <= PAGE && rows.len() == 1;
             let beside = remark.take_if(|_| fits).map_or(String::new(), |remark| format!(r" \qquad \text{{{remark}}}"));
             Some(format!("\\begin{{align*}}\n{}{beside}\n\\end{{align*}}", rows.join(" \\\\\n{}")))
                 .filter(|_| !rows.is_empty())
         }
-        BodyView::Table(contents) => Some(table(contents, declared)),
-        BodyView::Plot(plot) => Some(picture::latex::picture(plot, &|text| sentence(text, declared))),
+        BodyView::Table(contents) => Some(table(contents, names)),
+        BodyView::Plot(plot) => Some(picture::latex::picture(plot, &|text| sentence(text, names))),
         BodyView::Code(lines) => Some(code(lines)),
     };
-    let reason = view.reason.map(|reason| sentence(reason, declared));
-    [reason, body, remark].into_iter().flatten().collect::<Vec<_>>().join("\n").replace("\\\\\n{}&", "\\\\\n&")
+    let reason = view.reason.map(|reason| sentence(reason, names));
+    let explanation = Some(sentence(&names.explanation(), names)).filter(|words| !words.is_empty());
+    [reason, body, remark, explanation]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n")
+        .replace("\\\\\n{}&", "\\\\\n&")
 }
 
 fn code(lines: &str) -> String {
@@ -104,10 +115,10 @@ fn code(lines: &str) -> String {
     format!("\\begin{{flushleft}}\\small\n{}\n\\end{{flushleft}}", lines.join("\\\\\n"))
 }
 
-fn table(table: &Table, declared: &[String]) -> String {
+fn table(table: &Table, names: &Names) -> String {
     let all_rows = || [&table.header].into_iter().chain(&table.rows);
     let widest = |column| {
-        all_rows().filter_map(|row| row.get(column)).map(|cell| sentence_width(cell, declared)).fold(0.0, f32::max)
+        all_rows().filter_map(|row| row.get(column)).map(|cell| sentence_width(cell, names)).fold(0.0, f32::max)
     };
     let widths: Vec<f32> = (0..all_rows().map(Vec::len).max().unwrap_or(0).max(1)).map(widest).collect();
     // Columns wider than their fair share of what the narrow ones leave are wrapped.
@@ -122,9 +133,8 @@ fn table(table: &Table, declared: &[String]) -> String {
         false => "l".into(),
     });
     let columns: String = columns.collect();
-    let row = |cells: &Vec<Text>| {
-        cells.iter().map(|cell| sentence(cell, declared)).collect::<Vec<_>>().join(" & ") + " \\\\\n"
-    };
+    let row =
+        |cells: &Vec<Text>| cells.iter().map(|cell| sentence(cell, names)).collect::<Vec<_>>().join(" & ") + " \\\\\n";
     let header = if table.header.is_empty() { String::new() } else { row(&table.header) + "\\hline\n" };
     let pieces = table.rows.chunks(ROWS_IN_A_TABLE).map(|rows| {
         let rows: String = rows.iter().map(row).collect();

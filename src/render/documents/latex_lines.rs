@@ -3,6 +3,7 @@
 use super::latex_math::{Size, append, brackets, latex, scripts};
 use super::{lines, measure};
 use crate::render::markup::{Node, glyph};
+use crate::render::names::Names;
 use crate::render::terminal::line::in_a_row;
 use crate::render::view::Chain;
 
@@ -22,8 +23,8 @@ struct Run {
 }
 
 /// The rows of an `align*` or `aligned` environment, and the width of the last.
-pub fn rows(chains: &[Chain], declared: &[String]) -> (Vec<String>, f32) {
-    let lines = lines(chains, declared, PAGE);
+pub fn rows(chains: &[Chain], names: &Names) -> (Vec<String>, f32) {
+    let lines = lines(chains, names, PAGE);
     let margin = lines.iter().map(|line| measure::width(&line.left)).fold(0.0, f32::max);
     let room = (PAGE - margin).max(PAGE / 3.0);
     let (mut rows, mut last_width) = (Vec::new(), 0.0);
@@ -42,7 +43,7 @@ pub fn rows(chains: &[Chain], declared: &[String]) -> (Vec<String>, f32) {
                 lead.push_str(r"\times ");
             }
             taken.iter().for_each(|run| append(&mut lead, &run.text));
-            rows.push(lead.trim().to_string());
+            rows.push(lead.trim().replacen("& ", "&", 1));
             last_width = margin + taken.iter().map(|run| run.width).sum::<f32>();
             (rest, lead) = (later, r"&\qquad {}".into());
         }

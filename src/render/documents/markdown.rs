@@ -5,36 +5,44 @@ use super::latex_math::{Size, latex};
 use super::{Inline, Part, SECTION_LEVEL, inlines, parts};
 use crate::derivation::plot::Plot;
 use crate::derivation::{Table, Text};
+use crate::render::names::Names;
+use crate::render::prose::Prose;
 use crate::render::terminal::Terminal;
 use crate::render::view::{BodyView, StepView, is_numeric};
 use crate::render::{Entry, Figures, Options, picture};
 
 /// Any pictures are added to `figures`.
 pub fn markdown(entries: &[Entry], options: &Options, figures: &mut Figures) -> String {
-    let heading = |level: usize, words: &Text, declared| format!("{} {}", "#".repeat(level), sentence(words, declared));
+    let heading =
+        |level: usize, words: &Text, names: &Names| format!("{} {}", "#".repeat(level), sentence(words, names));
     let mut blocks = Vec::new();
     for part in parts(entries, options.steps) {
         match part {
-            Part::Heading(level, words) => blocks.push(heading(level, &words, &[])),
-            Part::Paragraph(words) => blocks.push(paragraph(&words, &[])),
+            Part::Prose(Prose { level: 0, words, .. }) => blocks.push(paragraph(&words.into(), &Names::default())),
+            Part::Prose(Prose { level, words, .. }) => {
+                blocks.push(heading(level.min(SECTION_LEVEL), &words.into(), &Names::default()))
+            }
             Part::Error(lines) => blocks.push(fenced(&lines)),
-            Part::Section(section, declared) => {
-                blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, declared)));
+            Part::Section(section, names) => {
+                let names = &*names;
+                blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
                 for view in &section.steps {
-                    blocks.extend(view.reason.map(|reason| paragraph(reason, declared)));
-                    blocks.extend(body(view, declared, options, figures));
-                    blocks.extend((!view.remark.is_empty()).then(|| paragraph(&view.remark, declared)));
+                    blocks.extend(view.reason.map(|reason| paragraph(reason, names)));
+                    blocks.extend(body(view, names, options, figures));
+                    blocks.push(paragraph(&view.remark, names));
+                    blocks.push(paragraph(&names.explanation(), names));
                 }
             }
         }
     }
+    blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
 }
 
-fn body(view: &StepView, declared: &[String], options: &Options, figures: &mut Figures) -> Option<String> {
+fn body(view: &StepView, names: &Names, options: &Options, figures: &mut Figures) -> Option<String> {
     Some(match &view.body {
         BodyView::Empty => return None,
-        BodyView::Chains(chains) => match rows(chains, declared).0.as_slice() {
+        BodyView::Chains(chains) => match rows(chains, names).0.as_slice() {
             [] => return None,
             // Braces keep a leading minus from starting a list.
             [row] => format!("$$\n{}\n$$", guarded(&unlisted(row.replacen('&', "", 1).trim()))),
@@ -43,8 +51,8 @@ fn body(view: &StepView, declared: &[String], options: &Options, figures: &mut F
                 format!("$$\n\\begin{{aligned}}\n{}\n\\end{{aligned}}\n$$", rows.join(" \\\\\n"))
             }
         },
-        BodyView::Table(contents) => table(contents, declared),
-        BodyView::Plot(plot) => figure(plot, declared, options, figures),
+        BodyView::Table(contents) => table(contents, names),
+        BodyView::Plot(plot) => figure(plot, names, options, figures),
         BodyView::Code(lines) => fenced(lines),
     })
 }
@@ -86,8 +94,8 @@ fn escaped(words: &str) -> String {
     text
 }
 
-fn sentence(text: &Text, declared: &[String]) -> String {
-    let spelt = inlines(text, declared).into_iter().map(|inline| match inline {
+fn sentence(text: &Text, names: &Names) -> String {
+    let spelt = inlines(text, names).into_iter().map(|inline| match inline {
         // R Markdown and Quarto would run a span that starts with `r` or a brace.
         Inline::Code(code) if !code.starts_with(['r', '{']) && !code.contains(['|', '\n']) => format!("`{code}`"),
         Inline::Words(words) | Inline::Code(words) => escaped(words),
@@ -96,8 +104,8 @@ fn sentence(text: &Text, declared: &[String]) -> String {
     spelt.collect()
 }
 
-fn paragraph(text: &Text, declared: &[String]) -> String {
-    let words = sentence(text, declared);
+fn paragraph(text: &Text, names: &Names) -> String {
+    let words = sentence(text, names);
     let starts_block = words.starts_with([':', '=', '%']) || words.starts_with("--");
     if starts_block { format!(r"\{words}") } else { words }
 }
@@ -108,19 +116,19 @@ fn fenced(lines: &str) -> String {
     format!("{fence}text\n{}\n{fence}", lines.trim_end())
 }
 
-fn table(table: &Table, declared: &[String]) -> String {
+fn table(table: &Table, names: &Names) -> String {
     let columns = table.rows.iter().chain([&table.header]).map(Vec::len).max().unwrap_or(0);
     let row =
         |cell: &dyn Fn(usize) -> String| format!("| {} |", (0..columns).map(cell).collect::<Vec<_>>().join(" | "));
     let cells =
-        |cells: &Vec<Text>| row(&|column| cells.get(column).map_or(String::new(), |cell| sentence(cell, declared)));
+        |cells: &Vec<Text>| row(&|column| cells.get(column).map_or(String::new(), |cell| sentence(cell, names)));
     let rule = row(&|column| if is_numeric(table, column) { "--:" } else { ":--" }.into());
     [cells(&table.header), rule].into_iter().chain(table.rows.iter().map(cells)).collect::<Vec<_>>().join("\n")
 }
 
-fn figure(plot: &Plot, declared: &[String], options: &Options, figures: &mut Figures) -> String {
+fn figure(plot: &Plot, names: &Names, options: &Options, figures: &mut Figures) -> String {
     let plain = Options { width: 84, ..Options::default() };
-    let terminal = Terminal::new(&plain, declared);
+    let terminal = Terminal::new(&plain, names);
     let Some(folder) = &options.figure_folder else { return fenced(&terminal.plot(plot).join("\n")) };
     let path = format!("{folder}/figure-{}.svg", figures.len() + 1);
     let encoded = path.bytes().map(|byte| match byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) {
@@ -128,6 +136,6 @@ fn figure(plot: &Plot, declared: &[String], options: &Options, figures: &mut Fig
         false => format!("%{byte:02X}"),
     });
     let link = format!("![{}]({})", escaped(&terminal.sentence(&plot.title)), encoded.collect::<String>());
-    figures.push((path, picture::svg::picture(plot, declared)));
+    figures.push((path, picture::svg::picture(plot, names)));
     link
 }

@@ -10,11 +10,14 @@ mod mathml;
 mod measure;
 
 use super::markup::Node;
+use super::names::Names;
 use super::notation::{Notation, Setting, link_sign};
+use super::prose::Prose;
 use super::terminal::{Terminal, tall::is_tall};
 use super::view::{self, Chain, SectionView};
 use super::{Content, Entry, Options, Steps};
 use crate::derivation::{Form, Span, Text};
+use std::rc::Rc;
 
 /// The level of a section's title. A script's own headings take the levels down to it.
 const SECTION_LEVEL: usize = 3;
@@ -22,9 +25,8 @@ const SECTION_LEVEL: usize = 3;
 const SHORT_CHAIN: f32 = 26.0;
 
 enum Part<'a> {
-    Heading(usize, Text),
-    Paragraph(Text),
-    Section(SectionView<'a>, &'a [String]),
+    Prose(Prose),
+    Section(SectionView<'a>, Rc<Names<'a>>),
     /// An error as the terminal shows it.
     Error(String),
 }
@@ -32,41 +34,27 @@ enum Part<'a> {
 /// The entries in reading order, with neighbouring lines of prose joined into paragraphs.
 fn parts(entries: &[Entry], steps: Steps) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
-    let mut continued_at = None;
     for entry in entries {
-        let continues = continued_at.take() == Some(entry.line);
         match &entry.content {
-            Content::Prose(prose) => match (view::heading_level(prose), parts.last_mut()) {
-                ((_, ""), _) => {}
-                ((0, words), last) => {
-                    match last {
-                        Some(Part::Paragraph(text)) if continues && !starts_item(words) => {
-                            *text = std::mem::take(text).then(" ").then(words);
-                        }
-                        _ => parts.push(Part::Paragraph(words.into())),
-                    }
-                    continued_at = Some(entry.line + 1);
-                }
-                ((level, words), _) => parts.push(Part::Heading(level.min(SECTION_LEVEL), words.into())),
-            },
-            Content::Report(report) => {
-                parts.extend(view::sections(report, steps).map(|section| Part::Section(section, &entry.declared)));
+            Content::Prose(text) => {
+                let next = Prose::start(text, entry.line);
+                let next = match parts.last_mut() {
+                    Some(Part::Prose(last)) => next.and_then(|next| last.absorb(next)),
+                    _ => next,
+                };
+                parts.extend(next.map(Part::Prose));
             }
-            Content::Fault(_) => {
+            Content::Report(report) => {
+                let names = Rc::new(Names::new(&entry.declared));
+                parts.extend(view::sections(report, steps).map(|section| Part::Section(section, names.clone())));
+            }
+            Content::Fault(fault) => {
                 let options = Options { width: 72, ..Options::default() };
-                parts.push(Part::Error(Terminal::new(&options, &entry.declared).entry(entry)));
+                parts.push(Part::Error(Terminal::new(&options, &Names::new(&entry.declared)).fault(fault)));
             }
         }
     }
     parts
-}
-
-/// "- ", "1. " or "(a) " starts a paragraph of its own.
-fn starts_item(words: &str) -> bool {
-    let mark = words.split(' ').next().unwrap_or_default();
-    let is_numbered = mark.strip_suffix('.').is_some_and(|number| number.parse::<u8>().is_ok());
-    let is_lettered = mark.strip_suffix(')').is_some_and(|label| label.trim_start_matches('(').len() <= 3);
-    matches!(mark, "-" | "*") || is_numbered || is_lettered
 }
 
 enum Inline<'a> {
@@ -76,11 +64,11 @@ enum Inline<'a> {
     Math(Node),
 }
 
-fn inlines<'a>(text: &'a Text, declared: &[String]) -> Vec<Inline<'a>> {
+fn inlines<'a>(text: &'a Text, names: &Names) -> Vec<Inline<'a>> {
     let mut inlines = Vec::new();
     for span in &text.0 {
         match span {
-            Span::Math(form) => inlines.push(Inline::Math(Notation::new(declared, Setting::Inline).node(form))),
+            Span::Math(form) => inlines.push(Inline::Math(Notation::new(names, Setting::Inline).node(form))),
             Span::Words(words) if words.matches('`').count() % 2 == 1 => inlines.push(Inline::Words(words)),
             Span::Words(words) => {
                 let runs = words.split('`').enumerate().filter(|(_, run)| !run.is_empty());
@@ -100,12 +88,12 @@ struct Line {
 }
 
 /// The chains as aligned lines for a page this many ems wide.
-fn lines(chains: &[Chain], declared: &[String], room: f32) -> Vec<Line> {
+fn lines(chains: &[Chain], names: &Names, room: f32) -> Vec<Line> {
     let node = |form: &Form| {
-        let stacked = Notation::new(declared, Setting::Display).node(form);
+        let stacked = Notation::new(names, Setting::Display).node(form);
         let has_wide_part =
             stacked.any(&|part| matches!(part, Node::Fraction(..)) && measure::width(part) > room * 0.85);
-        if has_wide_part { Notation::new(declared, Setting::Inline).node(form) } else { stacked }
+        if has_wide_part { Notation::new(names, Setting::Inline).node(form) } else { stacked }
     };
     let nothing = || Node::Row(Vec::new());
 

@@ -36,6 +36,8 @@ fn between(before: &Node, after: &Node) -> Option<Node> {
         || matches!(before, Node::Number(_)) && is_numeric_fraction
     {
         Some(Node::Sign(DOT))
+    } else if matches!(before.first(), Node::Name(name) if name == "nabla") && !matches!(before, Node::Row(_)) {
+        None
     } else if matches!(after.first(), Node::Operator(_) | Node::Large(_)) {
         let is_coefficient = matches!(before, Node::Number(_)) && matches!(after.first(), Node::Large(_));
         (!is_coefficient).then_some(Node::Gap)
@@ -54,6 +56,10 @@ fn between(before: &Node, after: &Node) -> Option<Node> {
 fn is_compact(node: &Node) -> bool {
     match node {
         Node::Scripts { base, above: Some(above), .. } => matches!(**above, Node::Number(_)) && base.is_single(),
+        // In γ_E x, the subscript needs a space to end it.
+        Node::Scripts { below: Some(below), .. } => {
+            node.is_single() && (matches!(**below, Node::Number(_)) || !flat(node).contains('_'))
+        }
         _ => node.is_single(),
     }
 }
@@ -109,13 +115,15 @@ impl Notation<'_> {
         // (E[X])² and (log(1 − θ))², whose powers could be taken for the argument's.
         let is_named_operation = matches!(piece.node.first(), Node::Operator(_));
         let piece = if is_named_operation { piece.bracketed() } else { piece.at_least(Level::Atom) };
-        Piece::new(piece.node.with_superscript(self.script(exponent)), Level::Power)
+        let is_transpose = matches!(exponent, Form::Words(words) if words == "T");
+        let raised = if is_transpose { Node::Sign(TRANSPOSE) } else { self.script(exponent) };
+        Piece::new(piece.node.with_superscript(raised), Level::Power)
     }
 
     pub(super) fn exponential(self, exponent: &Form) -> Piece {
         let raised = self.script(exponent);
         let text = flat(&raised);
-        let is_crowded = text.chars().count() > LONGEST_EXPONENT || text.contains(['^', '(']);
+        let is_crowded = text.chars().count() > LONGEST_EXPONENT || text.contains(['^', '(', 'Σ']);
         if is_crowded || self.scope.declares("e") {
             functions::applied(Node::operator("exp"), self.node(exponent))
         } else {

@@ -1,9 +1,9 @@
 //! Sums over the sample, series, integrals and derivatives.
 
-use super::names::decorated;
+use super::symbols::decorated;
 use super::{Notation, Setting, arithmetic, functions};
 use crate::derivation::{Accent, Form};
-use crate::expr::{Aggregate, Role, Sample, Symbol};
+use crate::expr::{Aggregate, Function, Relation, Role, Sample, Symbol};
 use crate::render::language::shown;
 use crate::render::letters::{is_one_letter, stem_and_subscript};
 use crate::render::markup::glyph::*;
@@ -11,6 +11,9 @@ use crate::render::markup::{Fence, Level, Node, Piece, ROUND, Reach, SQUARE};
 
 /// Round brackets, or square ones around round ones.
 fn grouped(piece: Piece) -> Piece {
+    if matches!(piece.node, Node::Cases { .. }) {
+        return piece.bracketed();
+    }
     let has_round = piece.node.any(&|node| matches!(node, Node::Fenced(ROUND, _)));
     Piece::atom(piece.node.fenced(if has_round { SQUARE } else { ROUND }))
 }
@@ -42,6 +45,11 @@ fn limits(sign: Node, variable: Node, from: Node, to: Node) -> Node {
 impl Notation<'_> {
     pub(super) fn over(self, aggregate: Aggregate, sample: &Sample, arguments: &[Form]) -> Piece {
         let Some(body) = arguments.first().map(shown) else { return Piece::atom(Node::Sign(ELLIPSIS)) };
+        if aggregate == Aggregate::Sum
+            && let Some(count) = self.count(sample, &body)
+        {
+            return count;
+        }
         let size = Form::from(&sample.size);
         let rank = match aggregate {
             Aggregate::Min => Some(Node::number(1)),
@@ -89,6 +97,17 @@ impl Notation<'_> {
                 }
             }
         }
+    }
+
+    /// n₂ for the sum of 𝟙{xᵢ = 2}.
+    fn count(self, sample: &Sample, body: &Form) -> Option<Piece> {
+        let condition = matches!(body, Form::Call(Function::Ind, _)).then(|| body.lower())??;
+        let (left, Relation::Equal, right) = condition.as_call(Function::Ind)?.first()?.as_relation()? else {
+            return None;
+        };
+        let (variable, value) = left.as_symbol().zip(right.as_i64()).or(right.as_symbol().zip(left.as_i64()))?;
+        let letter = self.scope.count_letter(sample, Some(variable).filter(|variable| variable.is_data())?)?;
+        Some(Piece::atom(Node::Name(letter).with_subscript(self.script(&Form::from(value)))))
     }
 
     pub(super) fn series(self, [body, variable, from, to]: &[Form; 4]) -> Piece {

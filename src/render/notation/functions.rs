@@ -1,6 +1,6 @@
 //! The named functions.
 
-use super::names::primed;
+use super::symbols::primed;
 use super::{Notation, Setting};
 use crate::derivation::Form;
 use crate::expr::{Function, Role};

@@ -3,11 +3,12 @@
 mod arithmetic;
 mod calculus;
 mod functions;
-mod names;
+mod symbols;
 
 use super::language::{interval_fence, operator_name};
 use super::markup::glyph::*;
 use super::markup::{CURLY, Glyph, Level, Node, Piece, ROUND};
+use super::names::Names;
 use super::scope::Scope;
 use crate::derivation::{Form, Link};
 use crate::expr::{Expr, Relation};
@@ -59,8 +60,8 @@ pub fn level_of(links: &[(Link, Form)]) -> Level {
 }
 
 impl<'a> Notation<'a> {
-    pub fn new(declared: &'a [String], setting: Setting) -> Self {
-        Self { scope: Scope::new(declared), setting }
+    pub fn new(names: &'a Names, setting: Setting) -> Self {
+        Self { scope: Scope::new(names), setting }
     }
 
     fn within(self, scope: Scope<'a>) -> Self {
@@ -94,11 +95,11 @@ impl<'a> Notation<'a> {
             Form::Value(value) => self.piece(&Form::of(value)),
             Form::Number(number) if number.is_integer() && !number.is_negative() => Piece::atom(Node::number(number)),
             Form::Number(number) => self.piece(&Form::of(&Expr::number(number.clone()))),
-            Form::Decimal(text, _) => names::decimal(text),
-            Form::Float(value, significant) => names::float(*value, *significant),
+            Form::Decimal(text, _) => symbols::decimal(text),
+            Form::Float(value, significant) => symbols::float(*value, *significant),
             Form::Constant(constant) => self.constant(*constant),
             Form::Symbol(symbol) => self.symbol(symbol),
-            Form::Label(label) => Piece::atom(names::label(label)),
+            Form::Label(label) => Piece::atom(symbols::label(label)),
             Form::Means(shown, _) => self.piece(shown),
             Form::Random(inner) => self.within(self.scope.random()).piece(inner),
             Form::Row(inner) => self.within(self.scope.in_row()).piece(inner),

@@ -4,11 +4,12 @@ use super::sheet::{Anchor, Colour, Mark, Sheet, WIDTH};
 use crate::derivation::Body;
 use crate::derivation::plot::Plot;
 use crate::render::documents::html::escaped;
+use crate::render::names::Names;
 use crate::render::terminal::Terminal;
 use crate::render::{Content, Entry, Options};
 
-pub fn picture(plot: &Plot, declared: &[String]) -> String {
-    stacked(&[(plot, declared)])
+pub fn picture(plot: &Plot, names: &Names) -> String {
+    stacked(&[(plot, names)])
 }
 
 /// Every plot of a run, one below another; empty if there is none.
@@ -18,17 +19,21 @@ pub fn sheet(entries: &[Entry]) -> String {
         let Content::Report(report) = &entry.content else { continue };
         for step in report.sections.iter().flat_map(|section| &section.steps) {
             if let Body::Plot(plot) = &step.body {
-                plots.push((plot, &entry.declared[..]));
+                plots.push((plot, Names::new(&entry.declared)));
             }
         }
     }
-    if plots.is_empty() { String::new() } else { stacked(&plots) }
+    if plots.is_empty() {
+        String::new()
+    } else {
+        stacked(&plots.iter().map(|(plot, names)| (*plot, names)).collect::<Vec<_>>())
+    }
 }
 
-fn stacked(plots: &[(&Plot, &[String])]) -> String {
+fn stacked(plots: &[(&Plot, &Names)]) -> String {
     let (mut body, mut height, options) = (String::new(), 0.0, Options::default());
-    for (plot, declared) in plots {
-        let (sheet, words) = (Sheet::of(plot), Terminal::new(&options, declared));
+    for (plot, names) in plots {
+        let (sheet, words) = (Sheet::of(plot), Terminal::new(&options, names));
         let marks: String = sheet.marks.iter().map(|mark| element(mark, &words) + "\n").collect();
         let title = escaped(&words.sentence(&plot.title));
         body += &format!("<g transform=\"translate(0 {height})\">\n<title>{title}</title>\n{marks}</g>\n");

@@ -7,10 +7,12 @@ pub mod tall;
 use super::language::{self, Language};
 use super::letters::in_ascii;
 use super::markup::{Glyph, Node};
+use super::names::Names;
 use super::notation::{self, Notation, Setting};
+use super::prose::Prose;
 use super::view::{self, BodyView, Chain, StepView};
-use super::{Content, Entry, Fault, Format, Options};
-use crate::derivation::{Form, Link, Span, Table, Text};
+use super::{Fault, Format, Options};
+use crate::derivation::{Form, Link, Report, Span, Table, Text};
 use anstyle::{AnsiColor, Style};
 use line::{flat, width};
 use tall::{Block, column_widths, is_tall, padded};
@@ -28,13 +30,13 @@ const GLUE: char = '\u{a0}';
 
 pub struct Terminal<'a> {
     options: &'a Options,
-    declared: &'a [String],
+    names: &'a Names<'a>,
     text: String,
 }
 
 /// The words of a sentence on one line, in Unicode.
 pub fn plain(text: &Text) -> String {
-    Terminal::new(&Options::default(), &[]).sentence(text)
+    Terminal::new(&Options::default(), &Names::default()).sentence(text)
 }
 
 /// Control characters in a user's words must not reach the terminal.
@@ -47,25 +49,29 @@ fn printable(words: &str) -> impl Iterator<Item = char> {
 }
 
 impl<'a> Terminal<'a> {
-    pub fn new(options: &'a Options, declared: &'a [String]) -> Self {
-        Self { options, declared, text: String::new() }
+    pub fn new(options: &'a Options, names: &'a Names) -> Self {
+        Self { options, names, text: String::new() }
     }
 
-    pub fn entry(mut self, entry: &Entry) -> String {
-        match &entry.content {
-            Content::Prose(prose) => {
-                let (level, words) = view::heading_level(prose);
-                self.paragraph(0, &words.into(), if level > 0 { ANSWER.underline() } else { PLAIN });
+    pub fn prose(mut self, prose: &Prose) -> String {
+        self.paragraph(0, &prose.words.as_str().into(), if prose.level > 0 { ANSWER } else { PLAIN });
+        if prose.level > 0 {
+            let rules = if self.is_ascii() { ["=", "-"] } else { ["═", "─"] };
+            let rule = rules[usize::from(prose.level > 1)].repeat(width(&prose.words).min(self.room(0)));
+            self.line(0, &rule, PLAIN);
+        }
+        self.text
+    }
+
+    pub fn report(mut self, report: &Report) -> String {
+        for section in view::sections(report, self.options.steps) {
+            if !section.title.is_empty() {
+                self.text.extend((!self.text.is_empty()).then_some('\n'));
+                self.paragraph(0, section.title, HEADING);
             }
-            Content::Fault(fault) => self.fault(fault),
-            Content::Report(report) => {
-                for section in view::sections(report, self.options.steps) {
-                    if !section.title.is_empty() {
-                        self.text.extend((!self.text.is_empty()).then_some('\n'));
-                        self.paragraph(0, section.title, HEADING);
-                    }
-                    section.steps.iter().for_each(|step| self.step(step));
-                }
+            for step in &section.steps {
+                self.step(step);
+                self.paragraph(2, &self.names.explanation(), PLAIN);
             }
         }
         self.text
@@ -77,8 +83,8 @@ impl<'a> Terminal<'a> {
 
     pub fn node(&self, form: &Form) -> Node {
         match self.is_ascii() {
-            true => Language::for_reading(self.declared).piece(form).node,
-            false => Notation::new(self.declared, Setting::Terminal).node(form),
+            true => Language::for_reading(self.names).piece(form).node,
+            false => Notation::new(self.names, Setting::Terminal).node(form),
         }
     }
 
@@ -144,6 +150,9 @@ impl<'a> Terminal<'a> {
     }
 
     fn paragraph(&mut self, indent: usize, text: &Text, style: Style) {
+        if text.is_empty() {
+            return;
+        }
         for line in self.filled(text, self.room(indent)) {
             self.line(indent, &line, style);
         }
@@ -158,7 +167,7 @@ impl<'a> Terminal<'a> {
             BodyView::Empty => Vec::new(),
             BodyView::Chains(chains) => self.chains(chains),
             BodyView::Table(table) => self.table(table),
-            BodyView::Plot(plot) => self.plot(plot),
+            BodyView::Plot(plot) => [vec![String::new()], self.plot(plot)].concat(),
             BodyView::Code(code) => code.lines().map(|line| printable(line).collect()).collect(),
         };
         let is_formula = matches!(step.body, BodyView::Chains(_));
@@ -168,7 +177,9 @@ impl<'a> Terminal<'a> {
         }
         let remark = self.sentence(&step.remark);
         match lines.last() {
-            Some(last) if is_formula && width(last) + 4 + width(&remark) <= self.room(4) => {
+            Some(last)
+                if is_formula && !last.contains(['⎩', '⎣']) && width(last) + 4 + width(&remark) <= self.room(4) =>
+            {
                 self.text.pop();
                 self.line(4, &remark, PLAIN);
             }
@@ -247,7 +258,7 @@ impl<'a> Terminal<'a> {
         lines
     }
 
-    fn fault(&mut self, fault: &Fault) {
+    pub fn fault(mut self, fault: &Fault) -> String {
         self.labelled("error:", ERROR, &fault.message);
         let number = fault.line.to_string();
         let gutter = " ".repeat(number.len());
@@ -272,6 +283,8 @@ impl<'a> Terminal<'a> {
         if !fault.help.is_empty() {
             self.labelled("help:", HEADING, &fault.help);
         }
+        self.paragraph(0, &self.names.explanation(), PLAIN);
+        self.text
     }
 
     fn labelled(&mut self, label: &str, style: Style, text: &Text) {
