@@ -10,6 +10,7 @@ mod examples;
 mod expectations;
 mod fits;
 mod language;
+mod manual;
 mod marking;
 mod sufficiency;
 mod support;
