@@ -12,5 +12,6 @@ mod fits;
 mod language;
 mod manual;
 mod marking;
+mod random_densities;
 mod sufficiency;
 mod support;

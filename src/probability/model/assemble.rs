@@ -1,11 +1,11 @@
 //! From what was typed to a checked model.
 
-use super::region::{impose, restrict_support};
+use super::region::{absorbed, impose, is_equation, plain_solution, restrict_support};
 use super::space::Space;
 use super::{Block, Defect, Measure, Model, reshape, scan, validity};
 use crate::algebra::{Budget, Context, Facts};
 use crate::derivation::{Step, Text};
-use crate::expr::{Domain, Expr, Relation, Symbol};
+use crate::expr::{Domain, Expr, Symbol};
 use crate::text;
 
 pub struct Draft {
@@ -98,7 +98,22 @@ fn stated_space<'a>(draft: &Draft, budget: &'a Budget) -> Space<'a> {
         facts.declare(symbol, Domain::default());
     }
     let sizes = draft.blocks.iter().map(|draft| draft.block.sample.size.at_least(1));
-    draft.assumptions.iter().cloned().chain(sizes).for_each(|condition| impose(&mut facts, &condition));
+    let all = Expr::and(draft.assumptions.iter().cloned().chain(sizes));
+    let (plain, others): (Vec<&Expr>, Vec<&Expr>) =
+        all.conjuncts().iter().partition(|part| absorbed(&facts, part).is_some());
+    impose(&mut facts, &Expr::and(plain.into_iter().cloned()));
+    for condition in others {
+        // |μ| ≤ 2 becomes a range.
+        let solved = match condition.symbols().as_slice() {
+            [only] => plain_solution(&Context::new(facts.clone(), budget), condition, only)
+                .map(|domain| (only.clone(), domain)),
+            _ => None,
+        };
+        match solved {
+            Some((symbol, domain)) => facts.declare(&symbol, domain),
+            None => impose(&mut facts, condition),
+        }
+    }
     Space::new(facts, draft.assumptions.iter().flat_map(Expr::symbols).collect(), budget)
 }
 
@@ -132,11 +147,6 @@ fn find_ranges(draft: &mut DraftBlock, space: &mut Space, written: &[Block]) -> 
         restrict_support(block, &draft.support, &space.facts, space.budget)?;
     }
     Ok(steps)
-}
-
-fn is_equation(condition: &Expr) -> bool {
-    let is_equality = condition.as_relation().is_some_and(|(_, relation, _)| relation == Relation::Equal);
-    is_equality && super::region::said_to_be_whole(condition).is_none()
 }
 
 /// The probabilities of a table must add up to 1 whatever the parameters are.

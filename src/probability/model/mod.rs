@@ -12,7 +12,7 @@ mod validity;
 
 pub use assemble::{Assembled, Draft, DraftBlock, Origin, assemble};
 pub use defect::Defect;
-pub use region::{is_plainly_false, listed_values, said_to_be_whole};
+pub use region::{is_equation, is_plainly_false, listed_values, said_to_be_whole};
 
 use crate::algebra::Context;
 use crate::derivation::Form;

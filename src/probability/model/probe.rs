@@ -5,7 +5,7 @@ use crate::algebra::Facts;
 use crate::expr::{Domain, Expr, Symbol};
 use crate::numeric::evaluate::Point;
 use crate::numeric::quadrature::Stretch;
-use crate::probability::integration::unevaluated;
+use crate::probability::integration::{is_closed_form, unevaluated};
 
 /// How far a total may be from 1 through the error of quadrature alone.
 pub const MASS_TOLERANCE: f64 = 1e-6;
@@ -50,8 +50,37 @@ pub fn rows(block: &Block, point: &Point) -> Vec<Point> {
         };
         rows = rows.iter().take(MOST_ROWS / 8).flat_map(at).collect();
     }
+    if let [variable] = block.variables.as_slice() {
+        let in_pieces = within_pieces(&constrained_density(block), variable, point);
+        rows.extend(in_pieces.into_iter().map(|value| with(point, &variable.symbol, value)));
+    }
     rows.retain(|row| block.constraints.iter().all(|constraint| row.holds(constraint) == Some(true)));
     rows
+}
+
+/// A value in each piece of a density that is given by cases, which an even spread may miss.
+fn within_pieces(density: &Expr, variable: &Variable, point: &Point) -> Vec<f64> {
+    let own = variable.symbol.expr();
+    let comparisons = density.find_all(&|e| e.as_relation().is_some() && e.args().contains(&own));
+    let sides = comparisons.iter().flat_map(Expr::args).filter(|side| !side.has(&variable.symbol));
+    let mut values: Vec<f64> = sides.map(|side| point.value(side)).collect();
+    if !variable.domain.is_discrete() {
+        values.sort_by(f64::total_cmp);
+        values = values.windows(2).filter(|pair| pair[0] < pair[1]).map(|pair| pair[0].midpoint(pair[1])).collect();
+    }
+    let is_inside = variable.domain.contains(&own);
+    values.retain(|&value| {
+        variable.domain.listed.is_none() && point.value_with(&is_inside, &variable.symbol, value) == 1.0
+    });
+    values
+}
+
+/// Whether the total is 1 when each component of a mixture is taken by itself. Quadrature over the whole can miss a remote one.
+pub fn has_unit_mass_by_terms(block: &Block, point: &Point) -> bool {
+    let (mixture, factor) = block.density.split_factors(|factor| factor.is_sum() && factor.has_data());
+    let part = |term: &Expr| point.value(&nested_total(&(term * &factor), &block.variables));
+    let is_mixture = mixture.is_sum() && block.variables.len() == 1 && block.constraints.is_empty();
+    is_mixture && (mixture.terms().iter().map(part).sum::<f64>() - 1.0).abs() <= MASS_TOLERANCE
 }
 
 pub fn with(point: &Point, symbol: &Symbol, value: f64) -> Point {
@@ -63,12 +92,15 @@ pub fn with(point: &Point, symbol: &Symbol, value: f64) -> Point {
 /// A place where the density is negative, or one of many where it has no real value.
 pub fn find_flaw(block: &Block, point: &Point) -> Option<Flaw> {
     let rows = rows(block, point);
+    // A factor that is itself an integral is evaluated once, and has no say if quadrature fails on it.
+    let (constant, density) = block.density.split_factors(|factor| !factor.has_data() && !is_closed_form(factor));
+    let constant = Some(point.value(&constant)).filter(|value| !value.is_nan()).unwrap_or(1.0);
     let mut undefined = Vec::new();
     for row in &rows {
-        let value = row.value(&block.density);
-        if value < 0.0 && -value > 1e-9 * row.magnitude(&block.density).min(1.0) {
+        let value = constant * row.value(&density);
+        if value < 0.0 && -value > 1e-9 * (constant.abs() * row.magnitude(&density)).min(1.0) {
             return Some(Flaw::Negative(row.clone(), value));
-        } else if value.is_nan() {
+        } else if !value.is_finite() {
             undefined.push(row);
         }
     }

@@ -12,6 +12,11 @@ pub fn said_to_be_whole(condition: &Expr) -> Option<&Expr> {
     (right.as_call(Function::Floor)? == std::slice::from_ref(left)).then_some(left)
 }
 
+pub fn is_equation(condition: &Expr) -> bool {
+    condition.as_relation().is_some_and(|(_, relation, _)| relation == Relation::Equal)
+        && said_to_be_whole(condition).is_none()
+}
+
 /// The symbol and its values in `x = 0 or x = 1`.
 pub fn listed_values(condition: &Expr) -> Option<(&Symbol, Vec<Expr>)> {
     let alternatives = if *condition.head() == Head::Or { condition.args() } else { std::slice::from_ref(condition) };
@@ -103,11 +108,20 @@ pub fn restrict_support(
     block.variables.iter().for_each(|variable| facts.declare(&variable.symbol, variable.domain.clone()));
     let already = facts.conditions().len();
     block.constraints.iter().chain(conditions).for_each(|condition| impose(&mut facts, condition));
-    let leftover = facts.conditions()[already..].to_vec();
+    let mut leftover = facts.conditions()[already..].to_vec();
     let mut solved = outer.clone();
     block.variables.iter().for_each(|variable| solved.declare(&variable.symbol, facts.domain(&variable.symbol)));
+    if let Some(index) = leftover.iter().position(is_equation)
+        && let Some(bounds) = fix_last_variable(block, &leftover[index], &mut solved)
+    {
+        leftover.splice(index..=index, bounds.conjuncts().to_vec());
+    }
     let mut constraints = Vec::new();
     for condition in leftover {
+        if let Some(narrowed) = absorbed(&solved, &condition) {
+            solved = narrowed;
+            continue;
+        }
         let context = Context::new(solved.clone(), budget);
         let innermost =
             block.variables.iter().rev().map(|variable| &variable.symbol).find(|symbol| condition.has(symbol));
@@ -142,14 +156,24 @@ pub fn restrict_support(
     Ok(needs)
 }
 
+/// Makes a + b + c = n the value of c. Returns what c's own range then asks of the others.
+fn fix_last_variable(block: &Block, equation: &Expr, facts: &mut Facts) -> Option<Expr> {
+    let (last, (left, _, right)) = (&block.variables.last()?.symbol, equation.as_relation()?);
+    let gap = left + right.negated();
+    let slope = gap.derivative(last).as_i64().filter(|slope| slope.abs() == 1)?;
+    let value = gap.substitute(last, &Expr::zero()).distribute(&Expr::int(-slope));
+    let domain =
+        Some(facts.domain(last)).filter(|domain| domain.whole && domain.listed.is_none() && facts.is_whole(&value))?;
+    facts.declare(last, Domain { whole: true, ..Domain::list(vec![value.clone()]) });
+    Some(domain.between_ends(&value))
+}
+
 /// The block with its constraints solved for the limits of an iterated integral: a disc as |x| ≤ r, |y| ≤ √(r² − x²).
 pub fn with_solved_limits(block: &Block, context: &Context) -> Option<Block> {
     let ([outer, inner], [constraint]) = (block.variables.as_slice(), block.constraints.as_slice()) else {
         return None;
     };
-    let mut facts = Facts::default();
-    context.facts().symbols().iter().for_each(|symbol| facts.declare(symbol, context.facts().domain(symbol)));
-    let unconstrained = Context::new(facts, context.budget());
+    let unconstrained = Context::new(domains_of(context.facts()), context.budget());
     let mut solved = Block { constraints: Vec::new(), ..block.clone() };
     solved.variables[1].domain = unconstrained.solve_condition(constraint, &inner.symbol)?;
     let is_root = |e: &Expr| e.has_data() && e.exponent() == Expr::ratio(1, 2);
@@ -158,6 +182,13 @@ pub fn with_solved_limits(block: &Block, context: &Context) -> Option<Block> {
     solved.variables[0].domain =
         unconstrained.solve_condition(&radicands, &outer.symbol).filter(|_| radicands.truth().is_none())?;
     Some(solved)
+}
+
+/// The facts without the conditions that no domain expresses.
+pub fn domains_of(facts: &Facts) -> Facts {
+    let mut domains = Facts::default();
+    facts.symbols().iter().for_each(|symbol| domains.declare(symbol, facts.domain(symbol)));
+    domains
 }
 
 /// The facts with the condition, if it only narrows domains.

@@ -1,17 +1,25 @@
 //! Finds the range of each symbol that the user left open, by trying the density between the values where it could change.
 
 use super::probe::{
-    MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, is_admissible, nested_total, rows, with,
+    MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, has_unit_mass_by_terms, is_admissible,
+    nested_total, rows, with,
 };
-use super::space::{Space, is_even_in};
+use super::space::Space;
 use super::{Block, Defect, Measure};
 use crate::algebra::Context;
 use crate::expr::{Bound, Domain, Expr, Head, Symbol};
 use crate::numeric::evaluate::Point;
+use crate::probability::integration::total;
 use crate::text;
+use std::cell::OnceCell;
 
 /// How many combinations of values are tried in search of one at which the density is valid.
 const MOST_TRIALS: usize = 81;
+const CORNER_BITS: usize = 3;
+/// An edge that the formula does not show is looked for among the multiples of one over this.
+const FINEST_EDGE: i64 = 12;
+/// How far beyond the last edge the density is still tried.
+const FAR: f64 = 11.3;
 const WHOLE_TRIALS: std::ops::RangeInclusive<i64> = -2..=5;
 
 struct Trial<'a> {
@@ -19,33 +27,63 @@ struct Trial<'a> {
     /// `None` where it would take too long to evaluate.
     total: Option<Expr>,
     needs_unit_mass: bool,
+    context: &'a Context,
+    /// The total in closed form, and 0 where that may not hold. It is sought only when quadrature fails.
+    exact: OnceCell<Option<Expr>>,
 }
 
 impl Trial<'_> {
+    fn mass(&self, numeric: &Expr, point: &Point) -> f64 {
+        let exact = || {
+            let [variable] = self.block.variables.as_slice() else { return None };
+            let worked = total(self.context, &constrained_density(self.block), &variable.symbol, &variable.domain)?;
+            Some(Expr::cases([(worked.value, Expr::and(worked.conditions))]))
+        };
+        match point.value(numeric) {
+            unknown if unknown.is_nan() => {
+                self.exact.get_or_init(exact).as_ref().map_or(unknown, |exact| point.value(exact))
+            }
+            mass => mass,
+        }
+    }
+
     fn is_valid(&self, point: &Point) -> bool {
-        let has_mass = |total: &Expr| match point.value(total) {
-            mass if self.needs_unit_mass => (mass - 1.0).abs() < 100.0 * MASS_TOLERANCE,
+        let has_mass = |total: &Expr| match self.mass(total, point) {
+            mass if self.needs_unit_mass => {
+                (mass - 1.0).abs() < 100.0 * MASS_TOLERANCE || has_unit_mass_by_terms(self.block, point)
+            }
             mass => mass > 0.0 && mass.is_finite(),
         };
-        find_flaw(self.block, point).is_none() && self.total.as_ref().is_none_or(has_mass)
+        !rows(self.block, point).is_empty()
+            && find_flaw(self.block, point).is_none()
+            && self.total.as_ref().is_none_or(has_mass)
     }
 }
 
 /// Narrows each open symbol of a typed density to the range in which that is valid.
 pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool) -> Result<(), Defect> {
     let is_open = |symbol: &Symbol| space.is_open(symbol) && !is_location(block, symbol);
-    let open: Vec<Symbol> = block.density.symbols().into_iter().filter(is_open).collect();
+    let inside = block.variables.iter().map(|variable| variable.domain.between_ends(&variable.symbol.expr()));
+    let whole = Expr::cases([(constrained_density(block), Expr::and(inside))]);
+    let open: Vec<Symbol> = whole.symbols().into_iter().filter(is_open).collect();
     if open.is_empty() {
         return Ok(());
     }
     let context = space.context();
     let Some(start) = context.points().first() else { return Ok(()) };
-    let total = has_tractable_total(block).then(|| nested_total(&constrained_density(block), &block.variables));
-    let mut trial = Trial { block, total, needs_unit_mass: is_normalised };
+    // Nested quadrature is slow, so it is not used to second-guess a range that the formula has given already.
+    let is_needed = block.variables.len() == 1 || open.iter().any(|symbol| !space.was_narrowed(symbol));
+    let total =
+        (is_needed && has_tractable_total(block)).then(|| nested_total(&constrained_density(block), &block.variables));
+    let mut trial = Trial { block, total, needs_unit_mass: is_normalised, context: &context, exact: OnceCell::new() };
     let mut base = valid_point(&trial, &context, start, &open);
     if base.is_none() && is_normalised {
         // The formula itself is at fault. With a likely space, the check of its mass can say how.
         trial.needs_unit_mass = false;
+        base = valid_point(&trial, &context, start, &open);
+    }
+    if base.is_none() && trial.total.take().is_some() {
+        // No total could be evaluated, which leaves only the sign to go by.
         base = valid_point(&trial, &context, start, &open);
     }
     let Some(base) = base else { return Ok(()) };
@@ -55,7 +93,30 @@ pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool
         let Some(range) = range else { return Err(ask_for(symbol)) };
         space.facts.assume(&range.between_ends(&symbol.expr()));
     }
-    Ok(())
+    space.drop_implied_conditions();
+    match open.as_slice() {
+        [_, .., last] if !holds_in_corners(&trial, space, &base, &open) => Err(ask_for(last)),
+        _ => Ok(()),
+    }
+}
+
+/// Each range was found with the other symbols held still, which misses a limit that ties two together.
+fn holds_in_corners(trial: &Trial, space: &Space, base: &Point, open: &[Symbol]) -> bool {
+    let corner = |index: usize| {
+        let mut point = base.clone();
+        for (bit, symbol) in space.facts.symbols().iter().filter(|symbol| open.contains(symbol)).enumerate() {
+            let domain = space.facts.domain(symbol);
+            let values = match [domain.from(), domain.to()].map(|end| point.value(&end)) {
+                _ if domain.is_discrete() => continue,
+                [from, to] if from.is_infinite() && to.is_infinite() => [-1.9, 2.1],
+                [from, to] => near_ends(from, to),
+            };
+            point.set(symbol, values[index >> (bit % CORNER_BITS) & 1]);
+        }
+        point
+    };
+    let mut corners = (0..1 << open.len().min(CORNER_BITS)).map(corner);
+    corners.all(|point| !is_admissible(&space.facts, &point) || trial.is_valid(&point))
 }
 
 fn ask_for(symbol: &Symbol) -> Defect {
@@ -93,7 +154,8 @@ fn valid_point(trial: &Trial, context: &Context, start: &Point, open: &[Symbol])
         point
     };
     let count = 3_usize.saturating_pow(open.len() as u32).min(MOST_TRIALS);
-    let mut candidates = (0..count).map(candidate).chain(context.points().iter().cloned());
+    let far = open.iter().map(|symbol| with(&candidate(0), symbol, FAR));
+    let mut candidates = (0..count).map(candidate).chain(context.points().iter().cloned()).chain(far);
     candidates.find(|point| is_admissible(context.facts(), point) && trial.is_valid(point))
 }
 
@@ -125,26 +187,63 @@ impl Scan<'_> {
         }
     }
 
+    /// The verdicts towards each end of a stretch with no known edge, in rising order.
+    fn verdicts_between(&self, from: f64, to: f64) -> Vec<(f64, bool)> {
+        let judged = |value: f64| Some((value, self.verdict(value)?));
+        let mut verdicts: Vec<(f64, bool)> = near_ends(from, to).into_iter().filter_map(judged).collect();
+        if verdicts.iter().all(|(_, is_valid)| !is_valid) && (to - from).is_infinite() {
+            // Far out, a failure may be overflow, so only a success counts.
+            verdicts
+                .extend(judged(if to.is_infinite() { from + FAR } else { to - FAR }).filter(|(_, is_valid)| *is_valid));
+            verdicts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        verdicts
+    }
+
+    /// The simple fraction at which the verdict changes, such as where a tail stops being integrable.
+    fn edge_between(&self, (from, verdict): (f64, bool), to: f64) -> Option<(f64, Expr)> {
+        let unit = FINEST_EDGE as f64;
+        let candidates: Vec<i64> = ((from * unit).ceil() as i64..=(to.min(from + FAR) * unit).floor() as i64).collect();
+        let is_before = |&step: &i64| self.verdict((step as f64 + 0.5) / unit) == Some(verdict);
+        let step = *candidates.get(candidates.partition_point(is_before))?;
+        let value = step as f64 / unit;
+        let is_sharp = self.verdict(value - 0.005) == Some(verdict) && self.verdict(value + 0.005) == Some(!verdict);
+        is_sharp.then(|| (value, Expr::ratio(step, FINEST_EDGE)))
+    }
+
+    /// The edges, and between each two whether the density is valid: `None` where that stretch is ruled out already.
+    fn stretches(&self) -> Option<(Vec<(f64, Expr)>, Vec<Option<bool>>)> {
+        let known = self.edges();
+        let (mut edges, mut valid) = (vec![known[0].clone()], Vec::new());
+        for ends in known.windows(2) {
+            let verdicts = self.verdicts_between(ends[0].0, ends[1].0);
+            valid.push(verdicts.first().map(|(_, is_valid)| *is_valid));
+            for pair in verdicts.windows(2).filter(|pair| pair[0].1 != pair[1].1) {
+                edges.push(self.edge_between(pair[0], pair[1].0)?);
+                valid.push(Some(pair[1].1));
+            }
+            edges.push(ends[1].clone());
+        }
+        Some((edges, valid))
+    }
+
     fn real_range(&self) -> Option<Domain> {
-        let edges = self.edges();
+        let (edges, valid) = self.stretches()?;
         let mut runs: Vec<(usize, usize)> = Vec::new();
-        let mut is_ever_invalid = false;
-        for (index, ends) in edges.windows(2).enumerate() {
-            let verdicts: Vec<bool> =
-                near_ends(ends[0].0, ends[1].0).into_iter().filter_map(|value| self.verdict(value)).collect();
-            is_ever_invalid |= verdicts.contains(&false);
-            if verdicts.contains(&false) && verdicts.contains(&true) {
-                return None;
-            } else if !verdicts.contains(&false) {
+        let is_ever_invalid = valid.contains(&Some(false));
+        for (index, is_valid) in valid.iter().enumerate() {
+            if *is_valid != Some(false) {
                 match runs.last_mut() {
-                    Some((_, end)) if *end == index && self.is_bridged(ends[0].0) => *end = index + 1,
-                    _ if verdicts.is_empty() => {}
+                    Some((_, end)) if *end == index && self.is_bridged(edges[index].0) => *end = index + 1,
+                    _ if is_valid.is_none() => {}
                     _ => runs.push((index, index + 1)),
                 }
             }
         }
-        if runs.len() > 1 && is_even_in(&self.trial.block.density, self.symbol) {
-            runs.retain(|(start, _)| edges[*start].0 >= 0.0);
+
+        if runs.len() > 1 {
+            // Of ranges on both sides of 0, custom takes the positive one.
+            runs.retain(|(_, end)| edges[*end].0 > 0.0);
         }
         match runs.as_slice() {
             [(start, end)] => {
@@ -175,6 +274,7 @@ impl Scan<'_> {
         let mut parts = Vec::new();
         collect_critical_parts(&block.density, symbol, &mut parts);
         for variable in &block.variables {
+            collect_critical_parts(&(variable.domain.to() - variable.domain.from()), symbol, &mut parts);
             let ends: Vec<&Expr> = variable.domain.ends().map(|end| &end.value).collect();
             let at_ends =
                 |part: &Expr| ends.iter().map(|end| part.substitute(&variable.symbol, end)).collect::<Vec<_>>();

@@ -1,6 +1,8 @@
 //! The parameter space that a model's own formulas demand.
 
-use super::region::{absorbed, is_inhabited, is_plainly_false, make_whole, plain_solution, said_to_be_whole};
+use super::region::{
+    absorbed, domains_of, is_equation, is_inhabited, is_plainly_false, make_whole, plain_solution, said_to_be_whole,
+};
 use super::{Block, Defect, Measure};
 use crate::algebra::{Budget, Context, Facts};
 use crate::derivation::{Form, Text};
@@ -57,9 +59,10 @@ impl<'a> Space<'a> {
                 self.facts = narrowed;
             }
         }
-        let mut domains = Facts::default();
-        self.facts.symbols().iter().for_each(|symbol| domains.declare(symbol, self.facts.domain(symbol)));
-        let context = Context::new(domains, self.budget);
+        if self.facts.conditions().is_empty() {
+            return Ok(());
+        }
+        let context = Context::new(domains_of(&self.facts), self.budget);
         match self.facts.conditions().iter().find(|condition| context.decide(condition) == Some(false)) {
             Some(condition) if condition.truth().is_none() => {
                 Err(empty(text!("{} with the other conditions", condition)))
@@ -67,6 +70,19 @@ impl<'a> Space<'a> {
             Some(_) => Err(empty("all the conditions".into())),
             None => Ok(()),
         }
+    }
+
+    /// Forgets each condition that was added, and that the ranges now make true.
+    pub fn drop_implied_conditions(&mut self) {
+        let context = Context::new(domains_of(&self.facts), self.budget);
+        let mut facts = self.stated.clone();
+        self.facts.symbols().iter().for_each(|symbol| facts.declare(symbol, self.facts.domain(symbol)));
+        self.facts
+            .conditions()
+            .iter()
+            .filter(|condition| context.decide(condition) != Some(true))
+            .for_each(|condition| facts.assume(condition));
+        self.facts = facts;
     }
 
     /// Narrows the space until the conditions hold. A bound that the user stated is never overruled,
@@ -181,7 +197,10 @@ impl<'a> Space<'a> {
 
     /// The ends of a run of whole numbers are whole numbers themselves.
     pub fn make_ends_whole(&mut self, support: &[Expr]) {
-        let runs = support.iter().filter(|run| run.conjuncts().iter().any(|part| said_to_be_whole(part).is_some()));
+        let runs = support.iter().filter(|run| {
+            is_equation(run) && run.args()[0].is_sum()
+                || run.conjuncts().iter().any(|part| said_to_be_whole(part).is_some())
+        });
         let ends = runs.flat_map(Expr::conjuncts).flat_map(Expr::args);
         for term in ends.flat_map(Expr::terms) {
             if let (coefficient, [factor]) = term.coefficient_and_factors()
@@ -213,6 +232,9 @@ impl<'a> Space<'a> {
             .find_all(&|e| *e.head() == Head::Cases || needs_positive(e).is_some_and(|part| !part.has_data()));
         positive.extend(outside_cases.iter().filter_map(needs_positive));
         positive.extend(mixing_weights(&block.density));
+        if *block.density.head() == Head::Cases {
+            positive.extend(block.density.args().iter().step_by(2).filter(|level| !level.has_data()).cloned());
+        }
         positive.retain(|part| !part.is_fault() && part.symbols().iter().any(|symbol| self.is_open(symbol)));
         positive.iter().map(|part| part.above(0)).collect()
     }
@@ -244,7 +266,7 @@ fn mixing_weights(density: &Expr) -> Vec<Expr> {
     weights
 }
 
-pub fn is_even_in(density: &Expr, symbol: &Symbol) -> bool {
+fn is_even_in(density: &Expr, symbol: &Symbol) -> bool {
     density.substitute(symbol, &-symbol.expr()) == *density
 }
 

@@ -1,8 +1,8 @@
 //! The checks that make a formula a density: it is never negative, and its total is 1.
 
 use super::probe::{
-    Flaw, MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, is_admissible, nested_total, rows,
-    spread_over, with,
+    Flaw, MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, has_unit_mass_by_terms, is_admissible,
+    nested_total, rows, spread_over, with,
 };
 use super::region::with_solved_limits;
 use super::{Block, Defect, Measure, Variable};
@@ -92,7 +92,9 @@ pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
     };
     let values: Vec<(&Point, f64)> =
         context.points().iter().take(count).map(|point| (point, point.value(&mass))).collect();
-    let wrong = values.iter().find(|(_, value)| (value - 1.0).abs() > MASS_TOLERANCE);
+    let wrong = values
+        .iter()
+        .find(|(point, value)| (value - 1.0).abs() > MASS_TOLERANCE && !has_unit_mass_by_terms(block, point));
     if wrong.is_none() && values.iter().any(|(_, value)| !value.is_nan()) {
         return Ok(true);
     }

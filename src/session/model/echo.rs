@@ -39,7 +39,8 @@ fn introduction(block: &Block, law: Option<&Form>, is_further: bool) -> Text {
     let variables = Form::random(Form::tuple(block.variables.iter().map(|variable| &variable.symbol)));
     let subject = law.map_or(variables.clone(), |law| variables.linked(Link::Distributed, law));
     let subject = if block.covariates.is_empty() { subject } else { Form::row(subject) };
-    let start = if is_further { "Independent of these are" } else { "The data are" };
+    let further = if block.is_once() { "Independently, there is" } else { "Independently, there are" };
+    let start = if is_further { further } else { "The data are" };
     let opening = match (block.is_once(), block.covariates.is_empty()) {
         _ if block.measure == Measure::None => return "The likelihood is given directly.".into(),
         (true, _) => text!("{} one observation of {}", start, subject),

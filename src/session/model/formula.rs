@@ -3,13 +3,16 @@
 use super::declarations::Declarations;
 use crate::derivation::Form;
 use crate::expr::{Domain, Expr, Function, Relation, Symbol};
-use crate::probability::model::{DraftBlock, Measure, Origin, listed_values, said_to_be_whole};
+use crate::probability::model::{DraftBlock, Measure, Origin, is_equation, listed_values, said_to_be_whole};
 use crate::session::resolve::Resolver;
 use crate::session::{Failure, Outcome};
 use crate::syntax::ast::{FormulaKind, FormulaLaw, Law, SampleSyntax};
 
-fn is_discrete(condition: &Expr) -> bool {
-    condition.conjuncts().iter().any(|part| said_to_be_whole(part).is_some() || listed_values(part).is_some())
+pub fn is_discrete(condition: &Expr) -> bool {
+    condition
+        .conjuncts()
+        .iter()
+        .any(|part| said_to_be_whole(part).is_some() || listed_values(part).is_some() || is_equation(part))
 }
 
 pub fn measure_of(kind: FormulaKind, support: &[Expr]) -> Measure {
@@ -160,7 +163,8 @@ pub fn settle_support(draft: &mut DraftBlock, sample: &SampleSyntax) -> Outcome<
         if draft.support.iter().flat_map(Expr::conjuncts).any(is_listed) {
             continue;
         }
-        let is_stated = says_whole_line || draft.support.iter().any(|condition| condition.has(&variable.symbol));
+        let is_stated = says_whole_line
+            || draft.support.iter().any(|condition| condition.has(&variable.symbol) && !is_equation(condition));
         variable.domain =
             Domain::whole_numbers(if is_stated { -Expr::infinity() } else { Expr::zero() }, Expr::infinity());
     }

@@ -11,10 +11,10 @@ use super::request::State;
 use super::resolve::{Resolver, Scope};
 use super::{Failure, Outcome, Request};
 use crate::derivation::Report;
-use crate::expr::{Expr, Relation, Symbol};
+use crate::expr::{Expr, Symbol};
 use crate::inference::Problem;
 use crate::probability::model::{
-    Defect, Draft, DraftBlock, Measure, assemble, is_plainly_false, listed_values, said_to_be_whole,
+    Defect, Draft, DraftBlock, Measure, assemble, is_equation, is_plainly_false, listed_values,
 };
 use crate::syntax::Span;
 use crate::syntax::ast::{Law, ModelSyntax, Node, NodeKind, SampleSyntax};
@@ -73,7 +73,7 @@ fn sort_conditions(
     let mut assumptions = Vec::new();
     let of_samples = syntax.samples.iter().flat_map(|sample| sample.support.iter().chain(&sample.given));
     for node in syntax.known.iter().chain(&syntax.space).chain(of_samples) {
-        if declarations::is_declaration_only(node) && !is_support(syntax, node) {
+        if declarations::is_declaration_only(node) {
             Resolver::new(&names.scope, source).value(node)?;
             continue;
         }
@@ -159,12 +159,8 @@ fn check_support_clause(syntax: &ModelSyntax, block: usize, node: &Node) -> Outc
 
 /// An equation would leave the space with no interior.
 fn refuse_equation(condition: &Expr, span: Span) -> Outcome<()> {
-    let is_equation = |part: &&Expr| {
-        part.as_relation().is_some_and(|(_, relation, _)| relation == Relation::Equal)
-            && said_to_be_whole(part).is_none()
-    };
     let is_value = |part: &Expr| listed_values(part).is_some_and(|(symbol, _)| !symbol.is_parameter());
-    match condition.conjuncts().iter().filter(is_equation).find(|part| !is_value(part)) {
+    match condition.conjuncts().iter().find(|part| is_equation(part) && !is_value(part)) {
         Some(equation) => Err(Failure::new(span, text!("{} fixes one name in terms of the others", equation))
             .with_help(
                 "solve it for that name and write the model without it; a fixed value is given as `known r = 5`",
@@ -196,8 +192,8 @@ fn check_clauses(sample: &SampleSyntax, draft: &DraftBlock) -> Outcome<()> {
             "a density is for one observation, so nothing in it runs over the sample",
         ));
     }
-    let is_discrete = |part: &Expr| said_to_be_whole(part).is_some() || listed_values(part).is_some();
-    if block.measure == Measure::Continuous && draft.truncation.iter().flat_map(Expr::conjuncts).any(is_discrete) {
+
+    if block.measure == Measure::Continuous && draft.truncation.iter().any(formula::is_discrete) {
         return Err(Failure::new(
             sample.truncation[0].span,
             "a continuous variable takes these values with probability 0",

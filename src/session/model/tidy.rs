@@ -37,6 +37,7 @@ fn weight(form: &Form) -> usize {
     match form {
         Form::Sum(parts) => parts.iter().map(weight).sum(),
         Form::Product(parts) => parts.iter().map(weight).chain(parts.iter().skip(1).map(is_fraction)).sum(),
+        Form::Decimal(..) => 2,
         Form::Number(number) => 1 + number.bits() as usize / 8,
         Form::Call(_, parts) => parts.iter().map(weight).sum::<usize>() + 1,
         Form::Quotient(above, below) => weight(above) + weight(below) + is_fraction(above) + is_fraction(below),

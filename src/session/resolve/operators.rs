@@ -120,8 +120,9 @@ impl<'a> Resolver<'a> {
             }
             "Cov" | "cov" => {
                 let (first, second) = (self.form_and_value(&arguments[0])?, self.form_and_value(&arguments[1])?);
-                let shown = Form::Operator(Operator::Covariance, vec![first.0, second.0]);
-                (shown, sampling::covariance(model, &first.1, &second.1))
+                let worked =
+                    sampling::covariance_of(model, &as_named(&first.0, &first.1), &as_named(&second.0, &second.1));
+                (Form::Operator(Operator::Covariance, vec![first.0, second.0]), worked)
             }
             "Corr" => {
                 let covariance = self.moment(problem, "Cov", arguments, span)?;
@@ -181,12 +182,13 @@ impl<'a> Resolver<'a> {
             if operator == Operator::Probability { self.conjunction(&subjects)? } else { self.form(&subjects[0])? };
         let value = self.sound_value(&form, arguments[0].span)?;
         if givens.is_empty() {
-            let work = match operator {
-                Operator::Expectation => sampling::expectation,
-                Operator::Variance => sampling::variance,
-                _ => sampling::probability,
+            let (model, named) = (&problem.model, as_named(&form, &value));
+            let worked = match operator {
+                Operator::Expectation => sampling::mean_of(model, &named),
+                Operator::Variance => sampling::covariance_of(model, &named, &named),
+                _ => sampling::probability(model, &value),
             };
-            return Ok((Form::Operator(operator, vec![form]), work(&problem.model, &value)));
+            return Ok((Form::Operator(operator, vec![form]), worked));
         }
         let (mut given_forms, mut given_values) = (Vec::new(), Vec::new());
         for node in &givens {
@@ -324,6 +326,11 @@ impl<'a> Resolver<'a> {
             Ok(Form::words(&name.text).at(forms).meaning(&value))
         })
     }
+}
+
+/// A statistic for working to be shown on: under its name if it has one, and else written out.
+fn as_named(form: &Form, value: &Expr) -> Named {
+    if matches!(form, Form::Means(..)) { Named { shown: form.clone(), value: value.clone() } } else { value.into() }
 }
 
 fn closed_estimates(problem: &Problem) -> Option<Vec<(Symbol, Expr)>> {

@@ -23,12 +23,22 @@ fn a_space_that_is_left_out_is_worked_out() {
         ("pdf f(x; a, b) = 1/(b - a) for a < x < b", "b > a"),
         ("pdf f(x; p, a, b) = p a exp(-a x) + (1 - p) b exp(-b x) for x > 0", "0 < p, p < 1, a > 0, b > 0"),
         ("pmf f(x; p, q) = cases(p if x = 1, q if x = 2, 1 - p - q if x = 3)", "0 < p, p < 1, 0 < q, q < 1 - p"),
+        ("pdf f(x; t) = cases(t if 0 < x < 1, 1 - t if 2 <= x < 3)", "0 < t, t < 1"),
+        ("pdf f(x; p) = (p exp(-x^2/2) + (1 - p) exp(-(x - 100)^2/2))/sqrt(2 pi)", "0 < p, p < 1"),
+        ("pdf f(x; a) = a/(x log(x)^(a + 1)) for x > e", "a > 0"),
+        ("pdf f(x, y; r) = 1/(pi r^2) for x^2 + y^2 <= r^2", "r > 0"),
+        ("pdf f(x; a, b) = a b exp(-b x) (1 - exp(-b x))^(a - 1), x > 0, a, b > 0", "a > 0, b > 0"),
+        ("X ~ Normal(mu, 1) where |mu| <= 2", "-2 <= mu, mu <= 2"),
         ("pmf f(x; N) = 1/N for x = 1, ..., N", "N >= 1"),
         ("likelihood L(t) = t^a (1 - t)^b known a, b", "0 < t, t < 1"),
         ("X ~ Bernoulli(exp(eta)/(1 + exp(eta)))", ""),
         ("X ~ Bernoulli(p) where p <= 1/2", "0 < p, p <= 1/2"),
         ("X ~ Bernoulli(p) where 0 <= p <= 1", "0 <= p, p <= 1"),
         ("X ~ Exp(1/t)", "t > 0"),
+        ("pdf f(x; a) propto 1/x^4 for x > a", "a > 0"),
+        ("pdf f(x; b) propto 1/(1 + x^2)^(b + 1)", "b > -1/2"),
+        ("pdf f(x; a) propto x^5/(1 + x)^a for x > 0", "a > 6"),
+        ("pdf f(x; t) propto 1/(1 + x) for t < x < 1/t", "0 < t, t < 1"),
         ("X ~ U(t, 2t)", "t > 0"),
         ("Y ~ Poisson(beta t) given t > 0", "beta > 0"),
     ] {
@@ -47,6 +57,10 @@ fn a_support_is_read_from_wherever_it_is_stated() {
         ("pdf f(x; t) = 1/(2 t) for |x| < t", "-t < x, x < t"),
         ("pdf f(x, y; t) = 1/(pi t^2) for x^2 + y^2 <= t^2 where t > 0", "x^2 + y^2 <= t^2"),
         ("pdf f(x, y; t) = 2/t^2 for 0 < y < x < t", "0 < x, x < t, 0 < y, y < x"),
+        (
+            "pmf f(a, b; p) = binom(n, a) p^a (1 - p)^b for a + b = n known n once",
+            "0 <= a, a <= n, a = floor(a), b = n - a",
+        ),
         ("cdf F(x; a) = cases(0 if x < 0, x^a if x <= 1, 1 otherwise)", "0 <= x, x <= 1"),
     ] {
         assert_eq!(listed(model, "/samples/0/support"), support, "{model}");
