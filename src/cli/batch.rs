@@ -4,7 +4,7 @@ use super::arguments::Arguments;
 use super::runner::{Runner, has_failed};
 use super::{Stop, complain, files, wants_colour};
 use crate::render::notes::Notes;
-use crate::render::{self, Content, Document, Entry, Figures, Format, Options, Stream};
+use crate::render::{self, Content, Entry, Format, Options, Writer};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -16,11 +16,11 @@ struct Script {
 }
 
 struct Batch {
-    options: Options,
-    /// Whether each statement is printed as it finishes.
-    is_streamed: bool,
-    stream: Stream,
-    kept: Vec<Entry>,
+    writer: Writer,
+    /// The output so far, or `None` if each statement is printed as it finishes.
+    kept: Option<String>,
+    /// Whether anything has been printed, which an error must then be set apart from.
+    has_output: bool,
     all_ran: bool,
     data_files: Vec<PathBuf>,
 }
@@ -38,17 +38,12 @@ pub fn run(arguments: &Arguments, mut options: Options) -> Result<bool, Stop> {
         files::keep_apart(output, arguments.files.iter().map(PathBuf::as_path).chain(piped))?;
         options.figure_folder = output.file_stem().map(|stem| format!("{}_figures", stem.to_string_lossy()));
     }
-    let is_streamed = arguments.output.is_none() && options.format.is_streamed();
-    let mut batch =
-        Batch { options, is_streamed, stream: Stream::default(), kept: vec![], all_ran: true, data_files: vec![] };
-    let mut filled = None;
+    let kept = (arguments.output.is_some() || !options.format.is_streamed()).then(String::new);
+    let mut batch = Batch { writer: Writer::new(options), kept, has_output: false, all_ran: true, data_files: vec![] };
     for script in &scripts {
-        filled = batch.script(script, fills_notes)?;
+        batch.script(script, fills_notes)?;
     }
-    if !is_streamed {
-        let document = filled.unwrap_or_else(|| render::document(&batch.kept, &batch.options));
-        batch.deliver(&document, arguments.output.as_deref())?;
-    }
+    batch.deliver(arguments.output.as_deref())?;
     Ok(batch.all_ran)
 }
 
@@ -69,64 +64,79 @@ fn scripts(arguments: &Arguments) -> Result<Vec<Script>, Stop> {
 }
 
 impl Batch {
-    /// Runs one script in a fresh state, and gives the filled notes if they were asked for.
-    fn script(&mut self, script: &Script, fills_notes: bool) -> Result<Option<Document>, Stop> {
+    /// Runs one script in a fresh state.
+    fn script(&mut self, script: &Script, fills_notes: bool) -> Result<(), Stop> {
         let path = script.path.as_deref();
-        self.options.origin = path.map(|path| path.display().to_string());
+        self.writer.options.origin = path.map(|path| path.display().to_string());
         let mut runner = Runner::new(path.map_or(Path::new("."), files::folder_of), false);
-        let mut filled = None;
         if path.is_some_and(files::is_notes) {
-            let notes = Notes::new(&script.text);
-            let (mut outputs, mut figures) = (Vec::new(), Figures::default());
+            let (notes, mut outputs) = (Notes::new(&script.text), Vec::new());
             for block in notes.blocks() {
                 runner.run(&block.script, |entry| self.take(block.placed(entry)))?;
+                self.flush()?;
                 if fills_notes {
-                    outputs.push(render::markdown(&std::mem::take(&mut self.kept), &self.options, &mut figures));
+                    outputs.extend(self.kept.replace(String::new()));
                 }
             }
-            filled = fills_notes.then(|| Document { text: notes.filled(&outputs), figures });
+            if fills_notes {
+                self.kept = Some(notes.filled(&outputs));
+            }
         } else {
             runner.run(&script.text, |entry| self.take(entry))?;
+            self.flush()?;
         }
-        self.print_prose()?;
         self.data_files.extend(runner.data_files());
-        Ok(filled)
+        Ok(())
     }
 
     fn take(&mut self, entry: Entry) -> Result<(), Stop> {
         self.all_ran &= !has_failed(&entry);
-        let is_for_programs = self.is_streamed && self.options.format == Format::Json;
+        let format = self.writer.options.format;
+        let is_for_programs = self.kept.is_none() && format == Format::Json;
         if matches!(entry.content, Content::Fault(_)) && !is_for_programs {
-            self.print_prose()?;
-            let format = if self.options.format == Format::Ascii { Format::Ascii } else { Format::Text };
-            let options = Options { format, colour: wants_colour(&io::stderr()), ..self.options.clone() };
-            complain(&self.stream.next(&entry, &options));
-        } else if self.is_streamed {
-            io::stdout().write_all(self.stream.next(&entry, &self.options).as_bytes())?;
+            self.flush()?;
+            let format = if format == Format::Ascii { Format::Ascii } else { Format::Text };
+            let options = Options { format, colour: wants_colour(&io::stderr()), ..self.writer.options.clone() };
+            let gap = if self.has_output { "\n" } else { "" };
+            complain(&format!("{gap}{}", render::render(std::slice::from_ref(&entry), &options)));
+            self.has_output = true;
+            if self.kept.is_none() {
+                return Ok(());
+            }
         }
-        if !self.is_streamed {
-            self.kept.push(entry);
+        let text = self.writer.next(&entry);
+        Ok(self.put(&text)?)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let text = self.writer.flush();
+        self.put(&text)
+    }
+
+    fn put(&mut self, text: &str) -> io::Result<()> {
+        self.has_output |= self.kept.is_none() && !text.is_empty();
+        match &mut self.kept {
+            Some(kept) => kept.push_str(text),
+            None => io::stdout().write_all(text.as_bytes())?,
         }
         Ok(())
     }
 
-    fn print_prose(&mut self) -> io::Result<()> {
-        io::stdout().write_all(self.stream.flush(&self.options).as_bytes())
-    }
-
-    fn deliver(&self, document: &Document, output: Option<&Path>) -> Result<(), Stop> {
-        if self.options.format == Format::Svg && document.text.is_empty() {
+    fn deliver(&mut self, output: Option<&Path>) -> Result<(), Stop> {
+        let Some(body) = self.kept.take() else { return Ok(()) };
+        let text = self.writer.whole(body);
+        if self.writer.options.format == Format::Svg && text.is_empty() {
             let why = "there is no picture to write: SVG holds what plot, compare and simulate draw";
             return if self.all_ran { Err(Stop::Refused(why.into())) } else { Ok(()) };
         }
-        let Some(output) = output else { return Ok(io::stdout().write_all(document.text.as_bytes())?) };
+        let Some(output) = output else { return Ok(io::stdout().write_all(text.as_bytes())?) };
         files::keep_apart(output, self.data_files.iter().map(PathBuf::as_path))?;
-        for (name, picture) in &document.figures {
+        for (name, picture) in &self.writer.figures {
             let path = files::folder_of(output).join(name);
             let made = fs::create_dir_all(files::folder_of(&path));
             made.map_err(|error| Stop::Refused(format!("cannot write {}: {error}", path.display())))?;
             files::write_whole(&path, picture)?;
         }
-        files::write_whole(output, &document.text)
+        files::write_whole(output, &text)
     }
 }

@@ -45,13 +45,12 @@ impl Runner {
         Self { session, opened, task: io::stderr().is_terminal().then_some(task) }
     }
 
-    pub fn run(&mut self, script: &str, mut take: impl FnMut(Entry) -> Result<(), Stop>) -> Result<(), Stop> {
+    pub fn run(&mut self, script: &str, take: impl FnMut(Entry) -> Result<(), Stop>) -> Result<(), Stop> {
         let mut entries = self.session.run(script);
-        let mut next = || match &self.task {
-            Some(task) => task.shown_during(|| entries.next()),
-            None => entries.next(),
-        };
-        std::iter::from_fn(&mut next).try_for_each(&mut take)
+        match &self.task {
+            Some(task) => task.watch(|| std::iter::from_fn(|| task.time(|| entries.next())).try_for_each(take)),
+            None => entries.try_for_each(take),
+        }
     }
 
     pub fn data_files(&self) -> Vec<PathBuf> {

@@ -9,6 +9,7 @@ use super::scope::Scope;
 use super::terminal::line::flat;
 use crate::derivation::{Accent, Form, Label, Link, Operator};
 use crate::expr::{Aggregate, Constant, Function, Relation, Role, Symbol};
+use compact_str::CompactString;
 
 /// The formula as a string that reads back to the same expression where these names are declared.
 pub fn formula(form: &Form, declared: &[String]) -> String {
@@ -22,7 +23,7 @@ pub struct Language<'a> {
     is_for_reading: bool,
 }
 
-fn word(text: impl Into<String>) -> Piece {
+fn word(text: impl Into<CompactString>) -> Piece {
     Piece::atom(Node::Words(text.into()))
 }
 
@@ -65,7 +66,7 @@ impl<'a> Language<'a> {
             Form::Value(value) => self.piece(&Form::of(value)),
             Form::Number(number) if number.is_integer() && !number.is_negative() => word(number.to_string()),
             Form::Number(number) => self.piece(&Form::of(&crate::expr::Expr::number(number.clone()))),
-            Form::Decimal(text, _) => word(text),
+            Form::Decimal(text, _) => word(text.as_str()),
             Form::Float(value, significant) => float(*value, *significant),
             Form::Constant(constant) => self.constant(*constant),
             Form::Symbol(symbol) => self.symbol(symbol),
@@ -159,7 +160,7 @@ impl<'a> Language<'a> {
     fn symbol(self, symbol: &Symbol) -> Piece {
         let name = self.scope.name_of(symbol);
         match (symbol.role(), self.scope.row_mark(symbol)) {
-            (Role::Square, _) => Piece::new(Node::Words(symbol.full_name()), Level::Power),
+            (Role::Square, _) => Piece::new(Node::words(&symbol.full_name()), Level::Power),
             (Role::Single { row, .. }, _) if !self.is_for_reading => word(format!("{}_{row}", capitalised(&name))),
             (_, Some(mark)) if self.is_for_reading => word(format!("{name}_{mark}")),
             _ => word(name),

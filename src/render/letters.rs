@@ -1,5 +1,7 @@
 //! Greek letters, raised and lowered characters, and numbers as digits.
 
+use compact_str::CompactString;
+
 const GREEK: [(&str, char); 39] = [
     ("alpha", 'α'),
     ("beta", 'β'),
@@ -43,15 +45,23 @@ const GREEK: [(&str, char); 39] = [
 ];
 
 /// Plain characters, and the same characters lowered or raised.
-pub struct Script(&'static str, &'static str);
+pub struct Script(&'static [char], &'static [char]);
 
-pub const LOWERED: Script = Script("0123456789+−=(),aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ");
+#[rustfmt::skip]
+pub const LOWERED: Script = Script(
+    &['i', '1', '2', 'n', '(', ')', '0', '3', '4', '5', '6', '7', '8', '9', '+', '−', '=', ',', 'a', 'e', 'h', 'j', 'k', 'l', 'm', 'o', 'p', 'r', 's', 't', 'u', 'v', 'x'],
+    &['ᵢ', '₁', '₂', 'ₙ', '₍', '₎', '₀', '₃', '₄', '₅', '₆', '₇', '₈', '₉', '₊', '₋', '₌', ',', 'ₐ', 'ₑ', 'ₕ', 'ⱼ', 'ₖ', 'ₗ', 'ₘ', 'ₒ', 'ₚ', 'ᵣ', 'ₛ', 'ₜ', 'ᵤ', 'ᵥ', 'ₓ'],
+);
 /// Only the letters that stay legible when raised.
-pub const RAISED: Script = Script("0123456789+−()nmkrxy⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿᵐᵏʳˣʸᵀ");
+#[rustfmt::skip]
+pub const RAISED: Script = Script(
+    &['2', '1', '0', '3', '4', '5', '6', '7', '8', '9', '+', '−', '(', ')', 'n', 'm', 'k', 'r', 'x', 'y', '⊤'],
+    &['²', '¹', '⁰', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹', '⁺', '⁻', '⁽', '⁾', 'ⁿ', 'ᵐ', 'ᵏ', 'ʳ', 'ˣ', 'ʸ', 'ᵀ'],
+);
 
 impl Script {
     /// `None` unless every character has such a form.
-    pub fn of(&self, text: &str) -> Option<String> {
+    pub fn of(&self, text: &str) -> Option<CompactString> {
         text.chars().map(|plain| translate(plain, self.0, self.1)).collect()
     }
 
@@ -60,12 +70,15 @@ impl Script {
     }
 }
 
-fn translate(character: char, from: &str, to: &str) -> Option<char> {
-    to.chars().nth(from.chars().position(|known| known == character)?)
+fn translate(character: char, from: &[char], to: &[char]) -> Option<char> {
+    from.iter().position(|&known| known == character).map(|index| to[index])
 }
 
 /// The letter that a name such as `theta` spells. The name is also its LaTeX command.
 pub fn letter(name: &str) -> Option<char> {
+    if name.len() == 1 {
+        return None;
+    }
     GREEK.iter().find(|(spelt, _)| *spelt == name).map(|&(_, letter)| letter)
 }
 
@@ -79,6 +92,9 @@ pub fn is_one_letter(name: &str) -> bool {
 
 /// `mu1` and `mu_1` are μ with the subscript 1. A word such as `log_dose` is left whole.
 pub fn stem_and_subscript(name: &str) -> (&str, Option<&str>) {
+    if name.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return (name, None);
+    }
     let (stem, subscript) = name
         .split_once('_')
         .unwrap_or_else(|| name.split_at(name.trim_end_matches(|last: char| last.is_ascii_digit()).len()));

@@ -1,15 +1,15 @@
 //! Mathematics with its notation and brackets decided, which each format only has to spell.
 
-use std::borrow::Cow;
+use compact_str::{CompactString, ToCompactString};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     /// An italic name, spelt in ASCII.
-    Name(String),
-    Number(String),
+    Name(CompactString),
+    Number(CompactString),
     /// The upright name of a function, such as log.
-    Operator(Cow<'static, str>),
-    Words(String),
+    Operator(&'static str),
+    Words(CompactString),
     Sign(&'static Glyph),
     /// A sign with a space on each side; a line may break before it.
     Infix(&'static Glyph),
@@ -85,12 +85,12 @@ impl Node {
         Self::Name(name.into())
     }
 
-    pub fn number(digits: impl ToString) -> Self {
-        Self::Number(digits.to_string())
+    pub fn number(digits: impl ToCompactString) -> Self {
+        Self::Number(digits.to_compact_string())
     }
 
     pub fn operator(name: &'static str) -> Self {
-        Self::Operator(name.into())
+        Self::Operator(name)
     }
 
     pub fn words(words: &str) -> Self {
@@ -103,14 +103,13 @@ impl Node {
 
     /// The items with a mark between each two.
     pub fn joined(items: impl IntoIterator<Item = Self>, between: &Self) -> Self {
-        let mut row = Vec::new();
-        for item in items {
-            if !row.is_empty() {
-                row.push(between.clone());
-            }
-            row.push(item);
-        }
-        if row.len() == 1 { row.remove(0) } else { Self::Row(row) }
+        let mut items = items.into_iter();
+        let Some(first) = items.next() else { return Self::Row(Vec::new()) };
+        let Some(second) = items.next() else { return first };
+        let mut row = Vec::with_capacity(3 + 2 * items.size_hint().0);
+        row.extend([first, between.clone(), second]);
+        items.for_each(|item| row.extend([between.clone(), item]));
+        Self::Row(row)
     }
 
     pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
@@ -157,12 +156,32 @@ impl Node {
 
     /// The sides of a chain on one line, with the sign that comes before each.
     pub fn chain(first: Self, links: impl IntoIterator<Item = (&'static Glyph, Self)>) -> Self {
-        let mut row = vec![first];
+        let links = links.into_iter();
+        let mut row = Vec::with_capacity(1 + 2 * links.size_hint().0);
+        row.push(first);
         for (sign, next) in links {
             row.last_mut().into_iter().for_each(Self::close_cases);
             row.extend([Self::Infix(sign), next]);
         }
         Self::Row(row)
+    }
+
+    /// Takes apart what `chain` made, so that each side can have a line of its own.
+    pub fn into_sides(self) -> (Self, Vec<(&'static Glyph, Self)>) {
+        let Self::Row(row) = self else { return (self, Vec::new()) };
+        let mut items = row.into_iter();
+        let (first, mut links) = (items.next().unwrap_or(Self::Gap), Vec::new());
+        while let (Some(Self::Infix(sign)), Some(side)) = (items.next(), items.next()) {
+            links.push((sign, side));
+        }
+        (first, links)
+    }
+
+    /// Whether it is an equation or an inequality.
+    pub fn is_relation(&self) -> bool {
+        use glyph::*;
+        let is_sign = |item: &Self| matches!(item, Self::Infix(EQUAL | ABOUT | LESS | AT_MOST | GREATER | AT_LEAST));
+        matches!(self, Self::Row(items) if items.iter().any(is_sign))
     }
 
     /// What is read first.
@@ -264,7 +283,8 @@ impl Piece {
     }
 
     pub fn sum(terms: impl IntoIterator<Item = Self>, minus: &'static Glyph) -> Self {
-        let mut row = Vec::new();
+        let terms = terms.into_iter();
+        let mut row = Vec::with_capacity(2 * terms.size_hint().0);
         for term in terms {
             if row.is_empty() {
                 row.push(term.at_least(Level::Sum).node);

@@ -83,7 +83,9 @@ impl<'a> Notes<'a> {
             if !text.ends_with('\n') {
                 text.push_str(newline);
             }
-            for line in ["", OPENING, ""].into_iter().chain(output.lines()).chain(["", CLOSING]) {
+            for line in
+                ["", OPENING, ""].into_iter().chain(output.trim_start_matches('\n').lines()).chain(["", CLOSING])
+            {
                 text.extend([if line.is_empty() { "" } else { &block.indent }, line, newline]);
             }
             done = block.end_of_output;

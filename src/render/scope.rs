@@ -3,6 +3,7 @@
 use super::letters::capitalised;
 use super::names::Names;
 use crate::expr::{Role, Sample, Symbol};
+use compact_str::{CompactString, ToCompactString};
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -61,19 +62,18 @@ impl<'a> Scope<'a> {
 
     /// The letter for counts of this variable, in capitals where it is random.
     pub fn count_letter(&self, sample: &Sample, variable: &Symbol) -> Option<String> {
-        let letter = self.names.count_letter(sample, variable)?;
-        Some(if self.is_random { capitalised(&letter) } else { letter })
+        self.names.count_letter(sample, variable, self.is_random)
     }
 
-    pub fn name_of(&self, symbol: &Symbol) -> String {
-        if self.is_random && symbol.is_data() { capitalised(symbol.name()) } else { symbol.name().into() }
+    pub fn name_of(&self, symbol: &Symbol) -> CompactString {
+        if self.is_random && symbol.is_data() { capitalised(symbol.name()).into() } else { symbol.name().into() }
     }
 
     /// The subscript that picks a row: i in xᵢ, 1 in X₁.
-    pub fn row_mark(&self, symbol: &Symbol) -> Option<String> {
+    pub fn row_mark(&self, symbol: &Symbol) -> Option<CompactString> {
         match symbol.role() {
-            Role::Single { row, .. } => Some(row.to_string()),
-            _ => self.index_of(symbol).map(String::from),
+            Role::Single { row, .. } => Some(row.to_compact_string()),
+            _ => self.index_of(symbol).map(CompactString::const_new),
         }
     }
 }

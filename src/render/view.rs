@@ -100,13 +100,3 @@ impl<'a> Chain<'a> {
         self.links.first().is_some_and(|(link, _)| is_logical(*link))
     }
 }
-
-/// Whether a column holds numbers, and so is set flush right.
-pub fn is_numeric(table: &Table, column: usize) -> bool {
-    let is_number = |cell: &Text| match cell.0.first() {
-        Some(Span::Math(form)) => matches!(form, Form::Float(..) | Form::Number(_) | Form::Decimal(..)),
-        Some(Span::Words(words)) => words.trim_end_matches('%').parse::<f64>().is_ok(),
-        None => false,
-    };
-    table.rows.iter().filter_map(|row| row.get(column)).any(is_number)
-}

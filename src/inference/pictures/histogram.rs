@@ -34,7 +34,7 @@ pub fn histogram(values: &[f64], weights: Option<&[f64]>, is_whole: bool) -> Vec
     // The rule of Freedman and Diaconis, to a round width.
     let rough = (2.0 * (upper - lower) / total.cbrt()).clamp(length / MOST_BARS, length / FEWEST_BARS);
     let decade = 10_f64.powf(rough.log10().floor());
-    let round = [1.0, 2.0, 5.0]
+    let round = [1.0, 2.0, 2.5, 5.0]
         .map(|step| step * decade)
         .into_iter()
         .find(|width| *width >= 0.7 * rough)

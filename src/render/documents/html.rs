@@ -1,12 +1,12 @@
 //! One HTML file that needs no network and no script.
 
-use super::mathml::breakable;
-use super::{Inline, Part, SECTION_LEVEL, inlines, lines, parts};
-use crate::derivation::{Table, Text};
+use super::mathml::{breakable, is_unbroken};
+use super::{Inline, SECTION_LEVEL, inlines, lines};
+use crate::derivation::{Report, Table, Text};
 use crate::render::names::Names;
 use crate::render::prose::Prose;
-use crate::render::view::{BodyView, Chain, StepView, is_numeric};
-use crate::render::{Entry, Options, picture};
+use crate::render::view::{BodyView, Chain, StepView, sections};
+use crate::render::{Steps, columns, picture};
 
 const STYLE: &str = include_str!("page.css");
 /// The width of the text on a large screen, in ems.
@@ -28,40 +28,8 @@ pub fn escaped(words: &str) -> String {
     text
 }
 
-pub fn document(entries: &[Entry], options: &Options) -> String {
-    let heading =
-        |level: usize, words: &Text, names: &Names| format!("<h{level}>{}</h{level}>\n", sentence(words, names));
-    let (mut body, mut title) = (String::new(), None);
-    for part in parts(entries, options.steps) {
-        match part {
-            Part::Prose(Prose { level: 0, words, .. }) => body += &paragraph(&words.into(), &Names::default()),
-            Part::Prose(Prose { level, words, .. }) => {
-                title.get_or_insert_with(|| escaped(&words));
-                body += &heading(level.min(SECTION_LEVEL), &words.into(), &Names::default());
-            }
-            Part::Error(lines) => body += &format!("<pre class=\"error\">{}</pre>\n", escaped(&lines)),
-            Part::Section(section, names) => {
-                let names = &*names;
-                body += "<section>\n";
-                body.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
-                let has_answer = section.steps.iter().any(StepView::is_answer);
-                for run in section.steps.chunk_by(|a, b| a.is_answer() == b.is_answer()) {
-                    let steps: String = run.iter().map(|view| step(view, names)).collect();
-                    let folds = has_answer && !run[0].is_answer();
-                    body += &if folds {
-                        format!("<details open><summary>working</summary>\n{steps}</details>\n")
-                    } else {
-                        steps
-                    };
-                }
-                body += "</section>\n";
-            }
-        }
-    }
-    if options.fragment {
-        return body;
-    }
-    let title = title.unwrap_or_else(|| "Worked solution".into());
+pub fn page(body: &str, title: Option<&str>) -> String {
+    let title = escaped(title.unwrap_or("Worked solution"));
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -69,13 +37,59 @@ pub fn document(entries: &[Entry], options: &Options) -> String {
     )
 }
 
+pub fn prose(prose: &Prose) -> String {
+    let (words, names) = (prose.words.as_str().into(), Names::default());
+    match prose.level {
+        0 => format!("<p class=\"prose\">{}</p>\n", sentence(&words, &names)),
+        level => heading(level.min(SECTION_LEVEL), &words, &names),
+    }
+}
+
+pub fn error(lines: &str) -> String {
+    format!("<pre class=\"error\">{}</pre>\n", escaped(lines))
+}
+
+pub fn report(report: &Report, names: &Names, steps: Steps) -> String {
+    let mut body = String::new();
+    for section in sections(report, steps) {
+        body += "<section>\n";
+        body.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
+        let has_answer = section.steps.iter().any(StepView::is_answer);
+        for run in section.steps.chunk_by(|a, b| a.is_answer() == b.is_answer()) {
+            let steps: String = run.iter().map(|view| step(view, names)).collect();
+            let is_working = !run[0].is_answer() && run.iter().any(|view| !matches!(view.body, BodyView::Empty));
+            body += &match has_answer && is_working {
+                true => format!("<details open><summary>working</summary>\n{steps}</details>\n"),
+                false => steps,
+            };
+        }
+        body += "</section>\n";
+    }
+    body
+}
+
+fn heading(level: usize, words: &Text, names: &Names) -> String {
+    format!("<h{level}>{}</h{level}>\n", sentence(words, names))
+}
+
 fn sentence(text: &Text, names: &Names) -> String {
-    let spelt = inlines(text, names).into_iter().map(|inline| match inline {
-        Inline::Words(words) => escaped(words),
-        Inline::Code(code) => format!("<code>{}</code>", escaped(code)),
-        Inline::Math(node) => breakable(&node, false),
-    });
-    spelt.collect()
+    let (mut html, mut inlines) = (String::new(), inlines(text, names).into_iter().peekable());
+    while let Some(inline) = inlines.next() {
+        html += &match (inline, inlines.peek_mut()) {
+            (Inline::Words(words), _) => escaped(words),
+            (Inline::Code(code), _) => format!("<code>{}</code>", escaped(code)),
+            // A browser would let the stop after a formula start the next line.
+            (Inline::Math(node), Some(Inline::Words(words)))
+                if words.starts_with([',', '.', ':', ';']) && is_unbroken(&node) =>
+            {
+                let stop;
+                (stop, *words) = words.split_at(1);
+                format!("<span class=\"whole\">{}{stop}</span>", breakable(&node, false))
+            }
+            (Inline::Math(node), _) => breakable(&node, false),
+        };
+    }
+    html
 }
 
 fn paragraph(text: &Text, names: &Names) -> String {
@@ -89,7 +103,7 @@ fn step(view: &StepView, names: &Names) -> String {
         BodyView::Empty => remark,
         BodyView::Chains(chains) => aligned(chains, &view.remark, names),
         BodyView::Table(contents) => table(contents, names) + &remark,
-        BodyView::Plot(plot) => format!("<figure>{}</figure>\n{remark}", picture::svg::picture(plot, names)),
+        BodyView::Plot(plot) => format!("<figure>{}{remark}</figure>\n", picture::svg::picture(plot, names)),
         BodyView::Code(code) => format!("<pre>{}</pre>\n{remark}", escaped(code)),
     };
     let explanation = paragraph(&names.explanation(), names);
@@ -112,10 +126,17 @@ fn aligned(chains: &[Chain], remark: &Text, names: &Names) -> String {
 }
 
 fn table(table: &Table, names: &Names) -> String {
+    let columns = columns::of(table);
     let row = |tag: &str, cells: &[Text]| {
-        let cells = cells.iter().enumerate().map(|(column, cell)| {
-            let class = if is_numeric(table, column) { " class=\"number\"" } else { "" };
-            format!("<{tag}{class}>{}</{tag}>", sentence(cell, names))
+        let cells = cells.iter().zip(&columns).map(|(cell, column)| {
+            let class = if column.is_numeric { " class=\"number\"" } else { "" };
+            let padding = column.padding(cell);
+            let filler = if padding.is_empty() {
+                padding
+            } else {
+                format!("<span style=\"opacity:0;user-select:none\" aria-hidden=\"true\">{padding}</span>")
+            };
+            format!("<{tag}{class}>{}{filler}</{tag}>", sentence(cell, names))
         });
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     };

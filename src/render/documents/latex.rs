@@ -2,12 +2,12 @@
 
 use super::latex_lines::{PAGE, rows};
 use super::latex_math::{Size, latex};
-use super::{Inline, Part, SECTION_LEVEL, inlines, latex_text, measure, parts};
-use crate::derivation::{Table, Text};
+use super::{Inline, SECTION_LEVEL, inlines, latex_text, measure};
+use crate::derivation::{Report, Table, Text};
 use crate::render::names::Names;
 use crate::render::prose::Prose;
-use crate::render::view::{BodyView, StepView, is_numeric};
-use crate::render::{Entry, Options, picture};
+use crate::render::view::{BodyView, StepView, sections};
+use crate::render::{Steps, columns, picture};
 
 const PREAMBLE: &str = r"\documentclass[11pt,a4paper]{article}
 \usepackage{amsmath}
@@ -29,45 +29,44 @@ const PREAMBLE: &str = r"\documentclass[11pt,a4paper]{article}
 /// A table is cut after this many rows, so that a page may break there.
 const ROWS_IN_A_TABLE: usize = 12;
 
-pub fn document(entries: &[Entry], options: &Options) -> String {
-    let mut blocks = Vec::new();
-    for part in parts(entries, options.steps) {
-        match part {
-            Part::Prose(Prose { level: 0, words, .. }) => blocks.push(sentence(&words.into(), &Names::default())),
-            Part::Prose(Prose { level, words, .. }) => {
-                blocks.push(heading(level.min(SECTION_LEVEL), &words.into(), &Names::default()))
-            }
-            Part::Error(lines) => blocks.push(code(&lines)),
-            Part::Section(section, names) => {
-                let names = &*names;
-                blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
-                // A blank line after a display would add space above the next one.
-                let mut text = String::new();
-                for view in &section.steps {
-                    let follows_display = text.ends_with(r"\end{align*}");
-                    text.push_str(if text.is_empty() {
-                        ""
-                    } else if follows_display {
-                        "\n"
-                    } else {
-                        "\n\n"
-                    });
-                    text.push_str(&step(view, names));
-                }
-                blocks.push(text);
-            }
-        }
+pub fn page(body: &str) -> String {
+    // With nothing on its page, a document gives no PDF.
+    let filler = if body.is_empty() { r"\mbox{}" } else { "" };
+    format!("{PREAMBLE}{filler}{body}\n\\end{{document}}\n")
+}
+
+/// The author's words are slanted, to set a question apart from its solution, and stay with what follows.
+pub fn prose(prose: &Prose) -> String {
+    let (words, names) = (prose.words.as_str().into(), Names::default());
+    match prose.level {
+        0 => format!("\\addvspace{{2ex}}{{\\slshape {}\\par}}\\nopagebreak[3]\n", sentence(&words, &names)),
+        level => heading(level.min(SECTION_LEVEL), &words, &names) + "\n",
     }
-    let body = blocks.join("\n\n") + "\n";
-    let filler = if blocks.is_empty() { r"\mbox{}" } else { "" };
-    if options.fragment { body } else { format!("{PREAMBLE}{filler}{body}\n\\end{{document}}\n") }
+}
+
+pub fn report(report: &Report, names: &Names, steps: Steps) -> String {
+    let mut blocks = Vec::new();
+    for section in sections(report, steps) {
+        let mut text = match section.title.is_empty() {
+            true => r"\addvspace{1ex}".to_string(),
+            false => heading(SECTION_LEVEL, section.title, names),
+        };
+        for (index, view) in section.steps.iter().enumerate() {
+            // A blank line next to a display would add to the space around it.
+            let starts_with_display = view.reason.is_none() && matches!(view.body, BodyView::Chains(_));
+            let runs_on = index == 0 || starts_with_display || text.ends_with(r"\end{align*}");
+            text.extend([if runs_on { "\n" } else { "\n\n" }, &step(view, names)]);
+        }
+        blocks.push(text + "\n");
+    }
+    blocks.join("\n")
 }
 
 fn heading(level: usize, words: &Text, names: &Names) -> String {
     format!(r"\{}section*{{\boldmath {}}}", "sub".repeat(level - 1), sentence(words, names))
 }
 
-pub fn sentence(text: &Text, names: &Names) -> String {
+fn sentence(text: &Text, names: &Names) -> String {
     let spelt = inlines(text, names).into_iter().map(|inline| match inline {
         Inline::Words(words) => latex_text::words(words),
         Inline::Code(code) => latex_text::code(code),
@@ -91,13 +90,17 @@ fn step(view: &StepView, names: &Names) -> String {
         BodyView::Empty => None,
         BodyView::Chains(chains) => {
             let (rows, last_width) = rows(chains, names);
-            let fits = last_width + 2.0 + sentence_width(&view.remark, names) <= PAGE && rows.len() == 1;
+            let fits = last_width + 2.0 + sentence_width(&view.remark, names) <= PAGE;
             let beside = remark.take_if(|_| fits).map_or(String::new(), |remark| format!(r" \qquad \text{{{remark}}}"));
             Some(format!("\\begin{{align*}}\n{}{beside}\n\\end{{align*}}", rows.join(" \\\\\n{}")))
                 .filter(|_| !rows.is_empty())
         }
         BodyView::Table(contents) => Some(table(contents, names)),
-        BodyView::Plot(plot) => Some(picture::latex::picture(plot, &|text| sentence(text, names))),
+        BodyView::Plot(plot) => {
+            let caption = remark.take().map_or(String::new(), |caption| format!("\\\\*\n{caption}"));
+            let picture = picture::latex::picture(plot, &|text| sentence(text, names));
+            Some(format!("\\begin{{center}}\\footnotesize{picture}{caption}\n\\end{{center}}"))
+        }
         BodyView::Code(lines) => Some(code(lines)),
     };
     let reason = view.reason.map(|reason| sentence(reason, names));
@@ -110,36 +113,40 @@ fn step(view: &StepView, names: &Names) -> String {
         .replace("\\\\\n{}&", "\\\\\n&")
 }
 
-fn code(lines: &str) -> String {
+pub fn code(lines: &str) -> String {
     let lines: Vec<String> = lines.lines().map(|line| format!(r"\mbox{{}}{}", latex_text::code(line))).collect();
     format!("\\begin{{flushleft}}\\small\n{}\n\\end{{flushleft}}", lines.join("\\\\\n"))
 }
 
 fn table(table: &Table, names: &Names) -> String {
+    let columns = columns::of(table);
     let all_rows = || [&table.header].into_iter().chain(&table.rows);
     let widest = |column| {
         all_rows().filter_map(|row| row.get(column)).map(|cell| sentence_width(cell, names)).fold(0.0, f32::max)
     };
-    let widths: Vec<f32> = (0..all_rows().map(Vec::len).max().unwrap_or(0).max(1)).map(widest).collect();
+    let widths: Vec<f32> = (0..columns.len()).map(widest).collect();
     // Columns wider than their fair share of what the narrow ones leave are wrapped.
     let room = PAGE - 1.2 * widths.len() as f32;
     let share = room / widths.len() as f32;
     let (narrow, wide): (Vec<f32>, Vec<f32>) = widths.iter().partition(|&&width| width <= share);
     let scale = (room - narrow.iter().sum::<f32>()) / wide.iter().sum::<f32>();
-    let columns = widths.iter().enumerate().map(|(column, &width)| match is_numeric(table, column) {
+    let layout = widths.iter().zip(&columns).map(|(&width, column)| match column.is_numeric {
         _ if width > share && scale < 1.0 => format!("p{{{:.1}em}}", width * scale),
         true => "r".into(),
         false if table.rows.len() > ROWS_IN_A_TABLE => format!("p{{{:.1}em}}", width + 0.5),
         false => "l".into(),
     });
-    let columns: String = columns.collect();
-    let row =
-        |cells: &Vec<Text>| cells.iter().map(|cell| sentence(cell, names)).collect::<Vec<_>>().join(" & ") + " \\\\\n";
+    let layout: String = layout.collect();
+    let cell = |(cell, column): (&Text, &columns::Column)| match column.padding(cell) {
+        padding if padding.is_empty() => sentence(cell, names),
+        padding => format!(r"{}\hphantom{{{padding}}}", sentence(cell, names)),
+    };
+    let row = |cells: &Vec<Text>| cells.iter().zip(&columns).map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n";
     let header = if table.header.is_empty() { String::new() } else { row(&table.header) + "\\hline\n" };
     let pieces = table.rows.chunks(ROWS_IN_A_TABLE).map(|rows| {
         let rows: String = rows.iter().map(row).collect();
         format!(
-            "\\begin{{center}}\\renewcommand{{\\arraystretch}}{{1.25}}\n\\begin{{tabular}}{{{columns}}}\n\\hline\n\
+            "\\begin{{center}}\\renewcommand{{\\arraystretch}}{{1.25}}\n\\begin{{tabular}}{{{layout}}}\n\\hline\n\
              {header}{rows}\\hline\n\\end{{tabular}}\n\\end{{center}}"
         )
     });

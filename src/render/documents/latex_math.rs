@@ -41,7 +41,7 @@ fn write(node: &Node, size: Size, text: &mut String) {
             append(text, digits)
         }
         Node::Number(words) | Node::Words(words) => append(text, &format!(r"\text{{{}}}", latex_text::words(words))),
-        Node::Operator(name) => match name.as_ref() {
+        Node::Operator(name) => match *name {
             "log" | "exp" | "sin" | "cos" | "tan" | "arctan" | "sinh" | "cosh" | "tanh" | "min" | "max" => {
                 append(text, &format!(r"\{name}"));
             }
@@ -57,6 +57,9 @@ fn write(node: &Node, size: Size, text: &mut String) {
             for (index, item) in items.iter().enumerate() {
                 let is_before_upright = matches!(items.get(index + 1).map(Node::first), Some(Node::Operator(name)) if name.starts_with(char::is_uppercase));
                 write(if *item == Node::Gap && is_before_upright { &Node::Space } else { item }, size, text);
+                if matches!(item, Node::Separator(_)) && items.get(index + 1).is_some_and(Node::is_relation) {
+                    text.push_str(if size == Size::Display { r"\quad " } else { r"\enspace " });
+                }
             }
         }
         Node::Fenced(fence, inner) => {
@@ -116,10 +119,12 @@ fn grid<'a>(environment: &str, rows: impl Iterator<Item = &'a [Node]> + Clone) -
     let has_fractions = rows.clone().flatten().any(|cell| height(cell) > 1);
     let cell = |node: &Node| match height(node) > 1 {
         true => format!(r"\displaystyle {}", latex(node, Size::Display)),
+        // After the end of a row, a square bracket would be read as a length.
+        false if matches!(node.first(), Node::Fenced(Fence('[', _), _)) => format!("{{}}{}", latex(node, Size::Small)),
         false => latex(node, Size::Small),
     };
     let rows: Vec<String> = rows.map(|row| row.iter().map(cell).collect::<Vec<_>>().join(" & ")).collect();
-    let between = if has_fractions { r" \\[2.2ex] " } else { r" \\ {}" };
+    let between = if has_fractions { r" \\[2.2ex] " } else { r" \\ " };
     format!(r"\begin{{{environment}}} {} \end{{{environment}}}", rows.join(between))
 }
 

@@ -2,41 +2,42 @@
 
 use super::latex_lines::rows;
 use super::latex_math::{Size, latex};
-use super::{Inline, Part, SECTION_LEVEL, inlines, parts};
+use super::{Inline, SECTION_LEVEL, inlines};
 use crate::derivation::plot::Plot;
-use crate::derivation::{Table, Text};
+use crate::derivation::{Report, Table, Text};
 use crate::render::names::Names;
 use crate::render::prose::Prose;
 use crate::render::terminal::Terminal;
-use crate::render::view::{BodyView, StepView, is_numeric};
-use crate::render::{Entry, Figures, Options, picture};
+use crate::render::view::{BodyView, StepView, sections};
+use crate::render::{Figures, Options, columns, picture};
+
+pub fn prose(prose: &Prose) -> String {
+    let (words, names) = (prose.words.as_str().into(), Names::default());
+    let block = if prose.level == 0 {
+        paragraph(&words, &names)
+    } else {
+        heading(prose.level.min(SECTION_LEVEL), &words, &names)
+    };
+    block + "\n"
+}
 
 /// Any pictures are added to `figures`.
-pub fn markdown(entries: &[Entry], options: &Options, figures: &mut Figures) -> String {
-    let heading =
-        |level: usize, words: &Text, names: &Names| format!("{} {}", "#".repeat(level), sentence(words, names));
+pub fn report(report: &Report, names: &Names, options: &Options, figures: &mut Figures) -> String {
     let mut blocks = Vec::new();
-    for part in parts(entries, options.steps) {
-        match part {
-            Part::Prose(Prose { level: 0, words, .. }) => blocks.push(paragraph(&words.into(), &Names::default())),
-            Part::Prose(Prose { level, words, .. }) => {
-                blocks.push(heading(level.min(SECTION_LEVEL), &words.into(), &Names::default()))
-            }
-            Part::Error(lines) => blocks.push(fenced(&lines)),
-            Part::Section(section, names) => {
-                let names = &*names;
-                blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
-                for view in &section.steps {
-                    blocks.extend(view.reason.map(|reason| paragraph(reason, names)));
-                    blocks.extend(body(view, names, options, figures));
-                    blocks.push(paragraph(&view.remark, names));
-                    blocks.push(paragraph(&names.explanation(), names));
-                }
-            }
+    for section in sections(report, options.steps) {
+        blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
+        for view in &section.steps {
+            blocks.extend(view.reason.map(|reason| paragraph(reason, names)));
+            blocks.extend(body(view, names, options, figures));
+            blocks.push(paragraph(&view.remark, names));
+            blocks.push(paragraph(&names.explanation(), names));
         }
     }
-    blocks.retain(|block| !block.is_empty());
-    blocks.join("\n\n") + "\n"
+    blocks.into_iter().filter(|block| !block.is_empty()).map(|block| block + "\n").collect::<Vec<_>>().join("\n")
+}
+
+fn heading(level: usize, words: &Text, names: &Names) -> String {
+    format!("{} {}", "#".repeat(level), sentence(words, names))
 }
 
 fn body(view: &StepView, names: &Names, options: &Options, figures: &mut Figures) -> Option<String> {
@@ -70,7 +71,7 @@ fn guarded(latex: &str) -> String {
         ("]_", "] _ "),
         ("](", "] ("),
         (r" \\[2.2ex] ", r" \cr\cr "),
-        (r" \\ {}", r" \cr "),
+        (r" \\ ", r" \cr "),
     ];
     replacements.iter().fold(latex.to_string(), |text, (from, to)| text.replace(from, to))
 }
@@ -110,19 +111,20 @@ fn paragraph(text: &Text, names: &Names) -> String {
     if starts_block { format!(r"\{words}") } else { words }
 }
 
-fn fenced(lines: &str) -> String {
+pub fn fenced(lines: &str) -> String {
     let longest_run = lines.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}text\n{}\n{fence}", lines.trim_end())
 }
 
 fn table(table: &Table, names: &Names) -> String {
-    let columns = table.rows.iter().chain([&table.header]).map(Vec::len).max().unwrap_or(0);
-    let row =
-        |cell: &dyn Fn(usize) -> String| format!("| {} |", (0..columns).map(cell).collect::<Vec<_>>().join(" | "));
+    let columns = columns::of(table);
+    let row = |cell: &dyn Fn(usize) -> String| {
+        format!("| {} |", (0..columns.len()).map(cell).collect::<Vec<_>>().join(" | "))
+    };
     let cells =
         |cells: &Vec<Text>| row(&|column| cells.get(column).map_or(String::new(), |cell| sentence(cell, names)));
-    let rule = row(&|column| if is_numeric(table, column) { "--:" } else { ":--" }.into());
+    let rule = row(&|column| if columns[column].is_numeric { "--:" } else { ":--" }.into());
     [cells(&table.header), rule].into_iter().chain(table.rows.iter().map(cells)).collect::<Vec<_>>().join("\n")
 }
 

@@ -8,6 +8,8 @@ use crate::render::markup::{Node, glyph};
 
 /// In ems: a line may break inside a bracket that is wider.
 const WIDEST_UNBROKEN: f32 = 14.0;
+/// In ems: a formula, or one side of an equation, that is no wider stays on one line.
+const SHORT: f32 = 9.0;
 const THIN_SPACE: &str = r#"<mspace width="0.17em"/>"#;
 
 /// One `math` element for each term, so that a narrow screen can break the line between them.
@@ -19,9 +21,13 @@ pub fn breakable(node: &Node, is_displayed: bool) -> String {
     terms.map(|term| format!("<math{style}>{term}</math>")).collect::<Vec<_>>().join("<wbr>")
 }
 
+pub fn is_unbroken(node: &Node) -> bool {
+    width(node) <= SHORT
+}
+
 fn gather(node: &Node, terms: &mut Vec<String>) {
     match node {
-        Node::Row(items) => items.iter().for_each(|item| gather(item, terms)),
+        Node::Row(items) if !is_unbroken(node) => items.iter().for_each(|item| gather(item, terms)),
         Node::Infix(_) => terms.push(mathml(node)),
         Node::Fenced(fence, inner) if width(inner) > WIDEST_UNBROKEN && height(inner) < 3 => {
             let size = if height(inner) > 1 { "2.4em" } else { "1em" };
@@ -66,9 +72,6 @@ fn mathml(node: &Node) -> String {
         Node::Operator(name) => format!(r#"<mi mathvariant="normal">{name}</mi>"#),
         Node::Words(words) => format!("<mtext>{}</mtext>", escaped(words).replace(' ', "\u{a0}")),
         Node::Sign(sign @ (glyph::DOT | glyph::TIMES)) => format!("<mo>{}</mo>", sign.unicode),
-        Node::Sign(sign @ (glyph::PRIME | glyph::DOUBLE_PRIME)) => {
-            format!("<msup><mrow/>{}</msup>", tight(sign.unicode))
-        }
         Node::Sign(sign) => tight(sign.unicode),
         Node::Infix(glyph::TENDS_IN_LAW) => r#"<mover><mo form="infix">→</mo><mi>d</mi></mover>"#.into(),
         Node::Infix(sign) => {
@@ -87,14 +90,18 @@ fn mathml(node: &Node) -> String {
         Node::Row(items) => format!("<mrow>{}</mrow>", items.iter().map(mathml).collect::<String>()),
         Node::Fenced(fence, inner) => fenced(fence.0, &mathml(inner), fence.1, height(inner) > 1),
         Node::Accented(accent, inner) => {
-            let mark = match accent {
-                Accent::Hat => 'ˆ',
-                Accent::Tilde => '˜',
-                Accent::Bar => '¯',
+            // A macron would merge with the letter in some fonts, and x̄ would read as x.
+            let (mark, style) = match accent {
+                Accent::Hat => ('ˆ', ""),
+                Accent::Tilde => ('˜', ""),
+                Accent::Bar => ('‾', r#" style="padding-bottom:0.08em""#),
             };
-            format!(r#"<mover accent="true">{}<mo stretchy="false">{mark}</mo></mover>"#, mathml(inner))
+            format!(r#"<mover accent="true">{}<mo stretchy="false"{style}>{mark}</mo></mover>"#, mathml(inner))
         }
-        Node::Bold(inner) => format!(r#"<mrow style="font-weight:bold">{}</mrow>"#, mathml(inner)),
+        Node::Bold(inner) => match bold_letter(inner) {
+            Some(letter) => format!("<mi>{letter}</mi>"),
+            None => format!(r#"<mrow style="font-weight:bold">{}</mrow>"#, mathml(inner)),
+        },
         Node::Scripts { base, below, above } => {
             let tag = match (below, above) {
                 (Some(_), Some(_)) if matches!(**base, Node::Large(sign) if sign != glyph::INTEGRAL) => "munderover",
@@ -118,6 +125,16 @@ fn mathml(node: &Node) -> String {
             format!("<mrow><mo>{{</mo>{}{closing}</mrow>", grid("cases", rows.iter().map(|row| &row[..])))
         }
         Node::Matrix(rows) => fenced('(', &grid("matrix", rows.iter().map(Vec::as_slice)), ')', true),
+    }
+}
+
+/// Mathematical fonts have bold letters as characters of their own.
+fn bold_letter(node: &Node) -> Option<char> {
+    let Node::Name(name) = node else { return None };
+    match name.as_bytes() {
+        [letter @ b'A'..=b'Z'] => char::from_u32(u32::from('𝑨') + u32::from(letter - b'A')),
+        [letter @ b'a'..=b'z'] => char::from_u32(u32::from('𝒂') + u32::from(letter - b'a')),
+        _ => None,
     }
 }
 

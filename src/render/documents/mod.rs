@@ -12,50 +12,14 @@ mod measure;
 use super::markup::Node;
 use super::names::Names;
 use super::notation::{Notation, Setting, link_sign};
-use super::prose::Prose;
-use super::terminal::{Terminal, tall::is_tall};
-use super::view::{self, Chain, SectionView};
-use super::{Content, Entry, Options, Steps};
+use super::terminal::tall::is_tall;
+use super::view::Chain;
 use crate::derivation::{Form, Span, Text};
-use std::rc::Rc;
 
 /// The level of a section's title. A script's own headings take the levels down to it.
 const SECTION_LEVEL: usize = 3;
 /// In ems: a chain of several links stays on one line only if it is no wider.
 const SHORT_CHAIN: f32 = 26.0;
-
-enum Part<'a> {
-    Prose(Prose),
-    Section(SectionView<'a>, Rc<Names<'a>>),
-    /// An error as the terminal shows it.
-    Error(String),
-}
-
-/// The entries in reading order, with neighbouring lines of prose joined into paragraphs.
-fn parts(entries: &[Entry], steps: Steps) -> Vec<Part<'_>> {
-    let mut parts = Vec::new();
-    for entry in entries {
-        match &entry.content {
-            Content::Prose(text) => {
-                let next = Prose::start(text, entry.line);
-                let next = match parts.last_mut() {
-                    Some(Part::Prose(last)) => next.and_then(|next| last.absorb(next)),
-                    _ => next,
-                };
-                parts.extend(next.map(Part::Prose));
-            }
-            Content::Report(report) => {
-                let names = Rc::new(Names::new(&entry.declared));
-                parts.extend(view::sections(report, steps).map(|section| Part::Section(section, names.clone())));
-            }
-            Content::Fault(fault) => {
-                let options = Options { width: 72, ..Options::default() };
-                parts.push(Part::Error(Terminal::new(&options, &Names::new(&entry.declared)).fault(fault)));
-            }
-        }
-    }
-    parts
-}
 
 enum Inline<'a> {
     Words(&'a str),

@@ -14,7 +14,7 @@ const LONGEST_EXPONENT: usize = 14;
 
 /// Factors side by side: 2nλ, (Σxᵢ) log λ, 2·3ⁿ.
 pub fn product(factors: Vec<Piece>) -> Piece {
-    let (count, mut row, mut reach) = (factors.len(), Vec::new(), Reach::Closed);
+    let (count, mut row, mut reach) = (factors.len(), Vec::with_capacity(2 * factors.len()), Reach::Closed);
     for (index, factor) in factors.into_iter().enumerate() {
         let factor = factor.at_least(Level::Product);
         let factor = if index + 1 < count { factor.within(Reach::Closed) } else { factor };
@@ -32,7 +32,7 @@ fn between(before: &Node, after: &Node) -> Option<Node> {
     let starts_with_digit = |node: &Node| matches!(node.first(), Node::Number(_));
     let is_numeric_fraction = matches!(after, Node::Fraction(above, _) if starts_with_digit(above));
     if starts_with_digit(after)
-        || *before == Node::number(1)
+        || matches!(before, Node::Number(digits) if digits == "1")
         || matches!(before, Node::Number(_)) && is_numeric_fraction
     {
         Some(Node::Sign(DOT))
@@ -85,13 +85,25 @@ impl Notation<'_> {
         {
             return product(vec![self.quotient(&Form::product_of(front), &below), self.piece(last)]);
         }
-        let part = self.no_larger_than(Setting::Nested);
-        let has_free_row = self.scope.is_indexed() && below.lower().is_none_or(|value| value.free_block().is_some());
+        if self.stacks()
+            && let Some((front, last)) = self.without_tall_end(&above)
+        {
+            return product(vec![self.quotient(&Form::product_of(front), &below), self.piece(last)]);
+        }
+        // A fraction within a fraction takes a slash.
+        let part = self.no_larger_than(Setting::Inline);
         let above = part.piece(&above);
-        self.fraction(
-            if has_free_row && !self.stacks() { above.within(Reach::Closed) } else { above },
-            part.piece(&below),
-        )
+        let runs_on = !self.stacks() && above.reach == Reach::Linear && self.scope.is_indexed();
+        let has_free_row = runs_on && below.lower().is_none_or(|value| value.free_block().is_some());
+        self.fraction(if has_free_row { above.bracketed() } else { above }, part.piece(&below))
+    }
+
+    /// The other factors, and a last one such as exp(−x²/2) that is set after a fraction and not on top of it.
+    fn without_tall_end(self, above: &Form) -> Option<(&[Form], &Form)> {
+        let factors = if let Form::Product(factors) = above { factors } else { std::slice::from_ref(above) };
+        let (last, front) = factors.split_last()?;
+        let is_tall = || self.node(last).any(&|part| matches!(part, Node::Fraction(..)));
+        (matches!(*shown(last), Form::Exp(_)) && is_tall()).then_some((front, last))
     }
 
     pub(super) fn fraction(self, above: Piece, below: Piece) -> Piece {

@@ -107,7 +107,7 @@ impl Notation<'_> {
         };
         let (variable, value) = left.as_symbol().zip(right.as_i64()).or(right.as_symbol().zip(left.as_i64()))?;
         let letter = self.scope.count_letter(sample, Some(variable).filter(|variable| variable.is_data())?)?;
-        Some(Piece::atom(Node::Name(letter).with_subscript(self.script(&Form::from(value)))))
+        Some(Piece::atom(Node::name(&letter).with_subscript(self.script(&Form::from(value)))))
     }
 
     pub(super) fn series(self, [body, variable, from, to]: &[Form; 4]) -> Piece {

@@ -93,7 +93,9 @@ impl<'a> Notation<'a> {
         let all = |forms: &[Form]| forms.iter().map(|form| self.piece(form)).collect::<Vec<_>>();
         match form {
             Form::Value(value) => self.piece(&Form::of(value)),
-            Form::Number(number) if number.is_integer() && !number.is_negative() => Piece::atom(Node::number(number)),
+            Form::Number(number) if number.is_integer() && !number.is_negative() => {
+                Piece::atom(number.to_i64().map_or_else(|| Node::number(number), Node::number))
+            }
             Form::Number(number) => self.piece(&Form::of(&Expr::number(number.clone()))),
             Form::Decimal(text, _) => symbols::decimal(text),
             Form::Float(value, significant) => symbols::float(*value, *significant),

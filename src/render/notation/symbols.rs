@@ -54,7 +54,7 @@ pub fn float(value: f64, significant: usize) -> Piece {
         _ if value.is_nan() => return Piece::atom(Node::words("undefined")),
         _ if value.is_infinite() => Piece::atom(Node::Sign(INFINITY)),
         (mantissa, Some(exponent)) => scientific(&mantissa, exponent),
-        (plain, None) => Piece::atom(Node::Number(plain)),
+        (plain, None) => Piece::atom(Node::number(plain)),
     };
     if value < 0.0 { size.negated(MINUS) } else { size }
 }

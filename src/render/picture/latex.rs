@@ -47,8 +47,8 @@ pub fn picture(plot: &Plot, sentence: &dyn Fn(&Text) -> String) -> String {
         }
     }
     format!(
-        "\\begin{{center}}\\footnotesize\\setlength{{\\unitlength}}{{{SCALE}bp}}\n\\begin{{picture}}({WIDTH},{})\n\
-         \\put(0,0){{\\pdfliteral{{q {SCALE} 0 0 {SCALE} 0 0 cm 1 J 1 j\n{drawing}Q}}}}\n{labels}\\end{{picture}}\n\\end{{center}}",
+        "\\setlength{{\\unitlength}}{{{SCALE}bp}}\n\\begin{{picture}}({WIDTH},{})\n\
+         \\put(0,0){{\\pdfliteral{{q {SCALE} 0 0 {SCALE} 0 0 cm 1 J 1 j\n{drawing}Q}}}}\n{labels}\\end{{picture}}",
         sheet.height
     )
 }

@@ -61,6 +61,8 @@ impl Axis {
             .into_iter()
             .find(|&step| step >= rough)
             .unwrap_or(10.0 * decade);
+        // A range that all but reaches a tick, as 0 < p < 1 does, is taken up to it.
+        let to = Some((to / step).ceil() * step).filter(|tick| tick - to < 0.01 * (to - from)).unwrap_or(to);
         let significant = (from.abs().max(to.abs()) / step).log10().max(0.0) as usize + 2;
         let first = (from / step - 0.01).ceil();
         let values =

@@ -1,50 +1,57 @@
 //! Plots as SVG.
 
 use super::sheet::{Anchor, Colour, Mark, Sheet, WIDTH};
-use crate::derivation::Body;
 use crate::derivation::plot::Plot;
+use crate::derivation::{Body, Report};
+use crate::render::Options;
 use crate::render::documents::html::escaped;
 use crate::render::names::Names;
 use crate::render::terminal::Terminal;
-use crate::render::{Content, Entry, Options};
 
 pub fn picture(plot: &Plot, names: &Names) -> String {
-    stacked(&[(plot, names)])
+    let mut stack = Stack::default();
+    stack.add(plot, names);
+    stack.file()
 }
 
-/// Every plot of a run, one below another; empty if there is none.
-pub fn sheet(entries: &[Entry]) -> String {
-    let mut plots = Vec::new();
-    for entry in entries {
-        let Content::Report(report) = &entry.content else { continue };
+/// Plots, one below another.
+#[derive(Default)]
+pub struct Stack {
+    body: String,
+    height: f64,
+}
+
+impl Stack {
+    pub fn add_all(&mut self, report: &Report, names: &Names) {
         for step in report.sections.iter().flat_map(|section| &section.steps) {
             if let Body::Plot(plot) = &step.body {
-                plots.push((plot, Names::new(&entry.declared)));
+                self.add(plot, names);
             }
         }
     }
-    if plots.is_empty() {
-        String::new()
-    } else {
-        stacked(&plots.iter().map(|(plot, names)| (*plot, names)).collect::<Vec<_>>())
-    }
-}
 
-fn stacked(plots: &[(&Plot, &Names)]) -> String {
-    let (mut body, mut height, options) = (String::new(), 0.0, Options::default());
-    for (plot, names) in plots {
+    fn add(&mut self, plot: &Plot, names: &Names) {
+        let options = Options::default();
         let (sheet, words) = (Sheet::of(plot), Terminal::new(&options, names));
         let marks: String = sheet.marks.iter().map(|mark| element(mark, &words) + "\n").collect();
         let title = escaped(&words.sentence(&plot.title));
-        body += &format!("<g transform=\"translate(0 {height})\">\n<title>{title}</title>\n{marks}</g>\n");
-        height += sheet.height;
+        self.body += &format!("<g transform=\"translate(0 {})\">\n<title>{title}</title>\n{marks}</g>\n", self.height);
+        self.height += sheet.height;
     }
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{WIDTH}\" height=\"{height}\" \
-         viewBox=\"0 0 {WIDTH} {height}\" font-family=\"system-ui, sans-serif\" font-size=\"13\" \
-         stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
-         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>\n"
-    )
+
+    /// Empty if there is no plot.
+    pub fn file(&self) -> String {
+        let Self { body, height } = self;
+        if body.is_empty() {
+            return String::new();
+        }
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{WIDTH}\" height=\"{height}\" \
+             viewBox=\"0 0 {WIDTH} {height}\" font-family=\"system-ui, sans-serif\" font-size=\"13\" \
+             stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
+             <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>\n"
+        )
+    }
 }
 
 fn hex([red, green, blue]: Colour) -> String {

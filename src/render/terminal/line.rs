@@ -4,28 +4,26 @@ use crate::derivation::Accent;
 use crate::render::letters::{LOWERED, RAISED, is_one_letter, letter};
 use crate::render::markup::{CURLY, Node, ROUND, SQUARE, glyph};
 use pretty::{Arena, DocAllocator, DocBuilder};
-use unicode_width::UnicodeWidthStr;
+use unicode_width::UnicodeWidthChar;
 
 /// A longer exponent is easier to read after a caret.
 const LONGEST_SUPERSCRIPT: usize = 4;
 
 pub fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.width() }
+    text.chars().map(|character| if character.is_ascii() { 1 } else { character.width().unwrap_or(0) }).sum()
 }
 
 pub fn flat(node: &Node) -> String {
-    let mut text = String::new();
-    write(node, true, &mut text);
+    let mut text = String::with_capacity(64);
+    append(node, &mut text);
     text
+}
+
+pub fn append(node: &Node, text: &mut String) {
+    write(node, true, text);
 }
 
 /// In a script, signs lose their spaces.
-fn tight(node: &Node) -> String {
-    let mut text = String::new();
-    write(node, false, &mut text);
-    text
-}
-
 fn write(node: &Node, is_spaced: bool, text: &mut String) {
     match node {
         Node::Name(name) => match letter(name) {
@@ -36,7 +34,9 @@ fn write(node: &Node, is_spaced: bool, text: &mut String) {
         Node::Operator(name) => text.push_str(name),
         Node::Sign(sign) | Node::Large(sign) => text.push_str(sign.unicode),
         Node::Infix(sign) if is_spaced || sign.unicode.len() > 1 && sign.unicode.is_ascii() => {
-            text.extend([" ", sign.unicode, " "])
+            text.push(' ');
+            text.push_str(sign.unicode);
+            text.push(' ');
         }
         Node::Infix(sign) => text.push_str(sign.unicode),
         Node::Separator(mark) => text.extend([*mark, ' ']),
@@ -59,7 +59,7 @@ fn write(node: &Node, is_spaced: bool, text: &mut String) {
         Node::Bold(inner) => write(inner, is_spaced, text),
         Node::Scripts { base, below, above } => {
             write(base, is_spaced, text);
-            text.push_str(&scripts(below.as_deref(), above.as_deref()));
+            write_scripts(below.as_deref(), above.as_deref(), text);
         }
         Node::Root(_) | Node::Fraction(..) | Node::Binomial(_) | Node::Cases { .. } | Node::Matrix(_) => {
             write(&in_a_row(node), is_spaced, text)
@@ -67,21 +67,24 @@ fn write(node: &Node, is_spaced: bool, text: &mut String) {
     }
 }
 
-fn scripts(below: Option<&Node>, above: Option<&Node>) -> String {
-    let after = |mark: char, node: &Node, text: &str| match node.is_single() && !text.contains('_') {
-        true => format!("{mark}{text}"),
-        false => format!("{mark}({text})"),
-    };
-    let lowered = below.map(|node| {
-        let text = tight(node);
-        LOWERED.of(&text).unwrap_or_else(|| after('_', node, &text))
-    });
-    let raised = above.map(|node| {
-        let text = tight(node);
-        let is_legible = matches!(node, Node::Number(_)) || text.chars().count() <= LONGEST_SUPERSCRIPT;
-        RAISED.of(&text).filter(|_| is_legible).unwrap_or_else(|| after('^', node, &text))
-    });
-    lowered.unwrap_or_default() + &raised.unwrap_or_default()
+fn write_scripts(below: Option<&Node>, above: Option<&Node>, text: &mut String) {
+    for (node, mark, script) in [(below, '_', &LOWERED), (above, '^', &RAISED)] {
+        let Some(node) = node else { continue };
+        let start = text.len();
+        write(node, false, text);
+        let plain = &text[start..];
+        let is_legible = mark == '_' || matches!(node, Node::Number(_)) || plain.chars().count() <= LONGEST_SUPERSCRIPT;
+        if let Some(small) = is_legible.then(|| script.of(plain)).flatten() {
+            text.truncate(start);
+            text.push_str(&small);
+            continue;
+        }
+        if !node.is_single() || plain.contains('_') {
+            text.insert(start, '(');
+            text.push(')');
+        }
+        text.insert(start, mark);
+    }
 }
 
 /// What stands for a root, a fraction, cases or a matrix within one line.
@@ -105,7 +108,7 @@ pub fn in_a_row(node: &Node) -> Node {
 /// The lines of a formula that starts a line this wide.
 pub fn broken(node: &Node, room: usize) -> Vec<String> {
     let whole = flat(node);
-    if width(&whole) <= room {
+    if whole.len() <= room || width(&whole) <= room {
         return vec![whole];
     }
     let arena = Arena::new();
@@ -140,7 +143,9 @@ fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
             arena.text(fence.0.to_string()).append(document(arena, inner).nest(2)).append(fence.1.to_string())
         }
         Node::Scripts { base, below, above } => {
-            document(arena, base).append(scripts(below.as_deref(), above.as_deref()))
+            let mut scripts = String::new();
+            write_scripts(below.as_deref(), above.as_deref(), &mut scripts);
+            document(arena, base).append(scripts)
         }
         Node::Root(_) | Node::Fraction(..) | Node::Binomial(_) | Node::Cases { .. } | Node::Matrix(_) => {
             document(arena, &in_a_row(node))

@@ -11,10 +11,11 @@ use super::names::Names;
 use super::notation::{self, Notation, Setting};
 use super::prose::Prose;
 use super::view::{self, BodyView, Chain, StepView};
-use super::{Fault, Format, Options};
+use super::{Fault, Format, Options, columns};
 use crate::derivation::{Form, Link, Report, Span, Table, Text};
 use anstyle::{AnsiColor, Style};
 use line::{flat, width};
+use std::borrow::Cow;
 use tall::{Block, column_widths, is_tall, padded};
 
 const HEADING: Style = AnsiColor::Cyan.on_default().bold();
@@ -98,15 +99,20 @@ impl<'a> Terminal<'a> {
 
     /// The sentence, with each formula that is no wider than `room` held together.
     fn glued(&self, text: &Text, room: usize) -> String {
-        let mut sentence = String::new();
+        let mut sentence = String::with_capacity(128);
         for span in &text.0 {
             match span {
+                Span::Words(words) if words.bytes().all(|byte| matches!(byte, b' '..=b'~')) => sentence.push_str(words),
                 Span::Words(words) if self.is_ascii() => sentence.extend(printable(&in_ascii(words))),
                 Span::Words(words) => sentence.extend(printable(words)),
                 Span::Math(form) => {
-                    let formula = flat(&self.node(form));
-                    let space = if width(&formula) <= room { GLUE } else { ' ' };
-                    sentence.extend(formula.chars().map(|character| if character == ' ' { space } else { character }));
+                    let start = sentence.len();
+                    line::append(&self.node(form), &mut sentence);
+                    if room > 0 && sentence[start..].contains(' ') && width(&sentence[start..]) <= room {
+                        let formula = sentence.split_off(start);
+                        sentence
+                            .extend(formula.chars().map(|character| if character == ' ' { GLUE } else { character }));
+                    }
                 }
             }
         }
@@ -123,24 +129,29 @@ impl<'a> Terminal<'a> {
         self.text.push('\n');
     }
 
-    fn styled(&self, text: &str, style: Style) -> String {
-        if self.options.colour { format!("{style}{text}{style:#}") } else { text.into() }
+    fn styled<'t>(&self, text: &'t str, style: Style) -> Cow<'t, str> {
+        if self.options.colour { format!("{style}{text}{style:#}").into() } else { text.into() }
     }
 
     fn filled(&self, text: &Text, room: usize) -> Vec<String> {
-        let mut lines = Vec::new();
-        for paragraph in self.glued(text, room * 2 / 3).split('\n') {
-            let (mut line, mut used) = (String::new(), 0);
+        let (sentence, mut lines) = (self.glued(text, room * 2 / 3), Vec::new());
+        let unglued = |line: &str| line.replace(GLUE, " ");
+        for paragraph in sentence.split('\n') {
+            // No character is wider than its bytes, so a short paragraph need not be measured.
+            if paragraph.len() <= room {
+                lines.push(unglued(paragraph));
+                continue;
+            }
+            let (mut start, mut end, mut used) = (0, 0, 0);
             for word in paragraph.split_inclusive(' ') {
                 let size = width(word);
                 if used > 0 && used + size - usize::from(word.ends_with(' ')) > room {
-                    lines.push(std::mem::take(&mut line));
-                    used = 0;
+                    lines.push(unglued(&paragraph[start..end]));
+                    (start, used) = (end, 0);
                 }
-                line.extend(word.chars().map(|character| if character == GLUE { ' ' } else { character }));
-                used += size;
+                (end, used) = (end + word.len(), used + size);
             }
-            lines.push(line);
+            lines.push(unglued(&paragraph[start..]));
         }
         lines
     }
@@ -197,14 +208,19 @@ impl<'a> Terminal<'a> {
         let column = head_widths.iter().flatten().max().copied().unwrap_or(0);
         let mut lines = Vec::new();
         for ((chain, head), head_width) in chains.iter().zip(heads).zip(head_widths) {
-            let links: Vec<_> = chain.links.iter().map(|(link, form)| (self.sign(*link), self.node(form))).collect();
+            let links = chain.links.iter().map(|(link, form)| (self.sign(*link), self.node(form)));
             let margin = " ".repeat(head_width.map_or(0, |size| column - size));
-            let row = Node::chain(Node::Row(vec![Node::words(&margin), head.clone()]), links.iter().cloned());
+            let row = Node::chain(head, links);
             let whole = Block::of(&row, usize::MAX);
-            if whole.width() <= if links.len() > 1 && !is_tall(&row) { SHORT_CHAIN.min(room) } else { room } {
-                lines.extend(whole.lines);
+            if margin.len() + whole.width()
+                <= if chain.links.len() > 1 && !is_tall(&row) { SHORT_CHAIN.min(room) } else { room }
+            {
+                lines.extend(
+                    whole.lines.into_iter().map(|line| if margin.is_empty() { line } else { margin.clone() + &line }),
+                );
                 continue;
             }
+            let (head, links) = row.into_sides();
             let head_width = head_width.filter(|_| !chain.is_logical());
             let mut lead = margin + &flat(&head);
             if head_width.is_none() {
@@ -228,16 +244,18 @@ impl<'a> Terminal<'a> {
     fn table(&self, table: &Table) -> Vec<String> {
         let header = Some(&table.header).filter(|header| !header.is_empty());
         let rows = header.into_iter().chain(&table.rows);
-        let cells: Vec<Vec<String>> = rows.map(|row| row.iter().map(|cell| self.sentence(cell)).collect()).collect();
+        let columns = columns::of(table);
+        let cell =
+            |(cell, column): (&Text, &columns::Column)| self.sentence(cell) + &" ".repeat(column.padding(cell).len());
+        let cells: Vec<Vec<String>> = rows.map(|row| row.iter().zip(&columns).map(cell).collect()).collect();
         let widths = column_widths(&cells);
-        let is_numeric: Vec<bool> = (0..widths.len()).map(|column| view::is_numeric(table, column)).collect();
         let last_start = widths.iter().rev().skip(1).map(|size| size + 2).sum::<usize>();
         let last_room = self.room(4).saturating_sub(last_start).max(24);
         let mut lines = Vec::new();
         for (index, row) in cells.iter().enumerate() {
             let mut line = String::new();
             for (column, cell) in row.iter().enumerate() {
-                if is_numeric[column] {
+                if columns[column].is_numeric {
                     line += &format!("{}{cell}  ", " ".repeat(widths[column] - width(cell)));
                 } else if column + 1 < widths.len() {
                     line += &padded(cell, widths[column] + 2);
@@ -291,7 +309,7 @@ impl<'a> Terminal<'a> {
         let mut lead = self.styled(label, style);
         for line in self.filled(text, self.room(label.len() + 1)) {
             self.text.extend([&lead, " ", line.trim_end(), "\n"]);
-            lead = " ".repeat(label.len());
+            lead = " ".repeat(label.len()).into();
         }
     }
 }

@@ -130,7 +130,7 @@ impl Terminal<'_> {
             let edge = if label.is_some() { side_tick } else { side };
             let runs = cells
                 .chunk_by(|a, b| a.1 == b.1)
-                .map(|run| self.styled(&run.iter().map(|cell| cell.0).collect::<String>(), run[0].1));
+                .map(|run| self.styled(&run.iter().map(|cell| cell.0).collect::<String>(), run[0].1).into_owned());
             lines.push(
                 format!("{:>margin$} {edge}{}", label.unwrap_or_default(), runs.collect::<String>()).trim_end().into(),
             );
