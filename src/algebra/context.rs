@@ -1,6 +1,8 @@
 //! A set of assumptions, with all that has been worked out under them.
 
 use super::normal::{Atoms, Fraction, Kernels, Product};
+use super::polynomial::Polynomial;
+use super::sign::Range;
 use super::{Budget, Facts, Sign};
 use crate::expr::{Domain, Expr, Symbol};
 use crate::numeric::evaluate::Point;
@@ -19,7 +21,10 @@ pub struct Context {
     pub(super) kernels: RefCell<Kernels>,
     pub(super) fractions: Memo<(Atoms, Expr), Rc<Fraction>>,
     pub(super) products: Memo<(Atoms, Expr), Rc<Product>>,
+    pub(super) ranges: Memo<Expr, Range>,
     pub(super) signs: Memo<Expr, Sign>,
+    pub(super) oriented: Memo<Polynomial, (Expr, bool)>,
+    pub(super) tidied: Memo<(Atoms, Expr), Expr>,
     pub(super) simplified: Memo<Expr, Expr>,
 }
 
@@ -39,8 +44,11 @@ impl Context {
             kernels: RefCell::default(),
             fractions: Memo::default(),
             products: Memo::default(),
+            ranges: Memo::default(),
             signs: Memo::default(),
-            simplified: Memo::default(),
+            oriented: Memo::default(),
+tidied: Memo::default(),
+simplified: Memo::default(),
         }
     }
 

@@ -23,7 +23,11 @@ impl Form {
             }
             (Head::Cases, args) => {
                 let condition = |condition: &Expr| condition.truth().is_none().then(|| Self::of(condition));
-                Self::Cases(args.chunks_exact(2).map(|pair| (Self::of(&pair[0]), condition(&pair[1]))).collect())
+                let mut branches: Vec<_> = args.chunks_exact(2).map(|pair| (Self::of(&pair[0]), condition(&pair[1]))).collect();
+                if let [(_, Some(_))] = branches[..] {
+                    branches.push((0.into(), None));
+                }
+                Self::Cases(branches)
             }
             (Head::Integral, args) => Self::Integral(four(args)),
             (Head::Series, args) => Self::Series(four(args)),
@@ -110,6 +114,7 @@ fn factor_rank(factor: &Expr) -> u8 {
         _ if is_root => 8,
         Head::Number(_) => 0,
         Head::Symbol(symbol) if has_plain_exponent && symbol.role() == Role::Size => 2,
+        Head::Add if has_plain_exponent && is_in_sizes(factor.base()) => 3,
         Head::Constant(_) => 3,
         Head::Symbol(symbol) if has_plain_exponent && symbol.role() <= Role::Parameter => 4,
         Head::Symbol(symbol) if symbol.role() <= Role::Parameter => 5,
@@ -123,10 +128,24 @@ fn factor_rank(factor: &Expr) -> u8 {
     }
 }
 
+fn is_in_sizes(e: &Expr) -> bool {
+    e.has_symbol() && !e.any(&|part| part.as_symbol().is_some_and(|symbol| symbol.role() != Role::Size))
+}
+
+fn differ_by_a_number(a: &Expr, b: &Expr) -> bool {
+    let starts_with_number = |e: &Expr| e.is_sum() && e.terms()[0].as_number().is_some();
+    starts_with_number(a) && starts_with_number(b) && a.terms()[1..] == b.terms()[1..]
+}
+
 fn product(e: &Expr) -> Form {
     let (coefficient, factors) = e.coefficient_and_factors();
     let mut sorted: Vec<&Expr> = factors.iter().collect();
+    // (n − 1)(n − 2) and (n + 1)(n + 2) both move away from n.
+    let offset = |factor: &Expr| factor.base().is_sum().then(|| factor.base().terms()[0].as_number().map(Rational::abs));
     sorted.sort_by_key(|factor| factor_rank(factor));
+    for alike in sorted.chunk_by_mut(|a, b| differ_by_a_number(a.base(), b.base())) {
+        alike.sort_by_key(|factor| offset(factor));
+    }
     let number = |number: Rational| if number.is_one() { vec![] } else { vec![Form::Number(number)] };
     let (mut above, mut below) = (number(coefficient.numerator().abs()), number(coefficient.denominator()));
     for factor in sorted {

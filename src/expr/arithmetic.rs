@@ -9,15 +9,18 @@ type Parts = SmallVec<[Expr; 8]>;
 
 impl Expr {
     /// The terms of a sum; anything else is its own only term.
+    #[inline]
     pub fn terms(&self) -> &[Self] {
         if self.is_sum() { self.args() } else { std::slice::from_ref(self) }
     }
 
     /// The factors of a product, its number included; anything else is its own only factor.
+    #[inline]
     pub fn factors(&self) -> &[Self] {
         if matches!(self.head(), Head::Mul) { self.args() } else { std::slice::from_ref(self) }
     }
 
+    #[inline]
     pub fn coefficient_and_factors(&self) -> (Rational, &[Self]) {
         let factors = self.factors();
         match factors[0].as_number() {
@@ -27,11 +30,13 @@ impl Expr {
     }
 
     /// Whether it is written with a leading minus.
+    #[inline]
     pub fn looks_negative(&self) -> bool {
         self.factors()[0].as_number().is_some_and(Rational::is_negative)
     }
 
     /// The base of a power; anything else is its own base.
+    #[inline]
     pub fn base(&self) -> &Self {
         if matches!(self.head(), Head::Pow) { &self.args()[0] } else { self }
     }
@@ -42,18 +47,28 @@ impl Expr {
 
     /// The product of the factors that pass the test, and that of the others.
     pub fn split_factors(&self, test: impl Fn(&Self) -> bool) -> (Self, Self) {
-        let (passed, others): (Vec<_>, Vec<_>) = self.factors().iter().cloned().partition(test);
-        (Self::mul_all(passed), Self::mul_all(others))
+        // Some of a product's factors are already sorted and merged.
+        let part = |mut factors: Args| match factors.len() {
+            0 => Self::one(),
+            1 => factors.remove(0),
+            count if count == self.factors().len() => self.clone(),
+            _ => Self::node(Head::Mul, factors),
+        };
+        let (passed, others) = self.factors().iter().cloned().partition(test);
+        (part(passed), part(others))
     }
 
     /// The sum of the terms that pass the test, and that of the others.
     pub fn split_terms(&self, test: impl Fn(&Self) -> bool) -> (Self, Self) {
-        let (passed, others): (Vec<_>, Vec<_>) = self.terms().iter().cloned().partition(test);
+        let (passed, others): (Parts, Parts) = self.terms().iter().cloned().partition(test);
         (Self::add_all(passed), Self::add_all(others))
     }
 
     /// Each term multiplied by the factor.
     pub fn distribute(&self, factor: &Self) -> Self {
+        if factor.is_one() {
+            return self.clone();
+        }
         Self::add_all(self.terms().iter().map(|term| term * factor))
     }
 
@@ -109,15 +124,16 @@ impl Expr {
             if !coefficient.is_one() {
                 number = &number * &coefficient;
             }
-            parts.extend(rest.iter().cloned());
+            rest.iter().for_each(|part| parts.push(part.clone()));
         }
-        if let Some(fault) = parts.iter().find(|part| part.is_fault()) {
+        let has_constant = parts.iter().any(|part| matches!(part.head(), Head::Constant(_)));
+        if has_constant && let Some(fault) = parts.iter().find(|part| part.is_fault()) {
             return fault.clone();
         }
         if number.bits() > 2 * Rational::MAX_BITS {
             return Self::constant(Constant::TooLarge);
         }
-        if parts.iter().any(|part| part.is(Constant::Infinity)) {
+        if has_constant && parts.iter().any(|part| part.is(Constant::Infinity)) {
             if number.is_zero() {
                 return Self::undefined();
             }

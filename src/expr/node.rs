@@ -3,6 +3,7 @@
 use super::{Aggregate, Function, Rational, Relation, Role, Symbol};
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -23,11 +24,23 @@ struct Node {
     rows: u32,
     size: u32,
     flags: u8,
+    /// 0 until it is worked out.
+    reading_cost: Cell<u16>,
 }
 
 const PARAMETER: u8 = 1;
 const DATA: u8 = 2;
 const AGGREGATE: u8 = 4;
+const INTEGRAL: u8 = 8;
+
+const MAX_SHARED: i64 = 4;
+
+thread_local! {
+    /// Half of all the nodes that are asked for are these small numbers.
+    static SHARED_HALVES: [Expr; 4 * MAX_SHARED as usize + 1] = std::array::from_fn(|index| {
+        Expr::node(Head::Number(Rational::new(index as i64 - 2 * MAX_SHARED, 2)), Args::new())
+    });
+}
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Head {
@@ -98,9 +111,10 @@ impl Expr {
                 rows &= !(1 << block);
                 flags |= AGGREGATE;
             }
+            Head::Integral | Head::Series => flags |= INTEGRAL,
             _ => {}
         }
-        Self(Rc::new(Node { head, args, hash: hasher.finish(), symbols, rows, size, flags }))
+        Self(Rc::new(Node { head, args, hash: hasher.finish(), symbols, rows, size, flags, reading_cost: Cell::new(0) }))
     }
 
     /// The node with this head, through its constructor.
@@ -121,11 +135,18 @@ impl Expr {
     }
 
     pub fn number(value: Rational) -> Self {
-        Self::node(Head::Number(value), Args::new())
+        match value.small() {
+            Some((top, bottom @ 1..=2)) if top.abs() <= MAX_SHARED => Self::halves(top * (3 - bottom)),
+            _ => Self::node(Head::Number(value), Args::new()),
+        }
     }
 
     pub fn int(value: i64) -> Self {
-        Self::number(value.into())
+        if (-MAX_SHARED..=MAX_SHARED).contains(&value) { Self::halves(2 * value) } else { Self::number(value.into()) }
+    }
+
+    fn halves(count: i64) -> Self {
+        SHARED_HALVES.with(|halves| halves[(count + 2 * MAX_SHARED) as usize].clone())
     }
 
     pub fn ratio(numerator: i64, denominator: i64) -> Self {
@@ -133,11 +154,11 @@ impl Expr {
     }
 
     pub fn zero() -> Self {
-        Self::number(Rational::ZERO)
+        Self::halves(0)
     }
 
     pub fn one() -> Self {
-        Self::number(Rational::ONE)
+        Self::halves(2)
     }
 
     pub fn constant(constant: Constant) -> Self {
@@ -179,37 +200,57 @@ impl Expr {
         Self::binding(head, &body.substitute(&placeholder, &dummy.expr()), &dummy, from, to)
     }
 
+    #[inline]
     pub fn head(&self) -> &Head {
         &self.0.head
     }
 
+    #[inline]
     pub fn args(&self) -> &[Self] {
         &self.0.args
     }
 
     /// The number of nodes, written out as a tree.
+    #[inline]
     pub fn size(&self) -> usize {
         self.0.size as usize
     }
 
+    /// Keeps the cost that the algebra works out for this node, since candidate forms share most of their parts.
+    pub fn remembered_reading_cost(&self, work: impl FnOnce() -> usize) -> usize {
+        match self.0.reading_cost.get() {
+            0 => {
+                let cost = work();
+                self.0.reading_cost.set(cost.try_into().unwrap_or(0));
+                cost
+            }
+            known => known.into(),
+        }
+    }
+
+    #[inline]
     pub fn as_number(&self) -> Option<&Rational> {
         if let Head::Number(value) = self.head() { Some(value) } else { None }
     }
 
+    #[inline]
     pub fn as_i64(&self) -> Option<i64> {
         self.as_number()?.to_i64()
     }
 
+    #[inline]
     pub fn as_symbol(&self) -> Option<&Symbol> {
         if let Head::Symbol(symbol) = self.head() { Some(symbol) } else { None }
     }
 
     /// The arguments, if this is a call of the function.
+    #[inline]
     pub fn as_call(&self, function: Function) -> Option<&[Self]> {
         matches!(self.head(), Head::Call(called) if *called == function).then(|| self.args())
     }
 
     /// The exponent, if this is a power of e.
+    #[inline]
     pub fn as_exp(&self) -> Option<&Self> {
         match (self.head(), self.args()) {
             (Head::Pow, [base, exponent]) if base.is(Constant::E) => Some(exponent),
@@ -217,23 +258,28 @@ impl Expr {
         }
     }
 
+    #[inline]
     pub fn is(&self, constant: Constant) -> bool {
         matches!(self.head(), Head::Constant(own) if *own == constant)
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         self.as_number().is_some_and(Rational::is_zero)
     }
 
+    #[inline]
     pub fn is_one(&self) -> bool {
         self.as_number().is_some_and(Rational::is_one)
     }
 
+    #[inline]
     pub fn is_sum(&self) -> bool {
         matches!(self.head(), Head::Add)
     }
 
     /// Undefined or too large.
+    #[inline]
     pub fn is_fault(&self) -> bool {
         matches!(self.head(), Head::Constant(Constant::Undefined | Constant::TooLarge))
     }
@@ -256,12 +302,18 @@ impl Expr {
         self.0.flags & AGGREGATE != 0
     }
 
+    /// Whether an integral or a series occurs, which makes a value slow and inexact.
+    pub fn has_integral(&self) -> bool {
+        self.0.flags & INTEGRAL != 0
+    }
+
     /// Whether any symbol occurs.
     pub fn has_symbol(&self) -> bool {
         self.0.symbols != 0
     }
 
     /// Whether a row variable of the block stands outside every sum over it.
+    #[inline]
     pub fn has_row_of(&self, block: u8) -> bool {
         self.0.rows & 1 << block != 0
     }
@@ -272,30 +324,37 @@ impl Expr {
     }
 
     /// False only if the symbol is not free here.
+    #[inline]
     pub(super) fn may_have(&self, symbol: &Symbol) -> bool {
         self.0.symbols & symbol.bit() != 0 && symbol.row_of().is_none_or(|block| self.has_row_of(block))
     }
 
+    #[inline]
     pub(super) fn is_same_node(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 }
 
+impl Node {
+    fn compare(&self, other: &Self) -> Ordering {
+        self.head.cmp(&other.head).then_with(|| self.args.cmp(&other.args))
+    }
+}
+
 impl PartialEq for Expr {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.is_same_node(other)
-            || self.0.hash == other.0.hash && self.head() == other.head() && self.args() == other.args()
+            || self.0.hash == other.0.hash && self.0.compare(&other.0).is_eq()
     }
 }
 
 impl Eq for Expr {}
 
 impl Ord for Expr {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        if self.is_same_node(other) {
-            return Ordering::Equal;
-        }
-        self.head().cmp(other.head()).then_with(|| self.args().cmp(other.args()))
+        if self.is_same_node(other) { Ordering::Equal } else { self.0.compare(&other.0) }
     }
 }
 

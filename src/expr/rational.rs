@@ -29,10 +29,16 @@ impl Rational {
         Self::reduced(numerator.into(), denominator.into())
     }
 
+    #[inline]
     fn reduced(numerator: i128, denominator: i128) -> Self {
-        let fits = |value: i128| i64::try_from(value).ok().filter(|&value| value != i64::MIN);
-        match (fits(numerator), fits(denominator)) {
-            (Some(top), Some(1)) => Self(Size::Small(top, 1)),
+        match fitted(numerator) {
+            Some(top) if denominator == 1 => Self(Size::Small(top, 1)),
+            _ => Self::cancelled(numerator, denominator),
+        }
+    }
+
+    fn cancelled(numerator: i128, denominator: i128) -> Self {
+        match (fitted(numerator), fitted(denominator)) {
             (Some(top), Some(bottom)) => {
                 let common = top.gcd(&bottom) * bottom.signum();
                 Self(Size::Small(top / common, bottom / common))
@@ -49,6 +55,7 @@ impl Rational {
     }
 
     /// Numerator and denominator, if both are small.
+    #[inline]
     pub fn small(&self) -> Option<(i64, i64)> {
         match self.0 {
             Size::Small(top, bottom) => Some((top, bottom)),
@@ -56,10 +63,12 @@ impl Rational {
         }
     }
 
+    #[inline]
     pub fn to_i64(&self) -> Option<i64> {
         self.small().and_then(|(top, bottom)| (bottom == 1).then_some(top))
     }
 
+    #[inline]
     pub fn to_f64(&self) -> f64 {
         match &self.0 {
             Size::Small(top, 1) => *top as f64,
@@ -82,14 +91,17 @@ impl Rational {
         }
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         matches!(self.0, Size::Small(0, _))
     }
 
+    #[inline]
     pub fn is_one(&self) -> bool {
         matches!(self.0, Size::Small(1, 1))
     }
 
+    #[inline]
     pub fn is_integer(&self) -> bool {
         match &self.0 {
             Size::Small(_, bottom) => *bottom == 1,
@@ -98,9 +110,13 @@ impl Rational {
     }
 
     pub fn is_even(&self) -> bool {
-        (self / &2.into()).is_integer()
+        match &self.0 {
+            Size::Small(top, bottom) => *bottom == 1 && top % 2 == 0,
+            Size::Big(big) => big.is_integer() && big.numer().is_even(),
+        }
     }
 
+    #[inline]
     pub fn signum(&self) -> i64 {
         match &self.0 {
             Size::Small(top, _) => top.signum(),
@@ -109,10 +125,12 @@ impl Rational {
         }
     }
 
+    #[inline]
     pub fn is_negative(&self) -> bool {
         self.signum() < 0
     }
 
+    #[inline]
     pub fn is_positive(&self) -> bool {
         self.signum() > 0
     }
@@ -207,9 +225,14 @@ impl Rational {
     }
 }
 
+fn fitted(value: i128) -> Option<i64> {
+    i64::try_from(value).ok().filter(|&value| value != i64::MIN)
+}
+
 impl From<i64> for Rational {
+    #[inline]
     fn from(value: i64) -> Self {
-        Self::new(value, 1)
+        if value == i64::MIN { Self::new(value, 1) } else { Self(Size::Small(value, 1)) }
     }
 }
 

@@ -72,6 +72,7 @@ impl Symbol {
         if self.role() == Role::Square { format!("{}^2", self.name()) } else { self.name().into() }
     }
 
+    #[inline]
     pub fn role(&self) -> Role {
         self.0.role
     }
@@ -86,6 +87,7 @@ impl Symbol {
     }
 
     /// The block over whose rows it runs.
+    #[inline]
     pub fn row_of(&self) -> Option<u8> {
         match self.role() {
             Role::Covariate { block } | Role::Observed { block } => Some(block),
@@ -98,12 +100,14 @@ impl Symbol {
     }
 
     /// This symbol's bit in the filter that each node keeps of the symbols below it.
+    #[inline]
     pub(super) fn bit(&self) -> u64 {
         1 << (self.0.hash >> 20 & 63)
     }
 }
 
 impl PartialEq for Symbol {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
             || self.0.hash == other.0.hash && self.role() == other.role() && self.name() == other.name()

@@ -49,12 +49,18 @@ impl Expr {
 
     /// The same node over changed arguments.
     pub fn map_args(&self, change: impl FnMut(&Self) -> Self) -> Self {
-        let args: Vec<Self> = self.args().iter().map(change).collect();
-        if args.iter().zip(self.args()).all(|(new, old)| new.is_same_node(old)) {
-            self.clone()
-        } else {
-            Self::build(self.head(), args)
+        let args: smallvec::SmallVec<[Self; 8]> = self.args().iter().map(change).collect();
+        match self.head() {
+            _ if args.iter().zip(self.args()).all(|(new, old)| new.is_same_node(old)) => self.clone(),
+            Head::Add => Self::add_all(args),
+            Head::Mul => Self::mul_all(args),
+            head => Self::build(head, args.into_vec()),
         }
+    }
+
+    /// The product of the changed factors.
+    pub fn map_factors(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
+        if *self.head() == Head::Mul { self.map_args(change) } else { change(self) }
     }
 
     /// From the top down: where the rule gives a result, that stands, and is not searched again.

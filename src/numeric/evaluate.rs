@@ -3,12 +3,32 @@
 use super::quadrature::{integrate, sum_series};
 use super::special;
 use crate::expr::{Aggregate, Constant, Expr, Function, Head, Symbol};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 
 /// Values for symbols: one number each, or a column for a row variable. A symbol may have both.
 #[derive(Clone, Debug, Default)]
 pub struct Point {
     scalars: Vec<(Symbol, f64)>,
     columns: Vec<(Symbol, std::rc::Rc<[f64]>)>,
+    statistics: Statistics,
+}
+
+/// The value and the spread of each aggregate that has been met, until a symbol is set.
+#[derive(Debug, Default)]
+struct Statistics(RefCell<FxHashMap<(Expr, Measure), f64>>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Measure {
+    Value,
+    Spread,
+}
+
+/// A point is copied in order to be changed.
+impl Clone for Statistics {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// What the enclosing sums and integrals have bound, innermost first.
@@ -19,8 +39,19 @@ enum Scope<'a> {
     Value(&'a Symbol, f64, &'a Scope<'a>),
 }
 
+impl Scope<'_> {
+    fn binds_in(&self, e: &Expr) -> bool {
+        match *self {
+            Self::Top => false,
+            Self::Row(block, _, outer) => e.has_row_of(block) || outer.binds_in(e),
+            Self::Value(..) => true,
+        }
+    }
+}
+
 impl Point {
     pub fn set(&mut self, symbol: &Symbol, value: f64) {
+        self.statistics.0.get_mut().clear();
         match self.scalars.iter_mut().find(|(own, _)| own == symbol) {
             Some(entry) => entry.1 = value,
             None => self.scalars.push((symbol.clone(), value)),
@@ -29,6 +60,7 @@ impl Point {
 
     /// Outside every sum, a row variable with no number of its own has its first row's.
     pub fn set_column(&mut self, symbol: &Symbol, values: Vec<f64>) {
+        self.statistics.0.get_mut().clear();
         self.columns.retain(|(own, _)| own != symbol);
         self.columns.push((symbol.clone(), values.into()));
     }
@@ -66,11 +98,11 @@ impl Point {
         if a == b || !(a - b).is_finite() {
             return (a == b).then_some(true);
         }
-        let is_approximate = |e: &Expr| e.any(&|e| matches!(e.head(), Head::Integral | Head::Series));
+        
         let within = |tolerance: f64, scale: f64| (a - b).abs() <= tolerance * scale;
         Some(
             within(1e-10, a.abs()) || {
-                let tolerance = if is_approximate(left) || is_approximate(right) { 1e-6 } else { 1e-10 };
+                let tolerance = if left.has_integral() || right.has_integral() { 1e-6 } else { 1e-10 };
                 within(tolerance, self.magnitude(left) + self.magnitude(right))
             },
         )
@@ -90,12 +122,25 @@ impl Point {
                 let loss = spread(base) / self.walk(base, scope).abs();
                 self.walk(e, scope).abs() * if loss.is_finite() { loss * spread(exponent).max(1.0) } else { 1.0 }
             }
-            (Head::Over(Aggregate::Sum | Aggregate::Mean, block), [body, _]) => {
+            (Head::Over(Aggregate::Sum | Aggregate::Mean, block), [body, _]) => self.statistic(e, Measure::Spread, scope, || {
                 (0..self.rows(*block).unwrap_or(0)).map(|row| self.spread(body, &Scope::Row(*block, row, scope))).sum()
-            }
+            }),
             (Head::Call(_) | Head::Integral | Head::Series, _) => self.walk(e, scope).abs().max(0.01),
             _ => self.walk(e, scope).abs(),
         }
+    }
+
+    fn statistic(&self, e: &Expr, measure: Measure, scope: &Scope, work: impl FnOnce() -> f64) -> f64 {
+        if scope.binds_in(e) {
+            return work();
+        }
+        let key = (e.clone(), measure);
+        let known = self.statistics.0.borrow().get(&key).copied();
+        known.unwrap_or_else(|| {
+            let value = work();
+            self.statistics.0.borrow_mut().insert(key, value);
+            value
+        })
     }
 
     fn rows(&self, block: u8) -> Option<usize> {
@@ -111,12 +156,19 @@ impl Point {
         }
     }
 
+    #[inline]
     fn walk(&self, e: &Expr, scope: &Scope) -> f64 {
+        match e.head() {
+            Head::Number(number) => number.to_f64(),
+            Head::Symbol(symbol) => self.look_up(symbol, scope).unwrap_or(f64::NAN),
+            _ => self.walk_inside(e, scope),
+        }
+    }
+
+    fn walk_inside(&self, e: &Expr, scope: &Scope) -> f64 {
         let value = |e: &Expr| self.walk(e, scope);
         match (e.head(), e.args()) {
-            (Head::Number(number), _) => number.to_f64(),
             (Head::Constant(constant), _) => constant_value(*constant),
-            (Head::Symbol(symbol), _) => self.look_up(symbol, scope).unwrap_or(f64::NAN),
             (Head::Add, terms) => terms.iter().map(value).sum(),
             (Head::Mul, factors) => match factors.iter().map(value).product::<f64>() {
                 plain if plain.is_normal() => plain,
@@ -131,6 +183,8 @@ impl Point {
             },
             (Head::Pow, [base, exponent]) if base.is(Constant::E) => value(exponent).exp(),
             (Head::Pow, [base, exponent]) => match exponent.as_number().and_then(|number| number.small()) {
+                Some((-1, 1)) => value(base).recip(),
+                Some((2, 1)) => value(base).powi(2),
                 Some((whole @ -64..=64, 1)) => value(base).powi(whole as i32),
                 Some((1, 2)) => value(base).sqrt(),
                 _ => value(base).powf(value(exponent)),
@@ -139,10 +193,11 @@ impl Point {
                 (log, sign) if sign >= 0.0 => log,
                 _ => f64::NAN,
             },
+            (Head::Call(function), [only]) => function_value(*function, &[value(only)]),
             (Head::Call(function), args) => {
                 function_value(*function, &args.iter().map(value).collect::<smallvec::SmallVec<[f64; 4]>>())
             }
-            (Head::Over(aggregate, block), args) => self.aggregate(*aggregate, *block, args, scope).unwrap_or(f64::NAN),
+            (Head::Over(aggregate, block), args) => self.statistic(e, Measure::Value, scope, || self.aggregate(*aggregate, *block, args, scope).unwrap_or(f64::NAN)),
             (Head::Cases, args) => {
                 let chosen =
                     args.chunks_exact(2).map(|pair| (&pair[0], value(&pair[1]))).find(|(_, holds)| *holds != 0.0);

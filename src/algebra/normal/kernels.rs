@@ -74,9 +74,12 @@ impl Context {
 
     /// The polynomial or its negative, whichever is positive, or else reads better; and whether it was negated.
     pub(in crate::algebra) fn oriented(&self, polynomial: &Polynomial) -> (Expr, bool) {
-        let (e, is_negated) = upright(&self.polynomial_expr(polynomial));
-        let sign = self.sign(&e);
-        if sign.is_nonpositive() { (e.negated(), !is_negated) } else { (e, is_negated) }
+        let standing = || upright(&self.polynomial_expr(polynomial));
+        let turned = || {
+            let (e, is_negated) = standing();
+            Some(if self.seems_nonpositive(&e) { (e.negated(), !is_negated) } else { (e, is_negated) })
+        };
+        self.remember(&self.oriented, polynomial.clone(), turned).unwrap_or_else(standing)
     }
 
     pub(in crate::algebra) fn reciprocal_expr(&self, denominator: &[(Polynomial, i64)]) -> Expr {

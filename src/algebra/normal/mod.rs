@@ -73,11 +73,7 @@ impl Context {
     /// A value far from 0 at a seeded point saves expanding a large expression.
     fn is_visibly_nonzero(&self, e: &Expr) -> bool {
         e.size() > 40
-            && is_quick_to_evaluate(e)
+            && !e.has_integral()
             && self.points().first().is_some_and(|point| point.value(e).abs() > 1e-5 * point.magnitude(e))
     }
-}
-
-pub(super) fn is_quick_to_evaluate(e: &Expr) -> bool {
-    !e.any(&|part| matches!(part.head(), Head::Integral | Head::Series))
 }

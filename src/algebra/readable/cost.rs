@@ -1,9 +1,13 @@
 //! How hard an expression is to read.
 
-use crate::expr::{Aggregate, Constant, Expr, Function, Head, Rational};
+use crate::expr::{Aggregate, Constant, Expr, Function, Head, Rational, Role};
 
 /// About ten for each mark on the page. x̄ is cheaper than Σx/n, and Σ(x − x̄)² is as familiar as a name.
 pub fn reading_cost(e: &Expr) -> usize {
+    e.remembered_reading_cost(|| cost_by_structure(e))
+}
+
+fn cost_by_structure(e: &Expr) -> usize {
     let all = |parts: &[Expr]| parts.iter().map(reading_cost).sum::<usize>();
     match (e.head(), e.args()) {
         (Head::Number(number), _) => {
@@ -30,10 +34,13 @@ pub fn reading_cost(e: &Expr) -> usize {
     }
 }
 
-/// σ² − σ²/n hides that σ² is a factor.
+/// σ² − σ²/n hides that σ² is a factor, and p − p² that p is.
 fn shared_factor_cost(terms: &[Expr]) -> usize {
-    let is_shared =
-        |factor: &Expr| factor.has_symbol() && terms[1..].iter().all(|term| term.factors().contains(factor));
+    let rises = |factor: &Expr| factor.exponent().as_i64().is_some_and(|power| power > 0);
+    let is_shared = |factor: &Expr| {
+        let divides = |other: &Expr| other == factor || other.base() == factor.base() && rises(other) && rises(factor);
+        factor.has_symbol() && terms[1..].iter().all(|term| term.factors().iter().any(divides))
+    };
     if terms[0].factors().iter().any(is_shared) { 12 } else { 0 }
 }
 
@@ -57,6 +64,7 @@ fn cost_of_product(e: &Expr) -> usize {
             + match exponent.as_number().and_then(Rational::small) {
                 Some((1, 1)) => 0,
                 Some((_, 1)) => 4,
+                Some((_, 2)) if base.as_symbol().is_some_and(|symbol| symbol.role() == Role::Square) => 0,
                 Some((1, 2)) => 12,
                 _ => 3 + reading_cost(&exponent),
             }

@@ -18,7 +18,7 @@ const EFFORT: usize = 400_000;
 impl Context {
     /// The equal form that reads best: cancelled, factored or collected, over means and centred sums of squares.
     pub fn simplify(&self, e: &Expr) -> Expr {
-        if e.args().is_empty() {
+        if is_plain_monomial(e) {
             return e.clone();
         }
         let search = || {
@@ -35,9 +35,7 @@ impl Context {
         if e.is_condition() {
             return self.simplify_condition(&e.map_args(|part| self.simplify(part)));
         }
-        let sums = e.find_all(&|part| {
-            part.as_aggregate().is_some_and(|(kind, ..)| matches!(kind, Aggregate::Sum | Aggregate::Mean))
-        });
+        let sums = e.find_all(&|part| matches!(part.head(), Head::Over(Aggregate::Sum | Aggregate::Mean, _)));
         let has_products = |sum: &Expr| {
             sum.args()[0].any(&|part| {
                 part.free_block().is_some() && (part.factors().len() > 1 || part.exponent().as_i64() == Some(2))
@@ -57,7 +55,9 @@ impl Context {
         if candidates.iter().all(|candidate| candidate.size() > 3) {
             candidates.push(self.with_parts_simplified(e));
         }
-        candidates.extend(candidates.clone().iter().filter(|candidate| candidate.has_aggregate()).map(means_as_sums));
+        candidates.dedup();
+        let with_sums: Vec<Expr> = candidates.iter().map(means_as_sums).collect();
+        candidates.extend(with_sums);
         cheapest(candidates.into_iter().chain([e.clone()]))
     }
 
@@ -75,7 +75,7 @@ impl Context {
         {
             // A bracket that is known to be positive is not turned round.
             let turn = |factor: &Expr| {
-                if factor.looks_negative() && self.sign(bracket.base()).is_one_sided() && factor.factors().len() == 1 {
+                if factor.looks_negative() && factor.factors().len() == 1 && self.seems_nonpositive(&bracket.base().negated()) {
                     -1
                 } else {
                     1
@@ -115,6 +115,12 @@ impl Context {
     }
 }
 
+/// 2n/θ² has no other form.
+fn is_plain_monomial(e: &Expr) -> bool {
+    let is_plain_power = |factor: &Expr| factor.base().as_symbol().is_some() && factor.exponent().as_i64().is_some();
+    e.factors().iter().all(|factor| factor.args().is_empty() || is_plain_power(factor))
+}
+
 /// Σy/Σt has no n for a mean to take in, and is left as it is.
 fn is_ratio_of_sums(e: &Expr) -> bool {
     let is_plain_sum = |factor: &Expr| matches!(factor.base().as_aggregate(), Some((Aggregate::Sum, _, body)) if body.as_symbol().is_some());
@@ -131,8 +137,9 @@ fn cheapest(candidates: impl IntoIterator<Item = Expr>) -> Expr {
 
 /// Only a variable has a bar, so the mean of anything else may read better as a sum over n.
 fn means_as_sums(e: &Expr) -> Expr {
-    e.rewrite(&|part| match part.as_aggregate()? {
-        (Aggregate::Mean, sample, body) if body.as_symbol().is_none() => Some(sample.sum(body) / &sample.size),
+    e.rewrite(&|part| match part.as_aggregate() {
+        Some((Aggregate::Mean, sample, body)) if body.as_symbol().is_none() => Some(sample.sum(body) / &sample.size),
+        None if part.has_aggregate() => None,
         _ => Some(part.clone()),
     })
 }

@@ -1,14 +1,21 @@
 //! Better ways to write a factored product.
 
-use super::{cheapest, reading_cost};
+use super::{cheapest, is_plain_monomial, reading_cost};
 use crate::algebra::Context;
 use crate::expr::{Aggregate, Constant, Expr, Function, Head, Rational};
 
 impl Context {
     pub(super) fn tidy_product(&self, product: &Expr) -> Expr {
-        let product = self.with_gammas_joined(product);
-        let product = product.factors().iter().map(with_exponential_taken_out).product::<Expr>();
-        let tidied = with_signs_settled(&product.factors().iter().map(|factor| self.tidy_factor(factor)).product());
+        if is_plain_monomial(product) {
+            return product.clone();
+        }
+        let tidied = || Some(self.tidied_product(product));
+        self.remember(&self.tidied, (self.atoms.get(), product.clone()), tidied).unwrap_or_else(|| product.clone())
+    }
+
+    fn tidied_product(&self, product: &Expr) -> Expr {
+        let product = self.with_gammas_joined(product).map_factors(with_exponential_taken_out);
+        let tidied = with_signs_settled(&product.map_factors(|factor| self.tidy_factor(factor)));
         if tidied.factors().iter().all(|factor| factor.exponent().as_i64().is_some()) {
             return tidied;
         }
@@ -30,10 +37,10 @@ impl Context {
                 let products = logs.terms().iter().filter_map(as_product).product::<Expr>();
                 cheapest([self.simplify(exponent).exp(), products * self.simplify(&rest).exp()])
             }
-            (Head::Pow, [base, exponent]) => {
-                let exponent = if exponent.as_number().is_some() { exponent.clone() } else { self.simplify(exponent) };
-                self.tidy_factor(base).pow(exponent)
-            }
+            (Head::Pow, [base, exponent]) => match (self.tidy_factor(base), self.simplify(exponent)) {
+                (new_base, new_exponent) if new_base == *base && new_exponent == *exponent => factor.clone(),
+                (base, exponent) => base.pow(exponent),
+            },
             (Head::Call(Function::Gamma), [z]) if self.facts().is_whole(z) && z.terms()[0].is_one() => {
                 (z - 1).apply(Function::Factorial)
             }
@@ -154,6 +161,9 @@ fn with_number_under_root(product: &Expr) -> Expr {
 
 /// A leading minus goes into a bracket that has a term to spare it: −(a − b)/c is (b − a)/c.
 pub fn with_signs_settled(product: &Expr) -> Expr {
+    if !product.looks_negative() {
+        return product.clone();
+    }
     let can_take_it = |factor: &&Expr| {
         factor.base().is_sum()
             && factor.exponent().as_number().is_some_and(|power| power.abs() == Rational::ONE)
@@ -168,7 +178,7 @@ pub fn with_signs_settled(product: &Expr) -> Expr {
                 || product.factors().len() == 2
                 || bracket.terms().iter().all(Expr::looks_negative))
     };
-    match brackets.iter().find(is_free).filter(|_| product.looks_negative()) {
+    match brackets.iter().find(is_free) {
         Some(bracket) => -(product / *bracket) * bracket.negated(),
         None => product.clone(),
     }

@@ -13,7 +13,7 @@ impl Context {
         if !sum.is_sum() {
             return self.tidy_product(sum);
         }
-        let plain: Expr = sum.terms().iter().map(|term| self.tidy_product(term)).sum();
+        let plain = sum.map_args(|term| self.tidy_product(term));
         let mut candidates = vec![plain.clone(), with_logs_joined(&plain)];
         candidates.extend(self.under_one_sum(sum));
         if (3..=MAX_TERMS).contains(&sum.terms().len()) {
@@ -67,6 +67,9 @@ impl Context {
 
 /// c log a − c log b = c log(a/b).
 pub(super) fn with_logs_joined(sum: &Expr) -> Expr {
+    if sum.terms().iter().flat_map(Expr::factors).all(|factor| factor.as_call(Function::Log).is_none()) {
+        return sum.clone();
+    }
     let (mut groups, mut others) = (Vec::<(Expr, Vec<Expr>)>::new(), Vec::new());
     for term in sum.terms() {
         let (log, weight) = term.split_factors(|factor| factor.as_call(Function::Log).is_some());

@@ -5,10 +5,11 @@ mod range;
 mod sample;
 mod set;
 
+pub(super) use range::Range;
 pub use set::Sign;
 
 use super::Context;
-use super::normal::{Atoms, is_quick_to_evaluate};
+use super::normal::Atoms;
 use crate::expr::{Aggregate, Expr, Function, Head, Rational, Symbol};
 
 /// One proof may use this much of the budget.
@@ -25,6 +26,7 @@ impl Context {
             if by_range.is_exact() || e.is_fault() || e.as_symbol().is_some() && self.facts().conditions().is_empty() {
                 return Some(by_range);
             }
+            self.budget().spend(2 * e.size())?;
             let seen = self.signs_seen(e);
             if seen.is_some_and(|seen| !seen.is_one_sided() || seen == by_range) {
                 return Some(by_range);
@@ -39,9 +41,23 @@ impl Context {
         proved.unwrap_or_else(|| self.range(e).sign())
     }
 
+    /// Whether a factor reads better turned round. Either way is true, so a long one is judged by the seeded points alone.
+    pub(super) fn seems_nonpositive(&self, e: &Expr) -> bool {
+        const LONGEST_PROVED: usize = 24;
+        let by_range = self.range(e).sign();
+        if by_range.is_one_sided() || e.has_integral() {
+            return by_range.is_nonpositive();
+        }
+        if self.points().first().is_some_and(|point| point.value(e) > 1e-6) {
+            return false;
+        }
+        let seen = (e.size() > LONGEST_PROVED).then(|| self.signs_seen(e)).flatten();
+        seen.unwrap_or_else(|| self.sign(e)).is_nonpositive()
+    }
+
     /// The signs at the seeded points, where rounding cannot be their cause.
     fn signs_seen(&self, e: &Expr) -> Option<Sign> {
-        if !is_quick_to_evaluate(e) {
+        if e.has_integral() {
             return None;
         }
         let mut seen: Option<Sign> = None;

@@ -24,12 +24,12 @@ impl Range {
     }
 
     pub fn sign(&self) -> Sign {
-        let beyond = |end: &End| match end {
-            Some((edge, closed)) if edge.is_positive() || edge.is_zero() && !closed => Sign::POSITIVE,
-            Some((edge, _)) if edge.is_zero() => Sign::NONNEGATIVE,
+        let beyond = |end: &End, side: Sign| match end {
+            Some((edge, closed)) if edge.is_zero() && *closed => side.or(Sign::ZERO),
+            Some((edge, _)) if edge.is_zero() || Sign::of(edge.signum()) == side => side,
             _ => Sign::UNKNOWN,
         };
-        beyond(&self.lower).and(beyond(&self.negated().lower).negated())
+        beyond(&self.lower, Sign::POSITIVE).and(beyond(&self.upper, Sign::NEGATIVE))
     }
 
     fn negated(&self) -> Self {
@@ -58,18 +58,17 @@ impl Range {
             let reaches_zero = |end: &(Rational, bool)| end.1 && end.0.is_zero();
             a.as_ref().zip(b.as_ref()).map(|(a, b)| (&a.0 * &b.0, a.1 && b.1 || reaches_zero(a) || reaches_zero(b)))
         };
-        let parts = |range: &Self| {
-            [(range.positive_part(), false), (range.negated().positive_part(), true)]
-                .into_iter()
-                .filter_map(|(part, flipped)| Some((part?, flipped)))
-                .collect::<smallvec::SmallVec<[_; 2]>>()
-        };
+        let of_positive_parts = |a: &Self, b: &Self| Self { lower: multiply(&a.lower, &b.lower), upper: multiply(&a.upper, &b.upper) };
+        if self.sign().is_nonnegative() && other.sign().is_nonnegative() {
+            return of_positive_parts(&self, &other);
+        }
+        let parts = |range: &Self| [(range.positive_part(), false), (range.negated().positive_part(), true)];
         let (left, right) = (parts(&self), parts(&other));
-        let products =
-            left.iter().flat_map(|a| right.iter().map(move |b| (a, b))).map(|((a, a_flipped), (b, b_flipped))| {
-                let product = Self { lower: multiply(&a.lower, &b.lower), upper: multiply(&a.upper, &b.upper) };
-                if a_flipped == b_flipped { product } else { product.negated() }
-            });
+        let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (a, b)));
+        let products = pairs.filter_map(|((a, a_flipped), (b, b_flipped))| {
+            let product = of_positive_parts(a.as_ref()?, b.as_ref()?);
+            Some(if a_flipped == b_flipped { product } else { product.negated() })
+        });
         products.reduce(Self::hull).unwrap_or_default()
     }
 
@@ -148,18 +147,31 @@ fn rounded_outward(value: f64, outward: i64) -> Option<Rational> {
 impl Context {
     /// Holds every value that the expression takes where it is defined.
     pub(in crate::algebra) fn range(&self, e: &Expr) -> Range {
+        if let Some(number) = e.as_number() {
+            return Range { lower: Some((number.clone(), true)), upper: Some((number.clone(), true)) };
+        }
+        if let Some(known) = self.ranges.borrow().get(e) {
+            return known.clone();
+        }
+        // A domain that leads back to its own symbol learns nothing from it.
+        if e.as_symbol().is_some() {
+            self.ranges.borrow_mut().insert(e.clone(), Range::default());
+        }
+        let range = self.range_by_structure(e);
+        self.ranges.borrow_mut().insert(e.clone(), range.clone());
+        range
+    }
+
+    fn range_by_structure(&self, e: &Expr) -> Range {
         let range = |e: &Expr| self.range(e);
         match (e.head(), e.args()) {
-            (Head::Number(number), _) => {
-                Range { lower: Some((number.clone(), true)), upper: Some((number.clone(), true)) }
-            }
             (Head::Constant(Constant::Infinity), _) => Range::above_zero(false),
             (Head::Constant(constant), _) => Range::open(constant_value(*constant), constant_value(*constant)),
             (Head::Symbol(symbol), _) => {
                 let domain = self.facts().domain(symbol);
                 let end = |bound: Option<crate::expr::Bound>, pick: fn(Range) -> End| {
                     let bound = bound.filter(|bound| !bound.value.has(symbol))?;
-                    pick(self.deeper(|| Some(range(&bound.value)))?)
+                    pick(range(&bound.value))
                         .map(|(edge, closed)| (edge, closed && bound.closed))
                 };
                 Range { lower: end(domain.lower, |range| range.lower), upper: end(domain.upper, |range| range.upper) }

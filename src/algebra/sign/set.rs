@@ -79,19 +79,24 @@ impl Sign {
     }
 
     pub fn negated(self) -> Self {
-        self.times(Self::NEGATIVE)
+        Self(self.0 & 2 | self.0 >> 2 | (self.0 & 1) << 2)
     }
 
     pub fn times(self, other: Self) -> Self {
-        self.combined(other, |a, b| Self::of(a * b))
+        let if_it_may_be = |sign: Self, product: Self| if sign.is_within(self) { product } else { Self(0) };
+        if_it_may_be(Self::POSITIVE, other)
+            .or(if_it_may_be(Self::NEGATIVE, other.negated()))
+            .or(if_it_may_be(Self::ZERO, Self::ZERO))
     }
 
     pub fn plus(self, other: Self) -> Self {
-        self.combined(other, |a, b| if a * b < 0 { Self::UNKNOWN } else { Self::of(a + b) })
-    }
-
-    fn combined(self, other: Self, rule: impl Fn(i64, i64) -> Self) -> Self {
-        let members = |set: Self| (-1..=1).filter(move |&signum| Self::of(signum).is_within(set));
-        members(self).flat_map(|a| members(other).map(move |b| (a, b))).fold(Self(0), |all, (a, b)| all.or(rule(a, b)))
+        match self.or(other) {
+            either if !either.is_one_sided() => {
+                let is_lone = |sign: Self, zero: Self| zero.is_zero().then_some(sign);
+                is_lone(self, other).or(is_lone(other, self)).unwrap_or(Self::UNKNOWN)
+            }
+            either if self.is_nonzero() || other.is_nonzero() => either.and(Self::NONZERO),
+            either => either,
+        }
     }
 }
