@@ -1,86 +1,22 @@
-//! The estimate of a function of the parameters, by invariance, and its variance, by the delta method.
+//! The large-sample law of a function of the estimates, by the delta method.
 
-use super::bound::Inverse;
-use super::limit_law::{exceptions, normal, when_large, zeros};
+use super::invariance::Target;
+use super::inverse::Inverse;
+use super::limit_law::{exceptions, may_vanish, normal, when_large, zeros};
 use super::observed::observed_name;
-use super::{information_name, inverse_of};
-use crate::derivation::{Accent, Claim, Form, Link, Report, Step, Text, Value};
-use crate::expr::{Bound, Domain, Expr, Head, Role, Symbol};
-use crate::inference::Problem;
-use crate::inference::mle::Outcome;
+use super::{common_size, information_name, inverse_of, is_short, stated_information};
+use crate::derivation::{Claim, Form, Link, Step, Text};
+use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
+use crate::probability::integration::proviso;
+use crate::probability::sampling::times;
 use crate::text;
 
-struct Target<'a> {
-    problem: &'a Problem,
-    /// The name that it was given, as a symbol of its own.
-    symbol: Symbol,
-    value: &'a Expr,
-    /// The name of the function: g, unless the model has one.
-    function: &'static str,
-}
-
-/// Invariance and the delta method for the target called `name`. `working` leads from what was typed to `value`.
-pub fn estimate(problem: &Problem, name: &str, value: &Expr, working: Vec<Step>) -> Report {
-    let declared = problem.context().facts().symbols();
-    let is_free = |letter: &&str| *letter != name && declared.iter().all(|symbol| symbol.name() != *letter);
-    let function = ["g", "h", "G"].into_iter().find(is_free).unwrap_or("g");
-    let target = Target { problem, symbol: Symbol::new(name, Role::Constant), value, function };
-    let (mut steps, mut fields) = (working, vec![("formula", Value::from(value))]);
-    let (estimate, variance) = if value.has_parameter() {
-        (target.by_invariance(&mut steps), target.by_delta_method(&mut steps))
-    } else {
-        steps.push(Step::show("This does not depend on the parameters, so there is nothing to estimate.", &target.symbol).equals(value).unasserted().answer());
-        (Ok(value.clone()), Ok(Expr::zero()))
-    };
-    let why = estimate.as_ref().err().or(variance.as_ref().err()).cloned();
-    fields.extend([("mle", estimate.ok().into()), ("variance", variance.ok().into())]);
-    fields.extend(why.map(|why| ("why", why.into())));
-    Report::new(text!("Estimating {}", &target.symbol), steps, Value::object(fields))
-}
+/// A longer variance is written once, and a much longer one is left as its formula in the information.
+const MAX_REPEATED_SIZE: usize = 36;
+const MAX_SHOWN_SIZE: usize = 110;
 
 impl Target<'_> {
-    fn used(&self) -> Vec<Symbol> {
-        self.problem.model.parameters.iter().filter(|parameter| self.value.has(parameter)).cloned().collect()
-    }
-
-    fn hat(&self) -> Form {
-        Form::accented(&self.symbol, Accent::Hat)
-    }
-
-    fn by_invariance(&self, steps: &mut Vec<Step>) -> Result<Expr, Text> {
-        let (mle, context, used) = (self.problem.mle(), self.problem.context(), self.used());
-        let definition = Form::label(self.function).at(&used).equals(self.value);
-        let estimates: Vec<(Symbol, Expr)> = match &mle.outcome {
-            Outcome::Closed(estimates) | Outcome::Implicit { estimates, .. } => estimates.clone(),
-            Outcome::Interval(ranges) => ranges.iter().filter(|(_, from, to)| from == to).map(|(parameter, at, _)| (parameter.clone(), at.clone())).collect(),
-            Outcome::None(why) | Outcome::Unknown(why) => {
-                let lack = if matches!(mle.outcome, Outcome::None(_)) { "The parameters have no single estimate to put into {}." } else { "No estimate of the parameters was found to put into {}." };
-                steps.push(Step::say(text!(lack, definition)).answer());
-                return Err(why.clone());
-            }
-        };
-        // One estimate may be written in terms of another.
-        let raw = estimates.iter().fold(self.value.clone(), |value, _| if value.has_parameter() { value.substitute_all(&estimates) } else { value });
-        let (estimate, hats) = (context.simplify(&raw), &self.problem.model.parameters);
-        let known = estimates.iter().filter(|(parameter, _)| used.contains(parameter));
-        let known = Text::listing(known.map(|(parameter, estimate)| Form::hat(parameter).equals(Form::with_hats(estimate, hats))));
-        let reason = text!("Write {}. By invariance, the estimate of a function is that function of the estimate", definition);
-        let reason = if known.is_empty() { reason.then(".") } else { reason.then(text!(", with {}.", known)) };
-        let step = Step::show(reason, self.hat()).equals(Form::with_hats(self.value, hats));
-        let provisos = Text::listing(&mle.provisos);
-        if estimate.has_parameter() || estimate.is_fault() {
-            let step = if estimate.size() <= self.value.size() + 4 { step.equals(Form::with_hats(&estimate, hats)) } else { step };
-            steps.push(step.unasserted().answer());
-            return Err(match mle.outcome {
-                Outcome::Interval(_) => "the maximiser is not unique".into(),
-                _ => "the estimate has no closed form; `fit` gives its value".into(),
-            });
-        }
-        steps.push(step.equals(&estimate).claiming(Claim::Equal(raw, estimate.clone())).provided(provisos).answer());
-        Ok(estimate)
-    }
-
-    fn by_delta_method(&self, steps: &mut Vec<Step>) -> Result<Expr, Text> {
+    pub(super) fn by_delta_method(&self, steps: &mut Vec<Step>) -> Result<Expr, Text> {
         let (problem, context) = (self.problem, self.problem.context());
         let (parameters, information) = (&problem.model.parameters, problem.information());
         let mut decline = |why: Text| {
@@ -89,6 +25,12 @@ impl Target<'_> {
         };
         if let (Err(why), false) = (&information.expected, information.is_regular) {
             return decline(text!("the model is not regular, as {}", why));
+        }
+        if self.value.any(&|e| {
+            e.has_parameter()
+                && matches!(e.head(), Head::Call(Function::Floor | Function::Ceil | Function::Ind | Function::Sign))
+        }) {
+            return decline(text!("{} moves in jumps", &self.symbol));
         }
         let variance = problem.bound_for(self.value);
         if variance.is_none() && matches!(*problem.inverse_information(), Inverse::Singular(_)) {
@@ -99,43 +41,115 @@ impl Target<'_> {
             [only] => Form::primed(self.function, 1).at([only]),
             _ => Form::Product(vec![Form::label("nabla"), Form::label(self.function)]),
         };
-        let step = Step::show(if parameters.len() == 1 { "Its derivative is".into() } else { text!("Its gradient by {} is", Form::tuple(parameters)) }, &name);
-        let claim = |(by, slope): (&Symbol, &Expr)| Claim::Derivative { of: self.value.clone(), by: by.clone(), is: slope.clone() };
-        steps.push(parameters.iter().zip(&gradient).map(claim).fold(step.equals(Form::tuple(&gradient)), Step::claiming));
+        let step = Step::show(
+            if parameters.len() == 1 {
+                "Its derivative is".into()
+            } else {
+                text!("Its gradient by {} is", Form::tuple(parameters))
+            },
+            &name,
+        );
+        let claim = |(by, slope): (&Symbol, &Expr)| Claim::Derivative {
+            of: self.value.clone(),
+            by: by.clone(),
+            is: slope.clone(),
+        };
+        steps.push(
+            parameters.iter().zip(&gradient).map(claim).fold(step.equals(Form::tuple(&gradient)), Step::claiming),
+        );
         let Some(variance) = variance else {
-            let why = information.expected.as_ref().err().cloned().unwrap_or_else(|| "the inverse of the information was not found".into());
-            steps.push(self.without_formula(&name));
+            let why = information
+                .expected
+                .as_ref()
+                .err()
+                .cloned()
+                .unwrap_or_else(|| "the inverse of the information was not found".into());
+            steps.extend(self.without_formula(&name, &gradient));
             return Err(why);
         };
-        let mut step = Step::show("By the delta method, the large-sample variance is", self.formula(&name, information_name(problem)));
-        if let (Ok(matrix), [slope]) = (&information.expected, &gradient[..]) {
-            step = step.equals(Form::of(slope).raised(2).divided_by(&matrix[0][0]));
+        let formula = self.formula(&name, information_name(problem));
+        let mut shown = formula.clone();
+        if variance.size() <= MAX_SHOWN_SIZE {
+            steps.extend(self.stated_inverse());
+            let reason = match stated_information(problem) {
+                Some(known) => text!("With {}, the delta method gives the large-sample variance", known),
+                None => "The delta method gives the large-sample variance".into(),
+            };
+            let mut step = Step::show(reason, formula);
+            if let (Ok(matrix), [slope]) = (&information.expected, &gradient[..])
+                && is_short(matrix)
+                && !slope.is_one()
+            {
+                step = step.equals(Form::of(slope).raised(2).divided_by(&matrix[0][0]));
+            }
+            let step = step.equals(&variance);
+            steps.push(if variance.size() > MAX_REPEATED_SIZE { step.answer() } else { step });
+            let renamed = self.in_own_terms(&variance);
+            steps.extend(renamed.iter().map(|(step, _)| step.clone()));
+            let last = renamed.map_or_else(|| variance.clone(), |(_, variance)| variance);
+            if last.size() <= MAX_REPEATED_SIZE {
+                shown = last.into();
+            }
         }
-        steps.push(step.equals(&variance));
-        let renamed = self.in_own_terms(&variance);
-        steps.extend(renamed.iter().map(|(step, _)| step.clone()));
-        let law = normal(&self.symbol, renamed.map_or_else(|| variance.clone(), |(_, variance)| variance));
-        let step = Step::show(when_large(problem).then(", approximately,"), self.hat()).link(Link::Distributed, law);
-        steps.push(step.provided(Text::listing(&information.conditions)).answer());
-        steps.extend(self.flat_places(&gradient, &name).into_iter().chain(exceptions(problem)).map(|remark| Step::say(remark).answer()));
+        let step = Step::show(when_large(problem).then(", approximately,"), self.hat());
+        let step = step.link(Link::Distributed, normal(&self.symbol, shown));
+        steps.push(step.provided(proviso(&[&information.conditions, self.conditions].concat())).answer());
+        steps.extend(self.flat_places(&gradient, &name));
+        let has_corner = self.value.any(&|e| {
+            e.has_parameter()
+                && matches!(e.head(), Head::Cases | Head::Call(Function::Abs | Function::Min | Function::Max))
+        });
+        let corner = has_corner.then(|| {
+            text!("At a corner of {} there is no derivative, and the limit is not normal.", Form::label(self.function))
+        });
+        steps.extend(corner.into_iter().chain(exceptions(problem)).map(|remark| Step::say(remark).answer()));
         Ok(variance)
+    }
+
+    fn stated_inverse(&self) -> Option<Step> {
+        let inverse = self.problem.covariance_bound().filter(|inverse| inverse.len() > 1 && is_short(inverse))?;
+        let name = inverse_of(self.problem, information_name(self.problem));
+        Some(Step::show("The large-sample covariance of the estimates is", name).equals(Form::matrix(&inverse)))
     }
 
     /// g′(θ)²/I(θ), or ∇gᵀ I⁻¹ ∇g.
     fn formula(&self, gradient: &Form, information: Form) -> Form {
         match self.problem.model.parameters.len() {
             1 => gradient.clone().raised(2).divided_by(information),
-            _ => Form::Product(vec![gradient.clone().raised(Form::words("T")), inverse_of(self.problem, information), gradient.clone()]),
+            _ => Form::Product(vec![
+                gradient.clone().raised(Form::words("T")),
+                inverse_of(self.problem, information),
+                gradient.clone(),
+            ]),
         }
     }
 
-    fn without_formula(&self, gradient: &Form) -> Step {
-        let is_observed = self.problem.information().expected.is_err();
-        let (reason, information) = match is_observed {
-            true => ("By the delta method with the observed information, and the derivative taken at the estimate, approximately,", observed_name(self.problem)),
-            false => ("By the delta method, approximately,", information_name(self.problem)),
+    /// For a model with no expected information, or none that can be inverted.
+    fn without_formula(&self, name: &Form, gradient: &[Expr]) -> Vec<Step> {
+        let problem = self.problem;
+        let law = |variance: Form| {
+            Step::show("By the delta method, approximately,", self.hat())
+                .link(Link::Distributed, normal(&self.symbol, variance))
+                .answer()
         };
-        Step::show(reason, self.hat()).link(Link::Distributed, normal(&self.symbol, self.formula(gradient, information))).answer()
+        if problem.information().expected.is_ok() {
+            return vec![law(self.formula(name, information_name(problem)))];
+        }
+        let reason =
+            "The observed information stands in for the expected, and the derivative is taken at the estimate.";
+        let formula = self.formula(name, observed_name(problem));
+        let variance = || {
+            let (inverse, mle) = (problem.observed_covariance()?, problem.mle());
+            let slopes: Vec<Expr> =
+                gradient.iter().map(|slope| Some(slope.substitute_all(mle.closed()?))).collect::<Option<_>>()?;
+            let times_slopes =
+                |row: &Vec<Expr>| row.iter().zip(&slopes).map(|(entry, slope)| entry * slope).sum::<Expr>();
+            Some(problem.context().simplify(&times_slopes(&inverse.iter().map(times_slopes).collect())))
+        };
+        match variance().filter(|variance| !variance.is_fault() && variance.size() <= MAX_SHOWN_SIZE) {
+            Some(variance) => vec![Step::show(reason, formula).equals(&variance), law(variance.into())],
+            None => vec![Step::say(reason), law(formula)],
+        }
     }
 
     /// The variance with one parameter exchanged for the target: −p² log p/n.
@@ -143,41 +157,77 @@ impl Target<'_> {
         let (outer, used) = (self.problem.context(), self.used());
         let is_renaming = self.value.as_symbol().is_some_and(|parameter| parameter.name() == self.symbol.name());
         (!is_renaming && !variance.has_aggregate() || used.len() == 1 && !is_renaming).then_some(())?;
-        let end = |edge: i64, side: i64| outer.sign(&((self.value - edge) * side)).is_positive().then(|| Bound::open(edge)).flatten();
+        let end = |edge: i64, side: i64| {
+            outer.sign(&((self.value - edge) * side)).is_positive().then(|| Bound::open(edge)).flatten()
+        };
         let domain = Domain::interval(end(1, 1).or_else(|| end(0, 1)), end(0, -1).or_else(|| end(1, -1)));
         let context = outer.declaring(&self.symbol, domain);
         let exchanged = |parameter: &Symbol| {
             let roots = context.solve(&(self.value - &self.symbol), parameter)?;
             let [root] = &roots[..] else { return None };
             let rewritten = context.simplify(&variance.substitute(parameter, &root.value));
-            let is_plain = !rewritten.any(&|e| matches!(e.head(), Head::Cases | Head::Call(crate::expr::Function::LambertW)));
-            (is_plain && rewritten.has(&self.symbol)).then(|| (Form::from(parameter).equals(&root.value), rewritten))
+            let is_plain = !rewritten.any(&|e| matches!(e.head(), Head::Cases | Head::Call(Function::LambertW)));
+            (is_plain && rewritten.has(&self.symbol) && !rewritten.has_parameter())
+                .then(|| (Form::from(parameter).equals(&root.value), rewritten))
         };
-        let attempts = || used.iter().filter(|parameter| variance.has(parameter)).filter_map(exchanged).min_by_key(|(_, rewritten)| rewritten.size());
+        let attempts = || {
+            used.iter()
+                .filter(|parameter| variance.has(parameter))
+                .filter_map(exchanged)
+                .min_by_key(|(_, rewritten)| rewritten.size())
+        };
         let (inversion, rewritten) = outer.budget().within(100_000, attempts)?;
-        let allowance = if rewritten.has_parameter() { 0 } else { variance.size() + 6 };
-        (rewritten.size() <= variance.size() + allowance).then_some(())?;
+        (rewritten.size() <= 2 * variance.size() + 6).then_some(())?;
         let shown = Form::from(&rewritten).meaning(&rewritten.substitute(&self.symbol, self.value));
-        let mut step = Step::show(text!("Since {}, in terms of {} this is", inversion, &self.symbol), variance).equals(shown);
+        let mut step =
+            Step::show(text!("Since {}, in terms of {} this is", inversion, &self.symbol), variance).equals(shown);
         step.check(outer.points()).ok()?;
         Some((step, rewritten))
     }
 
     /// Where the gradient vanishes, the first-order term is gone and the limit is not normal.
-    fn flat_places(&self, gradient: &[Expr], name: &Form) -> Option<Text> {
+    fn flat_places(&self, gradient: &[Expr], name: &Form) -> Vec<Step> {
         let problem = self.problem;
-        if gradient.iter().any(|slope| problem.context().sign(slope).is_nonzero()) {
-            return None;
+        if !gradient
+            .iter()
+            .all(|slope| slope.is_zero() || slope.factors().iter().any(|factor| may_vanish(problem, factor)))
+        {
+            return Vec::new();
         }
-        let consequence = "the variance above is zero and the normal limit fails: the error is then of second order";
-        let place = match &self.used()[..] {
-            [parameter] => zeros(problem, &gradient[problem.model.parameters.iter().position(|own| own == parameter)?], parameter),
+        let consequence = "the variance above is zero, and the normal limit fails";
+        let places = match &self.used()[..] {
+            [parameter] => zeros(problem, &problem.context().simplify(&self.value.derivative(parameter)), parameter),
             _ => None,
         };
-        match place {
-            Some(places) if places.is_empty() => None,
-            Some(places) => Some(text!("At {} the derivative vanishes, so {}.", Form::one_or(&places, Form::Or), consequence)),
-            None => Some(text!("Wherever {}, {}.", name.clone().equals(0), consequence)),
-        }
+        let Some(places) = places else {
+            return vec![Step::say(text!("Wherever {}, {}.", name.clone().equals(0), consequence)).answer()];
+        };
+        let at_place = |place: &Expr| {
+            let reason = text!("At {} the derivative vanishes, so {}.", place, consequence);
+            match self.second_order(&place.args()[1]) {
+                Some((error, law)) => {
+                    Step::show(reason.then(" The next term of the expansion gives"), error).link(Link::TendsInLaw, law)
+                }
+                None => Step::say(reason),
+            }
+        };
+        places.iter().map(|place| at_place(place).answer()).collect()
+    }
+
+    /// n(ĝ − g), and its limit g″/(2I₁) χ²₁, where g′ is 0.
+    fn second_order(&self, root: &Expr) -> Option<(Form, Form)> {
+        let (problem, context) = (self.problem, self.problem.context());
+        let [parameter] = &self.used()[..] else { return None };
+        let size = common_size(problem).filter(|size| size.has_symbol())?;
+        let variance = problem.bound_for(&parameter.expr())? * size;
+        let there = |e: &Expr| context.simplify(&e.substitute(parameter, root));
+        let weight = there(&(self.value.derivative(parameter).derivative(parameter) * variance / 2));
+        (!weight.is_fault() && context.sign(&weight).is_nonzero()).then_some(())?;
+        let error = Form::sum_of(
+            [self.hat()]
+                .into_iter()
+                .chain(Some(there(self.value).negated()).filter(|centre| !centre.is_zero()).map(Form::from)),
+        );
+        Some((Form::Product(vec![size.into(), error]), times(&weight, Form::subscripted("chi", 1).raised(2))))
     }
 }

@@ -2,12 +2,13 @@
 
 use super::{Matrix, information_name};
 use crate::derivation::{Form, Operator, Status, Step, Text};
-use crate::expr::{Aggregate, Expr, Role, Symbol};
+use crate::expr::{Aggregate, Expr, Function, Relation, Role, Symbol};
 use crate::inference::Problem;
 use crate::inference::likelihood::derivative_label;
 use crate::probability::expectation::{by_score, expectation};
-use crate::probability::integration::{Worked, is_closed_form, strongest};
-use crate::probability::model::Block;
+use crate::probability::integration::{Worked, is_closed_form, proviso, strongest};
+use crate::probability::model::{Block, Measure};
+use crate::probability::sampling::append_new;
 use crate::text;
 
 /// The entries are worked one by one for up to this many parameters.
@@ -60,29 +61,46 @@ pub(super) fn information(problem: &Problem, is_smooth: bool) -> Option<Expected
     let mut steps = work.moment_steps();
     let is_constant = entries.iter().all(|(.., entry)| entry.lines.is_empty());
     let mut reason = match (is_smooth, is_constant) {
-        (false, _) => "At a kink the second derivative misses the corner, so the information is the variance of the score.".into(),
-        (_, true) => text!("The second {} no data, so there is nothing to average.", if count == 1 { "derivative holds" } else { "derivatives hold" }),
-        _ if entries.iter().any(|(.., entry)| entry.is_variance) => "The mean of minus the second derivative equals the variance of the score.".into(),
+        (false, _) => {
+            "At a kink the second derivative misses the corner, so the information is the variance of the score.".into()
+        }
+        (_, true) => text!(
+            "The second {} no data, so there is nothing to average.",
+            if count == 1 { "derivative holds" } else { "derivatives hold" }
+        ),
+        _ if entries.iter().any(|(.., entry)| entry.is_variance) => {
+            "The mean of minus the second derivative equals the variance of the score.".into()
+        }
         _ => Text::from("Take the expectation of minus the second derivative."),
     };
     let mut last = None;
     for (i, j, entry) in entries {
-        let name = if count == 1 { information_name(problem) } else { Form::subscripted("I", format!("{}{}", i + 1, j + 1)) };
+        let name =
+            if count == 1 { information_name(problem) } else { Form::subscripted("I", format!("{}{}", i + 1, j + 1)) };
         if count == 1 || count <= MAX_WORKED_PARAMETERS && !entry.lines.is_empty() {
-            let step = Step::show(std::mem::take(&mut reason), name).equals(definition(parameters, i, j, entry.is_variance));
+            let step =
+                Step::show(std::mem::take(&mut reason), name).equals(definition(parameters, i, j, entry.is_variance));
             let step = entry.lines.into_iter().fold(step, Step::equals).equals(&entry.value);
             // An entry that is left as an integral only restates it, and one with conditions is not true at every point.
-            let status = if is_closed_form(&entry.value) && entry.conditions.is_empty() { step.status } else { Status::NothingToCheck };
+            let status = if is_closed_form(&entry.value) && entry.conditions.is_empty() {
+                step.status
+            } else {
+                Status::NothingToCheck
+            };
             steps.extend(last.replace(Step { status, ..step }));
         }
     }
     if count > 1 {
-        let reason = if last.is_some() { "An entry with no data in it is its own expectation. Together:".into() } else { reason };
+        let reason = if last.is_some() {
+            "An entry with no data in it is its own expectation. Together:".into()
+        } else {
+            reason
+        };
         let is_complete = steps.iter().filter(|step| step.reason.is_empty()).count() + 1 == count * (count + 1) / 2;
         let reason = if is_complete && last.is_some() { "Together:".into() } else { reason };
         steps.extend(last.replace(Step::show(reason, information_name(problem)).equals(Form::matrix(&matrix))));
     }
-    steps.extend(last.map(|step| step.provided(Text::listing(&conditions)).answer()));
+    steps.extend(last.map(|step| step.provided(proviso(&conditions)).answer()));
     Some(Expected { matrix, conditions, steps })
 }
 
@@ -95,15 +113,28 @@ fn definition(parameters: &[Symbol], i: usize, j: usize, is_variance: bool) -> F
     }
 }
 
+/// An entry of −ℓ″, with a minus sign taken inside a sum over the sample that has a bracket for it.
+pub(super) fn curvature(problem: &Problem, i: usize, j: usize) -> Expr {
+    let turned = |term: &Expr| {
+        let has_bracket = |factor: &&Expr| matches!(factor.as_aggregate(), Some((Aggregate::Sum, _, body)) if body.terms().iter().any(Expr::looks_negative) && body.is_sum());
+        let factor = term.factors().iter().find(has_bracket).filter(|_| term.looks_negative())?;
+        let (_, sample, body) = factor.as_aggregate()?;
+        Some(-term / factor * sample.sum(&body.negated()))
+    };
+    problem.hessian().0[i][j].negated().terms().iter().map(|term| turned(term).unwrap_or_else(|| term.clone())).sum()
+}
+
 impl Work<'_> {
     /// E[−ℓ″], from the means of the functions of one row in which ℓ″ is linear.
     fn by_curvature(&mut self, i: usize, j: usize) -> Option<Entry> {
-        let curvature = self.problem.hessian().0[i][j].negated();
+        let curvature = curvature(self.problem, i, j);
         if !curvature.has_data() {
             let value = self.problem.context().simplify(&curvature);
             return Some(Entry { value, lines: Vec::new(), conditions: Vec::new(), is_variance: false });
         }
-        let linear = self.with_moments(&curvature, &|worked| is_finite(worked) && worked.conditions.is_empty() && is_closed_form(&worked.value))?;
+        let linear = self.with_moments(&curvature, &|worked| {
+            is_finite(worked) && worked.conditions.is_empty() && is_closed_form(&worked.value)
+        })?;
         let mut entry = self.entry(&linear, false);
         entry.lines.insert(0, Form::expectation(&curvature));
         Some(entry)
@@ -116,6 +147,7 @@ impl Work<'_> {
             let score = |at: usize| model.context.simplify(&log.derivative(&model.parameters[at]));
             let product = score(i) * score(j);
             let (inside, outside) = product.split_factors(Expr::has_data);
+
             let mean = if inside.is_one() { inside } else { self.moment(block, &inside, &|_| true)? };
             Some(block.sample.sum(&(outside * mean)))
         };
@@ -124,20 +156,30 @@ impl Work<'_> {
     }
 
     fn entry(&mut self, linear: &Expr, is_variance: bool) -> Entry {
-        let mut used: Vec<&mut Moment> = self.moments.iter_mut().filter(|moment| linear.contains(&moment.symbol.expr())).collect();
+        let mut used: Vec<&mut Moment> =
+            self.moments.iter_mut().filter(|moment| linear.contains(&moment.symbol.expr())).collect();
         let is_open = used.iter().any(|moment| !is_closed_form(&moment.worked.value));
         used.iter_mut().for_each(|moment| moment.is_shown = is_closed_form(&moment.worked.value));
         let shown = |form: &dyn Fn(&Moment) -> Form| {
-            Form::of(linear).renamed(&|symbol| used.iter().find(|moment| moment.symbol == *symbol).map(|moment| form(moment)))
+            Form::of(linear)
+                .renamed(&|symbol| used.iter().find(|moment| moment.symbol == *symbol).map(|moment| form(moment)))
         };
-        let mut lines = vec![shown(&|moment| Form::expectation(&moment.of))];
-        let value = used.iter().fold(linear.clone(), |value, moment| value.replace(&moment.symbol.expr(), &moment.worked.value));
+        let mut lines = vec![shown(&Moment::name)];
+        let value = used
+            .iter()
+            .fold(linear.clone(), |value, moment| value.replace(&moment.symbol.expr(), &moment.worked.value));
         let conditions = used.iter().flat_map(|moment| moment.worked.conditions.iter().cloned()).collect();
         if let Some(infinite) = used.iter().find(|moment| !is_finite(&moment.worked)) {
             return Entry { value: infinite.worked.value.clone(), lines, conditions, is_variance };
         }
-        lines.extend((!is_open).then(|| shown(&|moment| Form::of(&moment.worked.value))));
-        Entry { value: if is_open { value } else { self.problem.context().simplify(&value) }, lines, conditions, is_variance }
+        let is_evident = used.iter().all(|moment| moment.worked.value.is_one() || moment.worked.value.is_zero());
+        lines.extend((!is_open && !is_evident).then(|| shown(&|moment| Form::of(&moment.worked.value))));
+        Entry {
+            value: if is_open { value } else { self.problem.context().simplify(&value) },
+            lines,
+            conditions,
+            is_variance,
+        }
     }
 
     /// The expression with a symbol for the mean of each function of one row, if it is linear in them.
@@ -145,9 +187,15 @@ impl Work<'_> {
         let (random, fixed) = e.split_factors(Expr::has_data);
         let mean = match random.as_aggregate() {
             _ if random.is_one() => random.clone(),
-            _ if random.is_sum() => random.terms().iter().map(|term| self.with_moments(term, accepts)).sum::<Option<Expr>>()?,
-            Some((kind @ (Aggregate::Sum | Aggregate::Mean), sample, body)) => sample.aggregate(kind, &self.with_moments(body, accepts)?),
-            _ if random.any(&|part| part.has_aggregate() && part.as_aggregate().is_some() && part.has_data()) => return None,
+            _ if random.is_sum() && !self.is_one_integral(&random) => {
+                random.terms().iter().map(|term| self.with_moments(term, accepts)).sum::<Option<Expr>>()?
+            }
+            Some((kind @ (Aggregate::Sum | Aggregate::Mean), sample, body)) => {
+                sample.aggregate(kind, &self.with_moments(body, accepts)?)
+            }
+            _ if random.any(&|part| part.has_aggregate() && part.as_aggregate().is_some() && part.has_data()) => {
+                return None;
+            }
             _ => {
                 let holds = |block: &&Block| block.variables.iter().any(|variable| random.has(&variable.symbol));
                 let blocks: Vec<&Block> = self.problem.model.blocks.iter().filter(holds).collect();
@@ -158,11 +206,25 @@ impl Work<'_> {
         Some(mean * fixed)
     }
 
+    /// Whether a sum of functions of one row is better integrated whole than term by term.
+    fn is_one_integral(&self, sum: &Expr) -> bool {
+        let model = &self.problem.model;
+        let Some(block) = sum.free_block().map(|number| &model.blocks[usize::from(number)]) else { return false };
+        let is_curved =
+            |term: &Expr| block.variables.iter().any(|variable| term.derivative(&variable.symbol).has_data());
+        block.measure == Measure::Continuous
+            && !sum.has_aggregate()
+            && sum.terms().iter().filter(|term| is_curved(term)).count() > 1
+            && !model.split(block).is_exponential()
+    }
+
     fn moment(&mut self, block: &Block, of: &Expr, accepts: &dyn Fn(&Worked) -> bool) -> Option<Expr> {
         let (model, number) = (&self.problem.model, block.sample.block);
         if !self.moments.iter().any(|moment| moment.block == number && moment.of == *of) {
-            let by_score = by_score(model, block, of).map(|value| Worked { value, steps: Vec::new(), conditions: Vec::new() });
-            let worked = by_score.or_else(|| model.context.budget().within(self.effort, || expectation(model, block, of)))?;
+            let by_score =
+                by_score(model, block, of).map(|value| Worked { value, steps: Vec::new(), conditions: Vec::new() });
+            let worked =
+                by_score.or_else(|| model.context.budget().within(self.effort, || expectation(model, block, of)))?;
             // A mean that depends on the row's covariates must stay inside the sum.
             let role = if worked.value.has_row_of(number) { Role::Covariate { block: number } } else { Role::Dummy };
             let symbol = Symbol::new(&format!("#{}", self.moments.len()), role);
@@ -172,12 +234,45 @@ impl Work<'_> {
         accepts(&moment.worked).then(|| moment.symbol.expr())
     }
 
+    /// The means that need no working, each kind in one step, and then the working of the others.
     fn moment_steps(&self) -> Vec<Step> {
-        let shown = || self.moments.iter().filter(|moment| moment.is_shown);
-        let line = |moment: &Moment| Form::expectation(&moment.of).equals(&moment.worked.value);
-        let known: Vec<Form> = shown().filter(|moment| moment.worked.steps.is_empty()).map(line).collect();
-        let by_score = (!known.is_empty()).then(|| Step::lines("The score has mean zero, which gives", known));
-        by_score.into_iter().chain(shown().flat_map(|moment| moment.worked.steps.iter().cloned().map(Step::detail))).collect()
+        let mut shown: Vec<&Moment> = self.moments.iter().filter(|moment| moment.is_shown).collect();
+        let by_score: Vec<&Moment> = shown.extract_if(.., |moment| moment.worked.steps.is_empty()).collect();
+        let mut chances: Vec<&Moment> = shown
+            .extract_if(.., |moment| {
+                moment.event().and_then(Expr::as_relation).is_some_and(|test| test.1 == Relation::Equal)
+            })
+            .collect();
+        chances.sort_by_key(|moment| &moment.of);
+        let from_score = match (&self.problem.model.parameters[..], &self.problem.likelihood().row_logs[..]) {
+            ([parameter], [log]) if !by_score.is_empty() && !self.problem.model.blocks[0].is_once() => {
+                let score = Form::expectation(log.derivative(parameter));
+                text!("The score of one observation has mean zero, {}. This gives", self.in_row(score.equals(0)))
+            }
+            _ => "The score has mean zero. Solving that for the means in it gives".into(),
+        };
+        let listed = [(from_score, by_score), ("The mean of an indicator is a probability:".into(), chances)];
+        let line = |moment: &&Moment| self.in_row(moment.name().equals(&moment.worked.value));
+        let listed = listed.into_iter().filter(|(_, moments)| !moments.is_empty());
+        let mut steps: Vec<Step> =
+            listed.map(|(reason, moments)| Step::lines(reason, moments.iter().map(line))).collect();
+        append_new(&mut steps, shown.iter().flat_map(|moment| moment.worked.steps.iter().cloned().map(Step::detail)));
+        steps
+    }
+
+    /// With an index, if the rows differ.
+    fn in_row(&self, form: Form) -> Form {
+        if self.problem.model.blocks.iter().all(|block| block.covariates.is_empty()) { form } else { Form::row(form) }
+    }
+}
+
+impl Moment {
+    fn event(&self) -> Option<&Expr> {
+        self.of.as_call(Function::Ind)?.first()
+    }
+
+    fn name(&self) -> Form {
+        self.event().map_or_else(|| Form::expectation(&self.of), Form::probability)
     }
 }
 

@@ -1,16 +1,15 @@
 //! The large-sample law of the maximum likelihood estimator.
 
-use super::bound::{Inverse, SINGULAR};
+use super::bound::SINGULAR;
+use super::inverse::Inverse;
 use super::observed::observed_name;
-use super::{Matrix, common_size, information_name, inverse_of, map_entries, matrix_result, parameter_tuple};
+use super::{Matrix, common_size, information_name, inverse_of, is_short, matrix_result, parameter_tuple};
 use crate::derivation::{Form, Link, Report, Step, Text};
-use crate::expr::{Expr, Relation, Symbol};
+use crate::expr::{Expr, Head, Relation, Symbol};
 use crate::inference::mle::Outcome;
 use crate::inference::{Problem, estimators};
+use crate::probability::integration::{is_closed_form, proviso};
 use crate::text;
-
-/// A larger covariance matrix is referred to by name, having been shown as the bound.
-const MAX_REPEATED_SIZE: usize = 120;
 
 pub(super) fn normal(mean: impl Into<Form>, variance: impl Into<Form>) -> Form {
     Form::words("N").at([mean.into(), variance.into()])
@@ -28,17 +27,35 @@ pub fn asymptotic(problem: &Problem) -> Report {
         Inverse::Missing(why) if information.is_regular => {
             let (reason, name) = match information.expected {
                 Ok(_) => ("In a large sample, approximately,", information_name(problem)),
-                Err(_) => ("The observed information stands in for the expected. When it is large, approximately,", observed_name(problem)),
+                Err(_) => (
+                    "The observed information stands in for the expected. When it is large, approximately,",
+                    observed_name(problem),
+                ),
             };
             let law = normal(parameter_tuple(problem), inverse_of(problem, name));
-            (vec![Step::show(reason, estimate).link(Link::Distributed, law).answer()], Err(why.clone()))
+            let step = Step::show(reason, estimate).link(Link::Distributed, law).answer();
+            let steps = match problem.observed_covariance().filter(|_| information.expected.is_err()) {
+                Some(inverse) if inverse.len() == 1 => {
+                    vec![step.equals(normal(parameter_tuple(problem), &inverse[0][0]))]
+                }
+                covariance => {
+                    [step].into_iter().chain(covariance.and_then(|inverse| one_by_one(problem, &inverse))).collect()
+                }
+            };
+            (steps, Err(why.clone()))
         }
         Inverse::Missing(why) => {
-            let unknown = || vec![Step::say("The usual normal limit needs a regular model, so it does not apply. The true limit was not found.").answer()];
+            let unknown = || {
+                vec![Step::say("The usual normal limit needs a regular model, so it does not apply. The true limit was not found.").answer()]
+            };
             (estimators::non_regular_limit(problem).unwrap_or_else(unknown), Err(why.clone()))
         }
     };
-    Report::new("Large-sample distribution", steps, matrix_result(problem, result.as_ref().map(|matrix| *matrix), Vec::new()))
+    Report::new(
+        "Large-sample distribution",
+        steps,
+        matrix_result(problem, result.as_ref().map(|matrix| *matrix), Vec::new()),
+    )
 }
 
 /// What must grow for a large-sample law to hold, as the start of a sentence.
@@ -57,22 +74,43 @@ pub(super) fn when_large(problem: &Problem) -> Text {
 
 fn normal_limit(problem: &Problem, estimate: &Form, inverse: &Matrix) -> Vec<Step> {
     let (parameters, mut steps) = (parameter_tuple(problem), Vec::new());
-    let is_small = inverse.iter().flatten().map(Expr::size).sum::<usize>() <= MAX_REPEATED_SIZE;
-    let size = common_size(problem).filter(|size| size.as_symbol().is_some());
-    if let Some(size) = size {
+    if let Some(size) = common_size(problem).filter(|size| size.as_symbol().is_some()) {
         let gap = Form::Sum(vec![estimate.clone(), parameters.clone().negative()]);
         let scaled = Form::Product(vec![Form::Root(Box::new(size.into())), gap]);
         let single = inverse_of(problem, Form::subscripted("I", 1).at(&problem.model.parameters));
-        let reason = text!("The model is regular, so as {} the estimate is asymptotically normal, and attains the bound.", Form::from(size).linked(Link::Tends, Expr::infinity()));
+        let reason =
+            "The model is regular, so as {} the estimate is normal in the limit, with the bound for its variance.";
+        let reason = text!(reason, Form::from(size).linked(Link::Tends, Expr::infinity()));
         let step = Step::show(reason, scaled).link(Link::TendsInLaw, normal(0, single));
-        let variance = map_entries(inverse, |entry| if entry.is_sum() { entry.distribute(size) } else { entry * size });
-        steps.push(if is_small && inverse.len() == 1 { step.equals(normal(0, Form::matrix(&variance))) } else { step });
+        steps.push(match &inverse[..] {
+            [only] if is_short(inverse) => step.equals(normal(0, only[0].distribute(size))),
+            _ => step,
+        });
     }
-    let variance = if is_small { Form::matrix(inverse) } else { inverse_of(problem, information_name(problem)) };
-    let step = Step::show(when_large(problem).then(", approximately,"), estimate).link(Link::Distributed, normal(parameters, variance));
-    steps.push(step.provided(Text::listing(&problem.information().conditions)).answer());
+    let law = normal(&parameters, inverse_of(problem, information_name(problem)));
+    let step = Step::show(when_large(problem).then(", approximately,"), estimate).link(Link::Distributed, law);
+    let step =
+        if inverse.len() == 1 && is_short(inverse) { step.equals(normal(parameters, &inverse[0][0])) } else { step };
+    steps.push(step.provided(proviso(&problem.information().conditions)).answer());
+    steps.extend(one_by_one(problem, inverse));
     steps.extend(exceptions(problem).into_iter().map(|remark| Step::say(remark).answer()));
     steps
+}
+
+/// The law of each of several estimates by itself.
+fn one_by_one(problem: &Problem, inverse: &Matrix) -> Option<Step> {
+    let variances: Vec<Expr> = inverse.iter().enumerate().map(|(at, row)| row[at].clone()).collect();
+    (inverse.len() > 1 && is_short(std::slice::from_ref(&variances))).then_some(())?;
+    let law = |(parameter, variance): (&Symbol, Expr)| {
+        Form::hat(parameter).linked(Link::Distributed, normal(parameter, variance))
+    };
+    Some(
+        Step::lines(
+            "The diagonal of the inverse gives each one's variance.",
+            problem.model.parameters.iter().zip(variances).map(law),
+        )
+        .answer(),
+    )
 }
 
 /// Where the normal limit fails, although the model is regular.
@@ -82,8 +120,17 @@ pub(super) fn exceptions(problem: &Problem) -> Vec<Text> {
         let domain = context.facts().domain(parameter);
         domain.ends().filter(|end| end.closed).map(|end| parameter.expr().equals(&end.value)).collect::<Vec<_>>()
     };
-    let is_closed = |condition: &&Expr| !condition.has_data() && condition.has_parameter() && matches!(condition.as_relation(), Some((_, Relation::LessEqual | Relation::GreaterEqual, _)));
-    let edges = context.facts().conditions().iter().filter(is_closed).map(|condition| condition.args()[0].equals(&condition.args()[1]));
+    let is_closed = |condition: &&Expr| {
+        !condition.has_data()
+            && condition.has_parameter()
+            && matches!(condition.as_relation(), Some((_, Relation::LessEqual | Relation::GreaterEqual, _)))
+    };
+    let edges = context
+        .facts()
+        .conditions()
+        .iter()
+        .filter(is_closed)
+        .map(|condition| condition.args()[0].equals(&condition.args()[1]));
     let ends: Vec<Expr> = model.parameters.iter().flat_map(closed_ends).chain(edges).collect();
     let mut remarks = Vec::new();
     if !ends.is_empty() {
@@ -91,25 +138,48 @@ pub(super) fn exceptions(problem: &Problem) -> Vec<Text> {
         remarks.push(text!(remark, Form::one_or(&ends, Form::Or)));
     }
     if let (Ok(matrix), [parameter]) = (&problem.information().expected, &model.parameters[..])
-        && let Some(places) = zeros(problem, &matrix[0][0], parameter).filter(|places| !places.is_empty())
+        && let Some(places) =
+            zeros(problem, &matrix[0][0].split_factors(is_elementary).0, parameter).filter(|places| !places.is_empty())
     {
         remarks.push(text!("At {} the information is zero, and this limit fails.", Form::one_or(&places, Form::Or)));
     }
-    if matches!(problem.mle().outcome, Outcome::None(_)) {
-        remarks.push("The likelihood has no single maximiser, so this is the law of the root of the score near the true value.".into());
+    if matches!(problem.mle().outcome, Outcome::None(_)) && problem.covariance_bound().is_some() {
+        remarks.push(
+            "The likelihood has no single maximiser, so this is the law of the root of the score near the true value."
+                .into(),
+        );
     }
     remarks
+}
+
+/// Whether its zeros are within reach. Those of a sum of special functions are not.
+fn is_elementary(factor: &Expr) -> bool {
+    is_closed_form(factor)
+        && !(factor.base().is_sum()
+            && factor.any(&|e| matches!(e.head(), Head::Call(_) | Head::Over(..)) || e.as_exp().is_some()))
+}
+
+/// Whether this factor of a product may be 0 somewhere in the parameter space.
+pub(super) fn may_vanish(problem: &Problem, factor: &Expr) -> bool {
+    factor.has_parameter() && !factor.exponent().looks_negative() && !problem.context().sign(factor).is_nonzero()
 }
 
 /// Where, in the parameter space, a function of one parameter is 0; `None` if that was not found.
 pub(super) fn zeros(problem: &Problem, value: &Expr, parameter: &Symbol) -> Option<Vec<Expr>> {
     let context = problem.context();
-    let is_vanishing = |factor: &Expr| factor.has(parameter) && !factor.exponent().looks_negative() && !context.sign(factor).is_nonzero();
-    let vanishing = value.split_factors(is_vanishing).0;
+    let vanishing = value.split_factors(|factor| factor.has(parameter) && may_vanish(problem, factor)).0;
     if vanishing.is_one() {
         return Some(Vec::new());
     }
-    let is_true_zero = |root: &Expr| !value.substitute(parameter, root).is_fault() && context.decide(&parameter.expr().equals(root)) != Some(false);
+    let is_true_zero = |root: &Expr| {
+        !value.substitute(parameter, root).is_fault() && context.decide(&parameter.expr().equals(root)) != Some(false)
+    };
     let roots = context.budget().within(50_000, || context.solve(&vanishing, parameter))?;
-    Some(roots.into_iter().filter(|root| is_true_zero(&root.value)).map(|root| parameter.expr().equals(root.value)).collect())
+    Some(
+        roots
+            .into_iter()
+            .filter(|root| is_true_zero(&root.value))
+            .map(|root| parameter.expr().equals(root.value))
+            .collect(),
+    )
 }

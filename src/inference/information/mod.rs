@@ -3,12 +3,14 @@
 mod bound;
 mod delta;
 mod expected;
+mod invariance;
+mod inverse;
 mod limit_law;
 mod observed;
 mod regularity;
 
 pub use bound::crlb;
-pub use delta::estimate;
+pub use invariance::estimate;
 pub use limit_law::asymptotic;
 
 use super::Problem;
@@ -40,7 +42,8 @@ impl Problem {
 
 impl Information {
     fn of(problem: &Problem) -> Self {
-        let without = |why: Text, is_regular, steps| Self { expected: Err(why), is_regular, conditions: Vec::new(), steps };
+        let without =
+            |why: Text, is_regular, steps| Self { expected: Err(why), is_regular, conditions: Vec::new(), steps };
         let smoothness = match regularity::smoothness(problem) {
             Ok(smoothness) => smoothness,
             Err(failure) => return without(failure.why, false, failure.steps),
@@ -54,7 +57,8 @@ impl Information {
         if found.matrix.iter().flatten().any(|entry| entry.is_infinite() || entry.is_fault()) {
             return without("the score has infinite variance".into(), false, found.steps);
         }
-        let steps = std::iter::once(regularity::conditions_met(problem, smoothness, &found)).chain(found.steps).collect();
+        let steps =
+            std::iter::once(regularity::conditions_met(problem, smoothness, &found)).chain(found.steps).collect();
         Self { expected: Ok(found.matrix), is_regular: true, conditions: found.conditions, steps }
     }
 }
@@ -64,7 +68,10 @@ fn why_no_expectation(problem: &Problem) -> Option<Text> {
     if blocks.iter().any(|block| block.measure == Measure::None) {
         Some("a likelihood alone gives no distribution for the data to average over".into())
     } else {
-        blocks.iter().any(|block| block.censoring.is_some()).then(|| "the distribution of the censoring times is not given".into())
+        blocks
+            .iter()
+            .any(|block| block.censoring.is_some())
+            .then(|| "the distribution of the censoring times is not given".into())
     }
 }
 
@@ -85,6 +92,19 @@ fn inverse_of(problem: &Problem, name: Form) -> Form {
 
 fn map_entries(matrix: &[Vec<Expr>], change: impl Fn(&Expr) -> Expr) -> Matrix {
     matrix.iter().map(|row| row.iter().map(&change).collect()).collect()
+}
+
+/// Whether every entry can be taken in at a glance.
+fn is_short(matrix: &[Vec<Expr>]) -> bool {
+    const MAX_ENTRY_SIZE: usize = 36;
+    matrix.iter().flatten().all(|entry| entry.size() <= MAX_ENTRY_SIZE)
+}
+
+/// "I(θ) = n/θ", for a sentence that uses it, if there is one parameter and the formula is short.
+fn stated_information(problem: &Problem) -> Option<Form> {
+    let information = problem.information();
+    let matrix = information.expected.as_ref().ok().filter(|matrix| matrix.len() == 1 && is_short(matrix))?;
+    Some(information_name(problem).equals(&matrix[0][0]))
 }
 
 /// The size of the sample, if its rows all carry the same information.
@@ -111,17 +131,35 @@ pub fn information(problem: &Problem) -> Report {
             }
             if let Some(size) = common_size(problem) {
                 let name = Form::subscripted("I", 1).at(&problem.model.parameters);
-                let single = map_entries(matrix, |entry| if entry.is_sum() { context.simplify(&(entry / size)) } else { entry / size });
+                let single =
+                    map_entries(
+                        matrix,
+                        |entry| if entry.is_sum() { context.simplify(&(entry / size)) } else { entry / size },
+                    );
                 let share = information_name(problem).divided_by(size);
-                steps.push(Step::show("Each observation carries an equal share.", name).equals(share).equals(Form::matrix(&single)));
+                steps.push(
+                    Step::show("Each observation carries an equal share.", name)
+                        .equals(share)
+                        .equals(Form::matrix(&single)),
+                );
             }
         }
-        Err(why) if found.is_regular => steps.push(Step::say(text!("There is no expected information here: {}.", why)).answer()),
-        Err(why) => steps.push(Step::say(text!("The model is not regular, so it has no Fisher information in the usual sense: {}.", why)).answer()),
+        Err(why) if found.is_regular => {
+            steps.push(Step::say(text!("There is no expected information here: {}.", why)).answer())
+        }
+        Err(why) => steps.push(
+            Step::say(text!("The model is not regular, so it has no Fisher information in the usual sense: {}.", why))
+                .answer(),
+        ),
     }
-    let observed = found.is_regular.then(|| observed::information(problem)).flatten();
-    let (step, observed) = observed.unzip();
-    steps.extend(step.map(|step| if found.expected.is_err() { step.answer() } else { step }));
+    let observed = found.is_regular.then(|| problem.observed_information());
+    let observed = observed.as_deref().and_then(Option::as_ref);
+    steps.extend(
+        observed.map(
+            |observed| if found.expected.is_err() { observed.step.clone().answer() } else { observed.step.clone() },
+        ),
+    );
+    let observed = observed.map(|observed| observed.matrix.clone());
     let is_regular = (found.expected.is_ok() || !found.is_regular).then_some(found.is_regular);
     let more = vec![("regular", is_regular.into()), ("observed", observed.into())];
     Report::new("Fisher information", steps, matrix_result(problem, found.expected.as_ref(), more))

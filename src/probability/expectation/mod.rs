@@ -2,28 +2,58 @@
 //!
 //! What has no closed form stays an `integral` or a `series`. `None` is for a block with no distribution.
 
+mod average;
 mod distribution;
 mod gaps;
+mod quantile;
 mod score;
+mod undefined;
 
-pub use distribution::{cdf, probability, quantile, survival};
+pub use distribution::probability;
 pub use gaps::remark_on_gaps;
+pub use quantile::quantile;
 pub use score::by_score;
 
+use super::family::Split;
 use super::integration::{self, Worked};
 use super::model::{Block, Measure, Model, Variable};
-use crate::derivation::{Body, Form, Link, Step, Text};
+use crate::derivation::{Form, Step};
 use crate::expr::{Expr, Function};
-use crate::text;
+use average::average;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
+use std::hash::Hash;
 use std::rc::Rc;
 
-/// The expectations that have been worked out for one model.
+/// What has been worked out about each block of one model, by the block's number.
 #[derive(Default)]
 pub struct Memory {
-    expectations: RefCell<FxHashMap<(u8, Expr), Worked>>,
-    means: RefCell<FxHashMap<u8, Option<Rc<score::Means>>>>,
+    expectations: Table<(u8, Expr), Worked>,
+    splits: Table<u8, Rc<Split>>,
+    means: Table<u8, Option<Rc<score::Means>>>,
+    /// By the number of variables that are kept.
+    marginals: Table<(u8, usize), Option<Worked>>,
+}
+
+type Table<K, V> = RefCell<FxHashMap<K, V>>;
+
+impl Model {
+    /// The exponential-family split of one row of the block.
+    pub fn split(&self, block: &Block) -> Rc<Split> {
+        self.remembered(&self.expectations.splits, block.sample.block, || Rc::new(Split::of(&self.context, block)))
+    }
+
+    /// What was found on a spent budget is not kept, since more budget could find more.
+    fn remembered<K: Hash + Eq, V: Clone>(&self, table: &Table<K, V>, key: K, work: impl FnOnce() -> V) -> V {
+        let known = table.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let value = work();
+            if !self.context.budget().is_spent() {
+                table.borrow_mut().insert(key, value.clone());
+            }
+            value
+        })
+    }
 }
 
 /// E[`of`], which is written in the block's own variables.
@@ -35,23 +65,24 @@ pub fn expectation(model: &Model, block: &Block, of: &Expr) -> Option<Worked> {
     if !block.variables.iter().any(|variable| of.has(&variable.symbol)) {
         return Some(Worked { value: of.clone(), steps: Vec::new(), conditions: Vec::new() });
     }
-    let (memory, key) = (&model.expectations.expectations, (block.sample.block, of.clone()));
-    if let Some(known) = memory.borrow().get(&key) {
-        return Some(known.clone());
+    if let Some([event]) = of.as_call(Function::Ind) {
+        return probability(model, block, event);
     }
-    let worked = match of.as_call(Function::Ind) {
-        Some([event]) => probability(model, block, event)?,
-        _ => work_out(model, block, of),
-    };
-    if !model.context.budget().is_spent() {
-        memory.borrow_mut().insert(key, worked.clone());
-    }
-    Some(worked)
+    Some(
+        model.remembered(&model.expectations.expectations, (block.sample.block, of.clone()), || {
+            work_out(model, block, of)
+        }),
+    )
 }
 
 fn work_out(model: &Model, block: &Block, of: &Expr) -> Worked {
     let name = Form::expectation(of);
-    let mut worked = from_table(model, block, of, &name).unwrap_or_else(|| average(model, block, of, &name));
+    if let Some(undefined) = undefined::with_positive_chance(model, block, of) {
+        return undefined;
+    }
+    let mut worked = squared_sign(block, of, &name)
+        .or_else(|| from_table(model, block, of, &name))
+        .unwrap_or_else(|| average(model, block, of, &name));
     if !integration::is_closed_form(&worked.value)
         && let Some(value) = by_score(model, block, of)
     {
@@ -61,6 +92,15 @@ fn work_out(model: &Model, block: &Block, of: &Expr) -> Worked {
         last.condition = remark_on_gaps(&model.context, &worked.value).unwrap_or_default();
     }
     worked
+}
+
+/// The mean of sign(x − c)².
+fn squared_sign(block: &Block, of: &Expr, name: &Form) -> Option<Worked> {
+    let ([variable], [line]) = (&block.variables[..], of.base().as_call(Function::Sign)?) else { return None };
+    let is_line = line.derivative(&variable.symbol).as_number().is_some_and(|slope| !slope.is_zero());
+    (block.measure == Measure::Continuous && is_line && of.exponent() == Expr::int(2)).then_some(())?;
+    let step = Step::show("A sign is ±1, except at one point that has no probability.", name).equals(1);
+    Some(Worked { value: Expr::one(), steps: vec![step], conditions: Vec::new() })
 }
 
 /// Each value times its probability, for one variable with a few values.
@@ -79,50 +119,4 @@ fn from_table(model: &Model, block: &Block, of: &Expr, name: &Form) -> Option<Wo
 /// The density, with the part of the support that no domain expresses.
 fn restricted_density(block: &Block) -> Expr {
     &block.density * Expr::and(block.constraints.iter().cloned()).indicator()
-}
-
-/// The total of `of` times the density over each variable in turn, innermost first.
-fn average(model: &Model, block: &Block, of: &Expr, name: &Form) -> Worked {
-    let mut worked = Worked { value: of * restricted_density(block), steps: Vec::new(), conditions: Vec::new() };
-    for (at, Variable { symbol, domain }) in block.variables.iter().enumerate().rev() {
-        let found = integration::is_closed_form(&worked.value).then(|| integration::total(&model.context, &worked.value, symbol, domain));
-        let Some(mut found) = found.flatten().filter(|found| found.conditions.iter().all(|condition| !condition.has_data())) else {
-            let left = |body: Expr, variable: &Variable| integration::unevaluated(&body, &variable.symbol, &variable.domain);
-            let value = block.variables[..=at].iter().rev().fold(worked.value, left);
-            worked.steps.push(left_open(name, &value));
-            return Worked { value, ..worked };
-        };
-        let is_last = at == 0 || found.value.is_infinite() || found.value.is_fault();
-        for mut step in found.steps.drain(..) {
-            if block.variables.len() > 1 {
-                let verb = if domain.is_discrete() { "sum" } else { "integrate" };
-                let turn = if at + 1 == block.variables.len() { "First" } else { "Then" };
-                step.reason = text!("{} {} over {}.", turn, verb, symbol).then(if step.reason.is_empty() { "" } else { " " }).then(step.reason);
-            }
-            worked.steps.push(if is_last { headed(step, name) } else { step.detail() });
-        }
-        worked.conditions.extend(found.conditions);
-        worked.value = found.value;
-        if is_last {
-            break;
-        }
-    }
-    worked
-}
-
-fn left_open(name: &Form, value: &Expr) -> Step {
-    Step::show("No closed form was found. This evaluates numerically as it stands.", name).equals(value)
-}
-
-/// The chain with the name of what it works out in front.
-fn headed(mut step: Step, name: &Form) -> Step {
-    if let Body::Chain(first, links) = &mut step.body {
-        links.insert(0, (Link::EQUALS, std::mem::replace(first, name.clone())));
-    }
-    step
-}
-
-fn explained(reason: impl Into<Text>, step: Step) -> Step {
-    let space = if step.reason.is_empty() { "" } else { " " };
-    Step { reason: reason.into().then(space).then(&step.reason), ..step }
 }

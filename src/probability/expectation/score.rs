@@ -4,7 +4,7 @@
 use crate::algebra::Context;
 use crate::derivation::{Form, Step};
 use crate::expr::{Expr, Symbol};
-use crate::probability::family::{Cell, Span, Split};
+use crate::probability::family::{Cell, Span};
 use crate::probability::model::{Block, Measure, Model};
 use crate::text;
 use std::rc::Rc;
@@ -19,12 +19,8 @@ pub(super) struct Means {
 
 /// E[`of`], if that is a polynomial of low degree in the statistics of such a family.
 pub fn by_score(model: &Model, block: &Block, of: &Expr) -> Option<Expr> {
-    let memory = &model.expectations.means;
-    let known = memory.borrow().get(&block.sample.block).cloned();
-    let means = known.unwrap_or_else(|| Means::of(model, block).map(Rc::new));
-    if !model.context.budget().is_spent() {
-        memory.borrow_mut().insert(block.sample.block, means.clone());
-    }
+    let means =
+        model.remembered(&model.expectations.means, block.sample.block, || Means::of(model, block).map(Rc::new));
     means?.expectation(&model.context, of)
 }
 
@@ -32,22 +28,26 @@ pub(super) fn step(model: &Model, block: &Block, name: &Form, value: &Expr) -> S
     let log = model.context.log_of(&block.density);
     let varied = model.parameters.iter().filter(|parameter| log.has(parameter));
     let scores = varied.map(|parameter| Form::expectation(log.derivative(parameter)).equals(0));
-    let reason = "The score has mean zero whatever the parameters are: {}. This identity and its derivatives give the moments.";
+    let reason =
+        "The score has mean zero whatever the parameters are: {}. This identity and its derivatives give the moments.";
     Step::show(text!(reason, crate::derivation::Text::listing(scores)), name).equals(value)
 }
 
 impl Means {
     fn of(model: &Model, block: &Block) -> Option<Self> {
-        (block.measure != Measure::None && block.censoring.is_none() && block.moving_support().is_empty()).then_some(())?;
+        (block.measure != Measure::None && block.censoring.is_none() && block.moving_support().is_empty())
+            .then_some(())?;
         let context = &model.context;
-        let split = Some(Split::of(context, block)).filter(|split| split.is_exponential() && !split.terms.is_empty())?;
-        let is_free = |parameter: &&Symbol| block.density.has(parameter) && !context.facts().domain(parameter).is_discrete();
+        let split = Some(model.split(block)).filter(|split| split.is_exponential() && !split.terms.is_empty())?;
+        let is_free =
+            |parameter: &&Symbol| block.density.has(parameter) && !context.facts().domain(parameter).is_discrete();
         let mut parameters: Vec<Symbol> = model.parameters.iter().filter(is_free).cloned().collect();
         let jacobian = |parameters: &[Symbol]| -> Vec<Vec<Expr>> {
             split.terms.iter().map(|term| parameters.iter().map(|by| term.natural.derivative(by)).collect()).collect()
         };
         if parameters.len() > split.terms.len() {
-            parameters = context.row_reduce(&jacobian(&parameters))?.1.iter().map(|&pivot| parameters[pivot].clone()).collect();
+            parameters =
+                context.row_reduce(&jacobian(&parameters))?.1.iter().map(|&pivot| parameters[pivot].clone()).collect();
         }
         let slopes = match &jacobian(&parameters)[..] {
             rows if rows.len() != parameters.len() => return None,
@@ -56,7 +56,8 @@ impl Means {
         };
         let statistics = split.terms.iter().map(|term| term.statistic.clone()).collect();
         let mut means = Self { statistics, means: Vec::new(), parameters, slopes };
-        means.means = (0..split.terms.len()).map(|at| context.simplify(&-means.by_natural(&split.normaliser, at))).collect();
+        means.means =
+            (0..split.terms.len()).map(|at| context.simplify(&-means.by_natural(&split.normaliser, at))).collect();
         means.means.iter().all(|mean| !mean.is_fault() && !mean.has_data()).then_some(means)
     }
 
@@ -77,9 +78,12 @@ impl Means {
         let mut products: Vec<Vec<usize>> = vec![Vec::new()];
         for degree in 0..if count == 1 { 4 } else { 2 } {
             let longer = |product: &Vec<usize>| -> Vec<Vec<usize>> {
-                (product.last().copied().unwrap_or(0)..count).map(|next| product.iter().copied().chain([next]).collect()).collect()
+                (product.last().copied().unwrap_or(0)..count)
+                    .map(|next| product.iter().copied().chain([next]).collect())
+                    .collect()
             };
-            products.extend(products.iter().filter(|product| product.len() == degree).flat_map(longer).collect::<Vec<_>>());
+            products
+                .extend(products.iter().filter(|product| product.len() == degree).flat_map(longer).collect::<Vec<_>>());
             if let Some(value) = self.as_combination(context, &products[1..], of) {
                 return Some(context.simplify(&value));
             }

@@ -1,5 +1,6 @@
 //! Whether an integral converges, from the leading term of its integrand at each end.
 
+use super::conditions::positivity;
 use super::terms::{Range, Term, signum, total_of};
 use crate::algebra::{Context, Side};
 use crate::expr::Expr;
@@ -41,7 +42,8 @@ fn at_end(range: &Range, terms: &[Term], end: &Expr, side: Side) -> Option<Verdi
             Verdict::Diverges(infinite) => excess = excess + infinite,
         }
     }
-    (!excess.is_fault()).then(|| if excess.is_zero() { Verdict::Converges(conditions) } else { Verdict::Diverges(excess) })
+    (!excess.is_fault())
+        .then(|| if excess.is_zero() { Verdict::Converges(conditions) } else { Verdict::Diverges(excess) })
 }
 
 pub(super) fn of_body(range: &Range, body: &Expr, end: &Expr, side: Side) -> Option<Verdict> {
@@ -65,28 +67,19 @@ pub(super) fn by_margin(context: &Context, margin: &Expr, coefficient: &Expr) ->
     })
 }
 
-/// That the margin is positive, as one would say it: α > 2 for 1 − 2/α.
-fn positivity(context: &Context, margin: &Expr) -> Expr {
-    let (losses, gains) = context.expand(&context.without_signed_factors(margin)).split_terms(Expr::looks_negative);
-    let sides = [gains, losses.negated()];
-    let scale = match sides.iter().filter(|side| side.has_symbol()).collect::<Vec<_>>()[..] {
-        [only] => Expr::number(only.coefficient_and_factors().0),
-        _ => Expr::one(),
+/// ±infinity or `undefined`, if the integral diverges at a pole that lies strictly inside its range.
+pub(super) fn at_inner_pole(range: &Range, body: &Expr) -> Option<Expr> {
+    let is_divisor = |e: &Expr| e.exponent().as_i64().is_some_and(|power| power < 0) && range.varies(e);
+    let diverges = |divisor: &Expr| {
+        let slope = Some(divisor.base().derivative(&range.variable)).filter(|slope| !range.varies(slope))?;
+        let pole = range.settled(&(-divisor.base().substitute(&range.variable, &Expr::zero()) / slope));
+        let is_inside = |end: &Expr, side: i64| end.is_infinite() || range.is_positive(&((&pole - end) * side));
+        (is_inside(&range.from, 1) && is_inside(&range.to, -1)).then_some(())?;
+        let excess = |side| match of_body(range, body, &pole, side)? {
+            Verdict::Diverges(infinite) => Some(infinite),
+            Verdict::Converges(_) => None,
+        };
+        Some(excess(Side::Below)? + excess(Side::Above)?)
     };
-    let [larger, smaller] = sides.map(|side| side / &scale);
-    let is_bound = !larger.has_symbol() || larger.has_parameter() && smaller.has_symbol() && !smaller.has_parameter() && !larger.is_sum() && smaller.size() == 1;
-    if is_bound { smaller.below(larger) } else { larger.above(smaller) }
-}
-
-/// The conditions, less those that follow from another.
-pub fn strongest(context: &Context, conditions: Vec<Expr>) -> Vec<Expr> {
-    let implies = |first: &Expr, second: &Expr| first == second || context.assuming(first).decide(second) == Some(true);
-    let mut kept: Vec<Expr> = Vec::new();
-    for condition in conditions {
-        if !kept.iter().any(|own| implies(own, &condition)) {
-            kept.retain(|own| !implies(&condition, own));
-            kept.push(condition);
-        }
-    }
-    kept
+    body.find_all(&is_divisor).iter().find_map(diverges)
 }

@@ -1,10 +1,11 @@
 //! The search for a closed form of an integral with a smooth integrand.
 
 use super::convergence::{self, Verdict};
+use super::found::{scaled, written};
 use super::standard::{self, Standard};
 use super::substitution::{Integral, candidates};
 use super::terms::{Range, Term, count, total_of};
-use super::{Found, Method, rational};
+use super::{Found, MAX_SHOWN_TERMS, Method, Total, rational};
 use crate::algebra::{Context, Side};
 use crate::derivation::Form;
 use crate::expr::{Expr, Function, Head, Symbol};
@@ -27,8 +28,12 @@ struct Reached {
     conditions: Vec<Expr>,
 }
 
-pub(super) fn integrate(context: &Context, body: &Expr, variable: &Symbol, from: &Expr, to: &Expr) -> Option<Found> {
-    search(Integral { range: Range::new(context, variable, from, to), body: body.clone() }, 0)
+pub(super) fn integrate(context: &Context, Total { body, variable, from, to, .. }: &Total) -> Option<Found> {
+    let range = Range::new(context, variable, from, to);
+    match convergence::at_inner_pole(&range, body) {
+        Some(value) => Some(Found::new(value, Method::Divergent)),
+        None => search(Integral { range, body: body.clone() }, 0),
+    }
 }
 
 fn search(integral: Integral, depth: usize) -> Option<Found> {
@@ -36,7 +41,8 @@ fn search(integral: Integral, depth: usize) -> Option<Found> {
         return None;
     }
     let (variable, original) = (integral.range.variable.clone(), integral.body.clone());
-    let located = integral.location().and_then(|line| Some((integral.substituted(&[], &line, &stand_in(depth, 0))?, line)));
+    let located =
+        integral.location().and_then(|line| Some((integral.substituted(&[], &line, &stand_in(depth, 0))?, line)));
     let (integral, change) = located.unwrap_or((integral, variable.expr()));
     let terms = integral.range.terms(&integral.body)?;
     let start = Reached { integral, terms, change, changes: 0, is_folded: false, conditions: Vec::new() };
@@ -59,7 +65,7 @@ fn search(integral: Integral, depth: usize) -> Option<Found> {
     };
     found.conditions.extend(conditions);
     if start.change != variable.expr() {
-        found = Found { changes: Vec::new(), lines: Vec::new(), ..found };
+        found = found.without_lines();
     }
     Some(found)
 }
@@ -101,7 +107,14 @@ impl Reached {
         let integral = self.integral.substituted(&self.terms, inner, &stand_in(depth, self.changes + 1))?;
         let terms = integral.range.terms(&integral.body)?;
         let change = inner.substitute(&self.integral.range.variable, &self.change);
-        Some(Self { integral, terms, change, changes: self.changes + 1, is_folded: self.is_folded, conditions: self.conditions.clone() })
+        Some(Self {
+            integral,
+            terms,
+            change,
+            changes: self.changes + 1,
+            is_folded: self.is_folded,
+            conditions: self.conditions.clone(),
+        })
     }
 
     /// ∫ over (−c, c) as ∫ over (0, c) of f(u) + f(−u). Odd terms cancel, so each half must be known to converge.
@@ -109,7 +122,9 @@ impl Reached {
         let old = &self.integral.range;
         (old.settled(&(&old.from + &old.to)).is_zero() || old.is_whole_line()).then_some(())?;
         let has_pole = self.terms.iter().any(|term| term.clone().take_power(&old.point()).looks_negative());
-        let Verdict::Converges(conditions) = convergence::verdict(old, &self.terms).filter(|_| !has_pole)? else { return None };
+        let Verdict::Converges(conditions) = convergence::verdict(old, &self.terms).filter(|_| !has_pole)? else {
+            return None;
+        };
         let range = Range::new(&old.context, &old.variable, &Expr::zero(), &old.to);
         let body = &self.integral.body + self.integral.body.substitute(&old.variable, &-old.point());
         let terms = range.terms(&body)?;
@@ -119,8 +134,11 @@ impl Reached {
 
     fn as_standard(&self, variable: &Symbol, original: &Expr) -> Option<Found> {
         let range = &self.integral.range;
-        let values: Vec<Standard> = self.terms.iter().map(|term| standard::integral(range, term)).collect::<Option<_>>()?;
-        let is_safe = |value: &Standard| value.margins.as_ref().is_some_and(|margins| margins.iter().all(|margin| range.is_positive(margin)));
+        let values: Vec<Standard> =
+            self.terms.iter().map(|term| standard::integral(range, term)).collect::<Option<_>>()?;
+        let is_safe = |value: &Standard| {
+            value.margins.as_ref().is_some_and(|margins| margins.iter().all(|margin| range.is_positive(margin)))
+        };
         let mut found = Found::of(values.iter().map(|standard| standard.value.clone()).sum());
         found.conditions.clone_from(&self.conditions);
         if !values.iter().all(is_safe) {
@@ -129,34 +147,73 @@ impl Reached {
                 Verdict::Diverges(value) => return Some(Found::new(value, Method::Divergent)),
             }
         }
-        found.methods.extend(self.is_folded.then_some(Method::Folded));
-        found.methods.extend(self.terms.is_empty().then_some(Method::Odd).filter(|_| self.is_folded));
-        found.methods.extend(values.iter().map(|standard| standard.method));
-        if self.change != variable.expr() || self.is_folded {
-            let preferred = if found.methods.contains(&Method::Gaussian) { "z" } else { "u" };
-            let shown = Symbol::fresh(preferred, &[original, &variable.expr(), &range.from, &range.to]);
-            let shown = if self.change == variable.expr() { variable.clone() } else { shown };
-            found.changes.extend((shown != *variable).then(|| (shown.clone(), self.change.clone())));
-            found.lines.extend((!self.terms.is_empty()).then(|| self.written(&shown)));
-        }
+        found.methods.extend(self.is_folded.then_some(if self.terms.is_empty() {
+            Method::Odd
+        } else {
+            Method::Folded
+        }));
+        self.explain(&mut found, &values, variable, original);
         Some(found)
+    }
+
+    /// Adds the change of variable, and then an antiderivative or the standard results by name.
+    fn explain(&self, found: &mut Found, values: &[Standard], variable: &Symbol, original: &Expr) {
+        const MAX_SHOWN_SIZE: usize = 40;
+        let range = &self.integral.range;
+        let mut shown = variable.clone();
+        if self.change != variable.expr() {
+            let is_normal =
+                values.iter().any(|standard| matches!(standard.method, Method::Gaussian | Method::NormalTail));
+            shown =
+                Symbol::fresh(if is_normal { "z" } else { "u" }, &[original, &variable.expr(), &range.from, &range.to]);
+            found.change = Some((shown.clone(), self.change.clone()));
+        }
+        if (found.change.is_some() || self.is_folded) && !self.terms.is_empty() {
+            found.lines.push(self.written(&shown));
+        }
+        let parts =
+            || self.terms.iter().zip(values).map(|(term, standard)| (range.settled(&term.coefficient), standard));
+        let antiderivative =
+            parts().map(|(weight, standard)| Some(standard.antiderivative.as_ref()? * weight)).sum::<Option<Expr>>();
+        if let Some(antiderivative) = antiderivative.filter(|whole| whole.size() <= MAX_SHOWN_SIZE && !whole.is_zero())
+        {
+            let tidied = antiderivative.map_args(|part| range.context.simplify(part));
+            found.antiderivative = Some(tidied.substitute(&range.variable, &shown.expr()));
+            found
+                .methods
+                .extend(values.iter().map(|standard| standard.method).filter(|&method| method == Method::ByParts));
+            return;
+        }
+        found.methods.extend(values.iter().map(|standard| standard.method));
+        let named = parts().map(|(weight, standard)| Some(scaled(&weight, standard.named.clone()?, Form::Times)));
+        if (1..=MAX_SHOWN_TERMS).contains(&values.len()) {
+            found.lines.extend(named.collect::<Option<Vec<_>>>().map(Form::sum_of));
+        }
     }
 
     /// The integral with its constant in front, and the factors that its terms share behind their bracket.
     fn written(&self, variable: &Symbol) -> Form {
         let range = &self.integral.range;
-        let value = |term: &Term| Term { coefficient: range.settled(&term.coefficient), ..term.clone() }.value();
-        let values: Vec<Expr> = self.terms.iter().map(value).collect();
-        let shared = values[0].split_factors(|factor| values.iter().all(|value| value.factors().contains(factor))).0;
-        let (inside, outside) = shared.split_factors(|factor| range.varies(factor));
-        let body = values.iter().map(|value| value / &shared).sum::<Expr>() * inside;
-        super::written(&outside, &body.substitute(&range.variable, &variable.expr()), variable, [&range.from, &range.to], false)
+        let kernels: Vec<Expr> =
+            self.terms.iter().map(|term| Term { coefficient: Expr::one(), ..term.clone() }.value()).collect();
+        let shared =
+            kernels[0].split_factors(|factor| kernels.iter().all(|kernel| kernel.factors().contains(factor))).0;
+        let bracket: Expr =
+            self.terms.iter().zip(&kernels).map(|(term, kernel)| kernel / &shared * &term.coefficient).sum();
+        let (inside, outside) = range.settled(&bracket).split_factors(|factor| range.varies(factor));
+        let body = (inside * shared).substitute(&range.variable, &variable.expr());
+        written(&outside, body, variable, [&range.from, &range.to], false)
     }
 
     /// Term by term, or a lone term by partial fractions or by parts.
     fn in_parts(&self, depth: usize) -> Option<Found> {
         let range = &self.integral.range;
-        let again = |body: Expr| search(Integral { range: Range::new(&range.context, &range.variable, &range.from, &range.to), body }, depth + 1);
+        let again = |body: Expr| {
+            search(
+                Integral { range: Range::new(&range.context, &range.variable, &range.from, &range.to), body },
+                depth + 1,
+            )
+        };
         let [term] = &self.terms[..] else {
             let found = Found::sum(self.terms.iter().map(|term| again(term.value())).collect::<Option<_>>()?);
             return (!found.value.is_fault()).then_some(found);
@@ -167,10 +224,15 @@ impl Reached {
         let rest = Term { coefficient: Expr::one(), exponent: term.exponent.clone(), powers: others };
         if rest.is_constant() {
             let Verdict::Converges(conditions) = convergence::verdict(range, &self.terms)? else { return None };
-            return Some(Found { conditions, ..Found::new(rational::by_partial_fractions(range, &fraction)?, Method::PartialFractions) });
+            return Some(Found {
+                conditions,
+                ..Found::new(rational::by_partial_fractions(range, &fraction)?, Method::PartialFractions)
+            });
         }
         let apart = range.context.partial_fractions(&fraction, &range.variable).filter(Expr::is_sum);
-        let by_fractions = || again(apart?.distribute(&rest.value())).map(|found| found.after(Method::PartialFractions));
+        let by_fractions = || {
+            again(apart?.distribute(&rest.value())).map(|found| found.without_lines().after(Method::PartialFractions))
+        };
         by_fractions().or_else(|| self.by_parts(term, depth))
     }
 
@@ -178,7 +240,9 @@ impl Reached {
     fn by_parts(&self, term: &Term, depth: usize) -> Option<Found> {
         use Function::{Atan, BetaI, GammaP, GammaQ, Log, Phi};
         let range = &self.integral.range;
-        let is_simplified = |(base, power): &(Expr, Expr)| count(power).is_some() && matches!(base.head(), Head::Call(Log | Atan | Phi | GammaP | GammaQ | BetaI));
+        let is_simplified = |(base, power): &(Expr, Expr)| {
+            count(power).is_some() && matches!(base.head(), Head::Call(Log | Atan | Phi | GammaP | GammaQ | BetaI))
+        };
         let mut rest = term.clone();
         let (base, power) = rest.powers.remove(rest.powers.iter().rposition(is_simplified)?);
         let (factor, inner) = (base.pow(power), Symbol::dummy(&format!("#{depth}")));
@@ -190,7 +254,9 @@ impl Reached {
         let attempt = |from: &Expr, to: &Expr, side: i64| {
             let Found { value, conditions, .. } = antiderivative(from, to)?;
             let context = range.context.assuming(&Expr::and(conditions.iter().cloned()));
-            let at = |end: &Expr, side| context.limit(&(&value * &factor), &range.variable, end, side).filter(|limit| !limit.is_infinite());
+            let at = |end: &Expr, side| {
+                context.limit(&(&value * &factor), &range.variable, end, side).filter(|limit| !limit.is_infinite())
+            };
             let ends = at(&range.to, Side::Below)? - at(&range.from, Side::Above)?;
             let range = Range::new(&context, &range.variable, &range.from, &range.to);
             let rest = search(Integral { body: value * factor.derivative(&range.variable), range }, depth + 1)?;

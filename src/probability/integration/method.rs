@@ -11,6 +11,13 @@ pub(super) enum Method {
     Split,
     Folded,
     Odd,
+    Even,
+    Falling,
+    Shifted,
+    Complement,
+    Periodic,
+    Quadratic,
+    NormalTail,
     ByParts,
     PartialFractions,
     Waves,
@@ -42,8 +49,12 @@ impl Method {
         Some(match self {
             Self::Listed => "Add up the terms.",
             Self::Split => "Split the range where the formula changes.",
-            Self::Folded => "Fold the two halves of the range together.",
-            Self::Odd => "The integrand is odd about the centre, so they cancel.",
+            Self::Folded => "Fold the range about its centre.",
+            Self::Odd => "The integrand is odd about the centre, so the two halves cancel.",
+            Self::Even => "The integrand is even about the centre, so take twice one half.",
+            Self::Falling => "Write the powers of the index as falling factorials, as in x² = x(x − 1) + x.",
+            Self::Shifted => "Take out the constants and shift the index.",
+            Self::Complement => "Take the terms that are left out from the sum of the whole series.",
             Self::ByParts => "Integrate by parts.",
             Self::PartialFractions => "Use partial fractions.",
             Self::Waves => "Write products of sines and cosines as sums, and integrate each.",
@@ -60,6 +71,9 @@ impl Method {
             Self::IncompleteGamma => "the incomplete gamma integral",
             Self::IncompleteBeta => "the incomplete beta integral",
             Self::Gaussian => "the Gaussian integral",
+            Self::Quadratic => "the standard integral of a power of a quadratic",
+            Self::NormalTail => "the standard normal distribution function",
+            Self::Periodic => "the integral of a power of one wave over its period",
             Self::InverseGaussian => "the inverse Gaussian integral",
             Self::Alternating => "the alternating series of the digamma function",
             Self::Bessel => "the integral for the modified Bessel function",
@@ -78,24 +92,32 @@ impl Method {
     }
 }
 
-pub(super) fn reason(methods: &[Method], changes: &[(Symbol, Expr)]) -> Text {
+pub(super) fn reason(methods: &[Method], change: Option<&(Symbol, Expr)>, antiderivative: Option<&Expr>) -> Text {
     let distinct = |phrase: fn(Method) -> Option<&'static str>| {
         let mut phrases: Vec<&str> = Vec::new();
-        methods.iter().filter_map(|method| phrase(*method)).for_each(|next| phrases.extend((!phrases.contains(&next)).then_some(next)));
+        methods
+            .iter()
+            .filter_map(|method| phrase(*method))
+            .for_each(|next| phrases.extend((!phrases.contains(&next)).then_some(next)));
         phrases
     };
     let mut sentences: Vec<Text> = distinct(Method::action).into_iter().map(Text::from).collect();
-    let changes = Text::listing(changes.iter().map(|(new, value)| Form::from(new).equals(value)));
-    let results = Text::listing(distinct(Method::result));
-    match (changes.is_empty(), results.is_empty()) {
-        (false, false) if sentences.is_empty() => sentences.push(text!("Substitute {}, and use {}.", changes, results)),
-        (is_unchanged, has_no_result) => {
-            sentences.splice(..0, (!is_unchanged).then(|| text!("Substitute {}.", changes)));
-            sentences.extend((!has_no_result).then(|| text!("Use {}.", results)));
+    let results = Some(Text::listing(distinct(Method::result))).filter(|results| !results.is_empty());
+    match (change.map(|(new, value)| Form::from(new).equals(value)), results) {
+        (Some(change), Some(results)) if sentences.is_empty() => {
+            sentences.push(text!("Substitute {}, and use {}.", change, results))
+        }
+        (change, results) => {
+            let after_symmetry =
+                usize::from(methods.first() == Some(&Method::Even) || methods.first() == Some(&Method::Split));
+            sentences.splice(after_symmetry..after_symmetry, change.map(|change| text!("Substitute {}.", change)));
+            sentences.extend(results.map(|results| text!("Use {}.", results)));
         }
     }
-    if methods.iter().any(|method| matches!(method, Method::Gamma { has_logs: true } | Method::Beta { has_logs: true })) {
-        sentences.push("Each log comes from differentiating it in an exponent.".into());
+    sentences.extend(antiderivative.map(|antiderivative| text!("An antiderivative is {}.", antiderivative)));
+    if methods.iter().any(|method| matches!(method, Method::Gamma { has_logs: true } | Method::Beta { has_logs: true }))
+    {
+        sentences.push("Differentiating it by an exponent brings in a log.".into());
     }
     sentences.into_iter().reduce(|all, next| all.then(" ").then(next)).unwrap_or_default()
 }

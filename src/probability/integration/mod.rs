@@ -3,7 +3,9 @@
 //! A range is split where the formula changes, each piece is brought to a standard integral or series, convergence is
 //! decided from the ends, and the result is held against quadrature before anyone sees it.
 
+mod conditions;
 mod convergence;
+mod found;
 mod hypergeometric;
 mod integral;
 mod method;
@@ -15,14 +17,14 @@ mod substitution;
 mod terms;
 mod trigonometric;
 
-pub use convergence::strongest;
-pub use pieces::with_cases;
+pub use conditions::{proviso, strongest};
+pub use pieces::{has_switch, with_cases};
 
 use crate::algebra::Context;
-use crate::derivation::{Form, Status, Step, Text};
+use crate::derivation::{Form, Status, Step};
 use crate::expr::{Domain, Expr, Head, Role, Symbol};
 use crate::numeric::evaluate::Point;
-use convergence::Verdict;
+use found::{Found, written};
 use method::Method;
 
 /// One search may use this much of the budget.
@@ -48,14 +50,17 @@ pub fn total(context: &Context, body: &Expr, variable: &Symbol, domain: &Domain)
         Some(_) => Some(total.term_by_term(&domain.members()?)),
         None => context.budget().within(EFFORT, || total.solve(context)),
     }?;
-    let conditions = strongest(context, found.conditions.clone());
+    let conditions = conditions::solved_for_constant(context, strongest(context, found.conditions.clone()));
     let assumed = (!conditions.is_empty()).then(|| context.assuming(&Expr::and(conditions.iter().cloned())));
     let context = assumed.as_ref().unwrap_or(context);
     let is_finite = !found.value.is_infinite() && !found.value.is_fault();
     let value = if is_finite { context.simplify(&found.value) } else { found.value.clone() };
     let is_exact = found.methods == [Method::Listed];
-    let status = if is_exact { Status::Checked } else { guard(context.points(), &unevaluated(body, variable, domain), &value)? };
-    let first = domain.listed.is_none().then(|| total.written());
+    let status =
+        if is_exact { Status::Checked } else { guard(context.points(), &unevaluated(body, variable, domain), &value)? };
+    // Once the range is split, a line that still holds the indicator or the cases says nothing more.
+    let is_restated = !found.lines.is_empty() && total.body.any(&|e| e.is_condition() && e.has(&total.variable));
+    let first = (domain.listed.is_none() && !is_restated).then(|| total.written());
     let step = Step { status, ..found.step(first, &value, &conditions, total.is_sum) };
     Some(Worked { value, steps: vec![step], conditions })
 }
@@ -67,7 +72,12 @@ pub fn unevaluated(body: &Expr, variable: &Symbol, domain: &Domain) -> Expr {
     }
     let Total { body, variable, from, to, is_sum } = Total::new(body, variable, domain);
     let (inside, outside) = body.split_factors(|factor| factor.has(&variable));
-    outside * if is_sum { Expr::series(&inside, &variable, &from, &to) } else { Expr::integral(&inside, &variable, &from, &to) }
+    outside
+        * if is_sum {
+            Expr::series(&inside, &variable, &from, &to)
+        } else {
+            Expr::integral(&inside, &variable, &from, &to)
+        }
 }
 
 pub fn is_closed_form(e: &Expr) -> bool {
@@ -78,10 +88,16 @@ pub fn is_closed_form(e: &Expr) -> bool {
 fn guard(points: &[Point], numeric: &Expr, value: &Expr) -> Option<Status> {
     const TRIALS: usize = 4;
     if value.is_infinite() || value.is_fault() {
-        return points.iter().take(2).any(|point| !point.value(numeric).is_finite()).then_some(Status::Checked).or(points.is_empty().then_some(Status::Unchecked));
+        return points
+            .iter()
+            .take(2)
+            .any(|point| !point.value(numeric).is_finite())
+            .then_some(Status::Checked)
+            .or(points.is_empty().then_some(Status::Unchecked));
     }
     // A formula in cases is tried at every point, so that each case has its turn.
-    let needed = if value.any(&|e| *e.head() == Head::Cases) { points.len() } else { 2 };
+    let needed =
+        if value.any(&|e| *e.head() == Head::Cases) { points.len() } else { 1 + usize::from(value.has_symbol()) };
     let (mut passed, mut failed) = (0, 0);
     for point in points.iter().take(TRIALS.max(needed)) {
         match point.agree(value, numeric) {
@@ -94,7 +110,12 @@ fn guard(points: &[Point], numeric: &Expr, value: &Expr) -> Option<Status> {
         }
     }
     match (passed, failed) {
-        (0, 0) if points.iter().take(TRIALS).all(|point| point.value(value).is_nan()) && points.first().is_some_and(|point| point.value(numeric).is_finite()) => None,
+        (0, 0)
+            if points.iter().take(TRIALS).all(|point| point.value(value).is_nan())
+                && points.first().is_some_and(|point| point.value(numeric).is_finite()) =>
+        {
+            None
+        }
         (0, 0) => Some(Status::Unchecked),
         _ => (failed == 0).then_some(Status::Checked),
     }
@@ -131,7 +152,7 @@ impl Total {
         }
         let found = pieces::by_pieces(context, self).unwrap_or_else(|| match self.is_sum {
             true => series::sum(context, self),
-            false => integral::integrate(context, &self.body, &self.variable, &self.from, &self.to),
+            false => integral::integrate(context, self),
         });
         found.or_else(|| Some(self.term_by_term(&members?)))
     }
@@ -147,72 +168,5 @@ impl Total {
             return self.body.substitute(&self.variable, &self.from).into();
         }
         written(&Expr::one(), &self.body, &self.variable, [&self.from, &self.to], self.is_sum)
-    }
-}
-
-/// A constant times an integral or a sum.
-fn written(constant: &Expr, body: &Expr, variable: &Symbol, [from, to]: [&Expr; 2], is_sum: bool) -> Form {
-    let parts = Box::new([body.into(), variable.into(), from.into(), to.into()]);
-    let total = if is_sum { Form::Series(parts) } else { Form::Integral(parts) };
-    let (size, is_negative) = if constant.looks_negative() { (-constant, true) } else { (constant.clone(), false) };
-    let product = if size.is_one() { total } else { Form::Product(vec![Form::of(&size), total]) };
-    if is_negative { product.negative() } else { product }
-}
-
-/// A closed form before it is simplified and checked.
-struct Found {
-    value: Expr,
-    conditions: Vec<Expr>,
-    methods: Vec<Method>,
-    /// Each new variable, in terms of the first.
-    changes: Vec<(Symbol, Expr)>,
-    /// What the total equals on the way to the value.
-    lines: Vec<Form>,
-}
-
-impl Found {
-    fn of(value: Expr) -> Self {
-        Self { value, conditions: Vec::new(), methods: Vec::new(), changes: Vec::new(), lines: Vec::new() }
-    }
-
-    fn new(value: Expr, method: Method) -> Self {
-        Self::of(value).after(method)
-    }
-
-    fn after(mut self, method: Method) -> Self {
-        self.methods.insert(0, method);
-        self
-    }
-
-    fn subject_to(mut self, verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Converges(conditions) => self.conditions.extend(conditions),
-            Verdict::Diverges(value) => return Self::new(value, Method::Divergent),
-        }
-        self
-    }
-
-    fn sum(parts: Vec<Self>) -> Self {
-        let mut all = Self::of(parts.iter().map(|part| part.value.clone()).sum());
-        for part in parts {
-            all.conditions.extend(part.conditions);
-            all.methods.extend(part.methods);
-        }
-        all
-    }
-
-    fn step(self, first: Option<Form>, value: &Expr, conditions: &[Expr], is_sum: bool) -> Step {
-        let kind = if is_sum { "series" } else { "integral" };
-        let reason = match value {
-            _ if value.is_fault() => format!("The {kind} diverges in both directions, so it has no value.").into(),
-            _ if value.is_infinite() => format!("The {kind} diverges.").into(),
-            _ => method::reason(&self.methods, &self.changes),
-        };
-        // The standard result is worth a line of its own while it is short enough to take in.
-        let is_readable = self.lines.len() < 2 && self.value.size() < 40 && self.value.size() != value.size() && !self.methods.contains(&Method::Listed);
-        let last = is_readable.then(|| self.value.into()).into_iter().chain((!value.is_fault()).then(|| value.into()));
-        let mut lines = first.into_iter().chain(self.lines).chain(last);
-        let start = Step::show(reason, lines.next().unwrap_or_else(|| value.into()));
-        lines.fold(start, Step::equals).provided(Text::listing(conditions))
     }
 }

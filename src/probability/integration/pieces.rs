@@ -12,15 +12,22 @@ struct Piece {
     condition: Expr,
 }
 
+/// Whether the formula changes somewhere as the variable moves.
+pub fn has_switch(e: &Expr, variable: &Symbol) -> bool {
+    use Function::{Abs, Ind, Max, Min, Sign};
+    e.any(&|e| matches!(e.head(), Head::Cases | Head::Call(Ind | Abs | Sign | Min | Max)) && e.has(variable))
+}
+
 /// `None` if the body has one formula throughout.
 pub(super) fn by_pieces(context: &Context, total: &Total) -> Option<Option<Found>> {
-    let is_switch = |e: &Expr| {
-        use Function::{Abs, Ind, Max, Min, Sign};
-        matches!(e.head(), Head::Cases | Head::Call(Ind | Abs | Sign | Min | Max)) && e.has(&total.variable)
-    };
-    total.body.any(&is_switch).then(|| {
+    has_switch(&total.body, &total.variable).then(|| {
         let mut pieces = Vec::new();
-        split(context, Total { body: with_cases(&total.body, &total.variable), ..total.clone() }, &Expr::boolean(true), &mut pieces)?;
+        split(
+            context,
+            Total { body: with_cases(&total.body, &total.variable), ..total.clone() },
+            &Expr::boolean(true),
+            &mut pieces,
+        )?;
         combined(context, &pieces)
     })
 }
@@ -31,13 +38,19 @@ pub fn with_cases(e: &Expr, variable: &Symbol) -> Expr {
         return e.clone();
     }
     let e = e.map_args(|arg| with_cases(arg, variable));
-    let either = |condition: Expr, then: Expr, otherwise: Expr| Expr::cases([(then, condition), (otherwise, Expr::boolean(true))]);
+    let either = |condition: Expr, then: Expr, otherwise: Expr| {
+        Expr::cases([(then, condition), (otherwise, Expr::boolean(true))])
+    };
     match (e.head(), e.args()) {
         (Head::Call(Function::Abs), [z]) => either(z.at_least(0), z.clone(), z.negated()),
         (Head::Call(Function::Sign), [z]) => z.above(0).indicator() - z.below(0).indicator(),
         (Head::Call(function @ (Function::Min | Function::Max)), [first, rest @ ..]) => {
             let other = with_cases(&Expr::call(*function, rest.to_vec()), variable);
-            either(if *function == Function::Min { first.at_most(&other) } else { first.above(&other) }, first.clone(), other)
+            either(
+                if *function == Function::Min { first.at_most(&other) } else { first.above(&other) },
+                first.clone(),
+                other,
+            )
         }
         _ => e,
     }
@@ -63,7 +76,12 @@ fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Pie
             return split(context, elsewhere, condition, pieces);
         }
         let is_member = membership(context, &total, right);
-        let there = |total: &Total, sign: i64| Total { body: total.body.substitute(variable, right) * sign, from: right.clone(), to: right.clone(), ..total.clone() };
+        let there = |total: &Total, sign: i64| Total {
+            body: total.body.substitute(variable, right) * sign,
+            from: right.clone(),
+            to: right.clone(),
+            ..total.clone()
+        };
         let if_member = Expr::and([condition.clone(), is_member.clone()]);
         if is_member.truth() != Some(false) {
             pieces.push(Piece { total: there(&total, 1), condition: if_member.clone() });
@@ -86,10 +104,22 @@ fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Pie
     };
     let next = &last + i64::from(total.is_sum);
     let decided = |test: Expr| context.decide(&test).map_or(test, Expr::boolean);
-    let (all_above, all_below) = (decided(next.at_most(&total.from)), decided(last.at_least(&total.to)));
+    let at_most = |low: &Expr, high: &Expr| match decided(low.at_most(high)) {
+        // An integral is continuous in its ends, so a tie may fall on either side. One way round lets cases meet.
+        open if open.truth().is_none() => match (subject_rank(low) >= subject_rank(high), total.is_sum) {
+            (true, _) => open,
+            (false, true) => high.at_least(low),
+            (false, false) => high.above(low),
+        },
+        known => known,
+    };
+    let (all_above, all_below) = (at_most(&next, &total.from), at_most(&total.to, &last));
     // A piece that may be empty, but never runs backwards, needs no case of its own.
-    let unless_harmless = |case: Expr, is_harmless: Expr| if case.truth().is_none() && decided(is_harmless).truth() == Some(true) { Expr::boolean(false) } else { case };
-    let (all_above, all_below) = (unless_harmless(all_above, next.at_least(&total.from)), unless_harmless(all_below, last.at_most(&total.to)));
+    let unless_harmless = |case: Expr, is_harmless: Expr| {
+        if case.truth().is_none() && decided(is_harmless).truth() == Some(true) { Expr::boolean(false) } else { case }
+    };
+    let (all_above, all_below) =
+        (unless_harmless(all_above, next.at_least(&total.from)), unless_harmless(all_below, last.at_most(&total.to)));
     let inside = Expr::and([all_above.complement(), all_below.complement()]);
     let (lower, upper) = (answer(holds_below), answer(!holds_below));
     let cut = [Total { to: last, ..lower.clone() }, Total { from: next, ..upper.clone() }];
@@ -104,10 +134,17 @@ fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Pie
     Some(())
 }
 
+/// Of two sides of a condition, the one with the higher rank is written first: t ≤ μ, μ ≤ 0.
+fn subject_rank(side: &Expr) -> (bool, bool, &Expr) {
+    (side.has_symbol(), !side.has_parameter(), side)
+}
+
 /// Cases that turn on the constants alone are taken one at a time.
 fn by_constant_cases(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Piece>) -> Option<()> {
     let cases = total.body.find_all(&|e| *e.head() == Head::Cases && e.has(&total.variable));
-    let Some(test) = cases.first().and_then(|cases| cases.args()[1].find_all(&|e| e.as_relation().is_some()).into_iter().next()) else {
+    let Some(test) =
+        cases.first().and_then(|cases| cases.args()[1].find_all(&|e| e.as_relation().is_some()).into_iter().next())
+    else {
         pieces.push(Piece { total, condition: condition.clone() });
         return Some(());
     };
@@ -124,7 +161,8 @@ fn by_constant_cases(context: &Context, total: Total, condition: &Expr, pieces: 
 
 /// The part of "the value is one of the whole numbers of the range" that is not proved.
 fn membership(context: &Context, total: &Total, value: &Expr) -> Expr {
-    let is_whole = if context.facts().is_whole(value) { Expr::boolean(true) } else { value.equals(value.apply(Function::Floor)) };
+    let is_whole =
+        if context.facts().is_whole(value) { Expr::boolean(true) } else { value.equals(value.apply(Function::Floor)) };
     let tests = [value.at_least(&total.from), value.at_most(&total.to), is_whole];
     Expr::and(tests.map(|test| context.decide(&test).map_or(test, Expr::boolean)))
 }
@@ -134,7 +172,9 @@ fn solved(context: &Context, total: &Total, gap: &Expr, relation: Relation) -> O
     let (variable, x) = (&total.variable, total.variable.expr());
     let slope = gap.derivative(variable);
     let facing = |sign: i64| if sign > 0 { relation } else { relation.flipped() };
-    if !slope.has(variable) && let Some(sign) = signum(context, &slope) {
+    if !slope.has(variable)
+        && let Some(sign) = signum(context, &slope)
+    {
         return Some(x.related(facing(sign), context.simplify(&(-gap.substitute(variable, &Expr::zero()) / slope))));
     }
     let end = |value: &Expr| Bound::finite(value.clone(), total.is_sum);
@@ -151,12 +191,17 @@ fn solved(context: &Context, total: &Total, gap: &Expr, relation: Relation) -> O
         return Some(if relation == Relation::Equal { is_root } else { is_root.complement() });
     }
     let rises_at = |root: &Expr| signum(&inner, &slope).or_else(|| signum(context, &slope.substitute(variable, root)));
-    let is_continuous = !gap.any(&|e| e.exponent().looks_negative() && e.as_exp().is_none() && e.has(variable) && signum(&inner, e.base()).is_none());
+    let is_continuous = !gap.any(&|e| {
+        e.exponent().looks_negative() && e.as_exp().is_none() && e.has(variable) && signum(&inner, e.base()).is_none()
+    });
     is_continuous.then_some(())?;
     match &roots[..] {
         [root] => Some(x.related(facing(rises_at(&root.value)?), &root.value)),
         [first, second] => {
-            let tests = [x.related(facing(rises_at(&first.value)?), &first.value), x.related(facing(rises_at(&second.value)?), &second.value)];
+            let tests = [
+                x.related(facing(rises_at(&first.value)?), &first.value),
+                x.related(facing(rises_at(&second.value)?), &second.value),
+            ];
             // Between the roots the gap has the sign of its slope at the lower one.
             let between = rises_at(&first.value)? * signum(context, &(&second.value - &first.value))?;
             let holds_between = matches!(facing(between), Relation::Greater | Relation::GreaterEqual);
@@ -168,14 +213,21 @@ fn solved(context: &Context, total: &Total, gap: &Expr, relation: Relation) -> O
 
 fn combined(context: &Context, pieces: &[Piece]) -> Option<Found> {
     let pieces: Vec<&Piece> = pieces.iter().filter(|piece| !piece.total.body.is_zero()).collect();
+    if let [first, second] = pieces[..]
+        && let Some(found) = as_mirror_images(context, first, second)
+    {
+        return Some(found);
+    }
     let solve = |piece: &&Piece| match piece.condition.truth() {
         Some(_) => piece.total.solve(context),
         None => piece.total.solve(&context.assuming(&piece.condition)),
     };
     let parts: Vec<Found> = pieces.iter().map(solve).collect::<Option<_>>()?;
     if pieces.iter().any(|piece| piece.condition.truth().is_none()) {
-        let values: Vec<(Expr, Expr)> = parts.iter().zip(&pieces).map(|(part, piece)| (part.value.clone(), piece.condition.clone())).collect();
-        return Some(Found { value: by_cases(context, &values), ..Found::sum(parts).after(Method::Split) });
+        let values: Vec<(Expr, Expr)> =
+            parts.iter().zip(&pieces).map(|(part, piece)| (part.value.clone(), piece.condition.clone())).collect();
+        let value = Expr::cases(by_cases(context, values, &[])?);
+        return Some(Found { value, ..Found::sum(parts).without_lines().after(Method::Split) });
     }
     let mut found = match <[Found; 1]>::try_from(parts) {
         Ok([only]) => only,
@@ -189,21 +241,56 @@ fn combined(context: &Context, pieces: &[Piece]) -> Option<Found> {
     Some(found)
 }
 
-/// The sum of values that each count under a condition: as cases, where the conditions exclude one another.
-fn by_cases(context: &Context, values: &[(Expr, Expr)]) -> Expr {
-    let mut cases: Vec<(Expr, Expr)> = Vec::new();
-    for (value, condition) in values {
-        match cases.iter_mut().find(|(_, own)| own == condition) {
-            Some(case) => case.0 = &case.0 + value,
-            None => cases.push((value.clone(), condition.clone())),
-        }
+/// Two halves of an integral that are equal, or opposite, so that only one is worked out.
+fn as_mirror_images(context: &Context, first: &Piece, second: &Piece) -> Option<Found> {
+    let (lower, upper, centre) = (&first.total, &second.total, &first.total.to);
+    let is_whole_line = lower.from.is_infinite() && upper.to.is_infinite();
+    let is_sure = first.condition.truth().is_some() && second.condition.truth().is_some();
+    (is_sure && !lower.is_sum && *centre == upper.from).then_some(())?;
+    (is_whole_line || (&lower.from + &upper.to - centre * 2).is_zero()).then_some(())?;
+    let mirrored = lower.body.substitute(&lower.variable, &(centre * 2 - &lower.variable));
+    let side = [1, -1].into_iter().find(|&side| context.are_equal(&mirrored, &(&upper.body * side)))?;
+    let half = upper.solve(context).filter(|half| !half.value.is_infinite() && !half.value.is_fault())?;
+    if side < 0 {
+        return Some(Found { conditions: half.conditions, ..Found::new(Expr::zero(), Method::Odd) });
     }
-    let cases: Vec<(Expr, Expr)> = cases.into_iter().map(|(value, condition)| (context.assuming(&condition).simplify(&value), condition)).collect();
-    let excludes = |first: &Expr, second: &Expr| first.conjuncts().iter().any(|test| second.conjuncts().contains(&test.complement()));
-    let are_exclusive = cases.iter().enumerate().all(|(at, case)| cases[..at].iter().all(|earlier| excludes(&earlier.1, &case.1) || context.assuming(&earlier.1).decide(&case.1) == Some(false)));
-    match &cases[..] {
-        [(value, condition), (other, opposite)] if *opposite == condition.complement() => Expr::cases([(value.clone(), condition.clone()), (other.clone(), Expr::boolean(true))]),
-        _ if are_exclusive => Expr::cases(cases),
-        _ => cases.into_iter().map(|case| Expr::cases([case])).sum(),
-    }
+    let twice = |line: Form| Form::Times(vec![2.into(), line]);
+    let lines = [upper.written()].into_iter().chain(half.lines).map(twice).collect();
+    Some(Found { value: half.value * 2, lines, ..half }.after(Method::Even))
+}
+
+/// The sum of values that each count under a condition, as cases of which the first to hold applies.
+fn by_cases(context: &Context, values: Vec<(Expr, Expr)>, path: &[Expr]) -> Option<Vec<(Expr, Expr)>> {
+    context.budget().spend(2000)?;
+    let open = |condition: &Expr| {
+        Expr::and(
+            condition.conjuncts().iter().map(|test| context.decide(test).map_or_else(|| test.clone(), Expr::boolean)),
+        )
+    };
+    let values: Vec<_> = values
+        .into_iter()
+        .map(|(value, condition)| (value, open(&condition)))
+        .filter(|case| case.1.truth() != Some(false))
+        .collect();
+    let Some(test) = values.iter().find_map(|(_, condition)| condition.conjuncts().first()) else {
+        let value = context.simplify(&values.into_iter().map(|(value, _)| value).sum());
+        return Some(vec![(value, Expr::and(path.to_vec()))]);
+    };
+    let test =
+        if matches!(test.as_relation(), Some((_, Relation::Greater, _))) { test.complement() } else { test.clone() };
+    let given = |holds: &Expr, path: &[Expr]| {
+        let settle = |condition: &Expr| {
+            condition.replace(holds, &Expr::boolean(true)).replace(&holds.complement(), &Expr::boolean(false))
+        };
+        by_cases(
+            &context.assuming(holds),
+            values.iter().map(|(value, condition)| (value.clone(), settle(condition))).collect(),
+            path,
+        )
+    };
+    let (mut cases, others) =
+        (given(&test, &[path, std::slice::from_ref(&test)].concat())?, given(&test.complement(), path)?);
+    while others.len() == 1 && cases.pop_if(|last| last.0 == others[0].0).is_some() {}
+    cases.extend(others);
+    Some(cases)
 }

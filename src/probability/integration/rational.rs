@@ -7,16 +7,25 @@ use crate::expr::{Expr, Function};
 
 pub(super) fn integral(range: &Range, mut term: Term) -> Option<Standard> {
     let is_simple = |(base, power): &(Expr, Expr)| {
-        let has_no_pole = || !power.looks_negative() || signum(&range.context, base).is_some();
-        power.as_i64().is_some() && range.polynomial(base).is_some_and(|polynomial| polynomial.len() <= 3) && has_no_pole()
+        let has_no_pole = || !power.looks_negative() || range.signum(base).is_some();
+        power.as_i64().is_some()
+            && range.polynomial(base).is_some_and(|polynomial| polynomial.len() <= 3)
+            && has_no_pole()
     };
     (term.exponent.is_empty() && term.powers.iter().all(is_simple)).then_some(())?;
     term.coefficient = Expr::one();
     let (value, method) = match fraction(range, term.clone()) {
-        Some(value) => (value, Method::Direct),
+        Some(value) => (
+            value,
+            if term.powers.iter().any(|(base, _)| base.any(&|e| e.exponent() == Expr::int(2) && range.varies(e))) {
+                Method::Quadratic
+            } else {
+                Method::Direct
+            },
+        ),
         None => (by_partial_fractions(range, &term.value())?, Method::PartialFractions),
     };
-    Some(Standard { value, method, margins: None })
+    Some(Standard { margins: None, ..Standard::new(value, method, []) })
 }
 
 /// The finite part of the integral.
@@ -35,7 +44,8 @@ fn fraction(range: &Range, mut term: Term) -> Option<Expr> {
         [(base, power)] => match (&range.polynomial(base)?[..], degree) {
             ([_, slope], 0) => of_linear(range, base, slope, power.as_i64()?),
             ([c, b, a], 0 | 1) => {
-                let quadratic = Quadratic { range, value: base, a, b, gap: range.context.simplify(&(a * c * 4 - b.pow(2))) };
+                let quadratic =
+                    Quadratic { range, value: base, a, b, gap: range.context.simplify(&(a * c * 4 - b.pow(2))) };
                 let depth = count(&-power).filter(|&depth| depth > 0)?;
                 if degree == 0 { quadratic.reciprocal(depth) } else { quadratic.first_moment(depth) }
             }
@@ -48,7 +58,11 @@ fn fraction(range: &Range, mut term: Term) -> Option<Expr> {
 /// log |base| at an end, less any multiple of the log of the distance to it: `leading` stands in at a root or at infinity.
 fn log_at(range: &Range, base: &Expr, leading: &Expr, end: &Expr) -> Option<Expr> {
     let value = if end.is_infinite() { Expr::zero() } else { range.settled(&base.substitute(&range.variable, end)) };
-    Some(if value.is_zero() { (leading * signum(&range.context, leading)?).log() } else { (value * signum(&range.context, base)?).log() })
+    Some(if value.is_zero() {
+        (leading * signum(&range.context, leading)?).log()
+    } else {
+        (value * range.signum(base)?).log()
+    })
 }
 
 fn change_in_log(range: &Range, base: &Expr, leading: &Expr) -> Option<Expr> {
@@ -59,7 +73,7 @@ fn of_linear(range: &Range, base: &Expr, slope: &Expr, power: i64) -> Option<Exp
     if power == -1 {
         return Some(change_in_log(range, base, slope)? / slope);
     }
-    (power >= 0 || signum(&range.context, base).is_some()).then_some(())?;
+    (power >= 0 || range.signum(base).is_some()).then_some(())?;
     let antiderivative = |end: &Expr| match range.settled(&base.substitute(&range.variable, end)) {
         value if value.is_zero() => value,
         value => value.pow(power + 1) / (slope * (power + 1)),

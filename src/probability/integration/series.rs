@@ -11,9 +11,15 @@ pub(super) fn sum(context: &Context, total: &Total) -> Option<Found> {
     let Total { body, variable, from, to, .. } = total;
     if from.is_infinite() {
         let cut = if to.is_infinite() { Expr::int(-1) } else { to.clone() };
-        let mirrored = Total { body: body.substitute(variable, &-variable.expr()), from: -&cut, to: Expr::infinity(), ..total.clone() };
+        let mirrored = Total {
+            body: body.substitute(variable, &-variable.expr()),
+            from: -&cut,
+            to: Expr::infinity(),
+            ..total.clone()
+        };
         let rest = to.is_infinite().then(|| Total { from: Expr::zero(), ..total.clone() });
-        return Some(Found::sum(std::iter::once(mirrored).chain(rest).map(|half| sum(context, &half)).collect::<Option<_>>()?));
+        let halves = std::iter::once(mirrored).chain(rest).map(|half| sum(context, &half));
+        return Some(Found::sum(halves.collect::<Option<_>>()?).without_lines());
     }
     // Only for signs and leading terms, so the range may start a little early.
     let range = Range::new(context, variable, &(from - Expr::ratio(1, 2)), &(to + Expr::ratio(1, 2)));
@@ -38,14 +44,19 @@ fn tail_verdict(range: &Range, body: &Expr) -> Option<Verdict> {
 /// The body as Σ core × polynomial, with different cores.
 fn groups(context: &Context, body: &Expr, variable: &Symbol) -> Option<Vec<(Expr, Expr)>> {
     fn is_polynomial(e: &Expr, variable: &Symbol) -> bool {
-        let is_built_up = e.as_symbol().is_some() || e.is_sum() || e.factors().len() > 1 || e.base() != e && count(&e.exponent()).is_some();
+        let is_built_up = e.as_symbol().is_some()
+            || e.is_sum()
+            || e.factors().len() > 1
+            || e.base() != e && count(&e.exponent()).is_some();
         !e.has(variable) || is_built_up && e.args().iter().all(|arg| is_polynomial(arg, variable))
     }
     let (mut groups, mut waiting): (Vec<(Expr, Expr)>, _) = (Vec::new(), body.terms().to_vec());
     while let Some(term) = waiting.pop() {
         context.budget().spend(50)?;
         let (polynomial, core) = term.split_factors(|factor| is_polynomial(factor, variable));
-        if let Some(bracket) = core.factors().iter().find(|factor| factor.base().is_sum() && count(&factor.exponent()).is_some()) {
+        if let Some(bracket) =
+            core.factors().iter().find(|factor| factor.base().is_sum() && count(&factor.exponent()).is_some())
+        {
             let rest = &term / bracket.base();
             waiting.extend(bracket.base().terms().iter().map(|part| part * &rest));
         } else if let Some(group) = groups.iter_mut().find(|(own, _)| *own == core) {
@@ -61,11 +72,13 @@ fn groups(context: &Context, body: &Expr, variable: &Symbol) -> Option<Vec<(Expr
 fn zeta(context: &Context, total: &Total, core: &Expr, polynomial: &Expr) -> Option<Found> {
     let variable = &total.variable;
     let (logs, power) = core.split_factors(|factor| factor.base().as_call(Function::Log).is_some());
-    let order = if logs.is_one() { 0 } else { count(&logs.exponent()).filter(|_| *logs.base() == power.base().log())? };
+    let order =
+        if logs.is_one() { 0 } else { count(&logs.exponent()).filter(|_| *logs.base() == power.base().log())? };
     let offset = power.base() - variable;
     (total.to.is_infinite() && !offset.has(variable) && !power.exponent().has(variable)).then_some(())?;
     let start = count(&(&total.from + &offset)).filter(|&start| start > 0)?;
-    let weights = context.coefficients(&polynomial.substitute(variable, &(variable.expr() - offset)), &variable.expr())?;
+    let weights =
+        context.coefficients(&polynomial.substitute(variable, &(variable.expr() - offset)), &variable.expr())?;
     let from_start = |(degree, weight): (usize, &Expr)| {
         let s = -power.exponent() - degree as i64;
         let head: Expr = (1..start).map(|k| Expr::int(k).pow(-&s) * Expr::int(k).log().pow(order)).sum();
@@ -78,23 +91,36 @@ fn zeta(context: &Context, total: &Total, core: &Expr, polynomial: &Expr) -> Opt
 
 /// By partial fractions, each of which sums to a polygamma function.
 fn rational(range: &Range, total: &Total, body: &Expr) -> Option<Found> {
-    let is_rational = !body.any(&|e| range.varies(e) && !e.args().is_empty() && !e.is_sum() && e.factors().len() == 1 && (e.base() == e || e.exponent().as_i64().is_none()));
+    let is_rational = !body.any(&|e| {
+        range.varies(e)
+            && !e.args().is_empty()
+            && !e.is_sum()
+            && e.factors().len() == 1
+            && (e.base() == e || e.exponent().as_i64().is_none())
+    });
     let apart = is_rational.then(|| range.context.partial_fractions(body, &range.variable))??;
     let verdict = if total.to.is_infinite() { tail_verdict(range, body)? } else { Verdict::Converges(Vec::new()) };
     if let Verdict::Diverges(value) = verdict {
         return Some(Found::new(value, Method::Divergent));
     }
-    let (fractions, polynomial) = apart.split_terms(|term| term.factors().iter().any(|factor| range.varies(factor) && factor.exponent().looks_negative()));
+    let (fractions, polynomial) = apart.split_terms(|term| {
+        term.factors().iter().any(|factor| range.varies(factor) && factor.exponent().looks_negative())
+    });
     let of_fraction = |term: &Expr| {
         let (power, weight) = term.split_factors(|factor| range.varies(factor));
         let (depth, line) = (count(&-power.exponent())?, range.polynomial(power.base())?);
         let [constant, slope] = &line[..] else { return None };
-        let tail = |start: &Expr| if start.is_infinite() { Expr::zero() } else { (start + constant / slope).polygamma(depth - 1) };
+        let tail = |start: &Expr| {
+            if start.is_infinite() { Expr::zero() } else { (start + constant / slope).polygamma(depth - 1) }
+        };
         Some((tail(&total.from) - tail(&(&total.to + 1))) * weight / ((-slope).pow(depth) * Expr::int(depth).gamma()))
     };
     let mut value = fractions.terms().iter().filter(|term| !term.is_zero()).map(of_fraction).sum::<Option<Expr>>()?;
     if !polynomial.is_zero() {
-        value = value + Hypergeometric::of(&range.context, &Expr::one(), &polynomial, &range.variable)?.sum(&range.context, &total.from, &total.to)?.value;
+        value = value
+            + Hypergeometric::of(&range.context, &Expr::one(), &polynomial, &range.variable)?
+                .sum(&range.context, &total.from, &total.to)?
+                .value;
     }
     Some(Found::new(value, Method::PartialFractions).subject_to(verdict))
 }
@@ -104,7 +130,8 @@ fn telescoping(context: &Context, total: &Total) -> Option<Found> {
     let variable = &total.variable;
     let bracket = total.body.factors().iter().find(|factor| factor.terms().len() == 2 && factor.has(variable))?;
     let parts = bracket.terms().iter().map(|term| term * (&total.body / bracket));
-    let is_step = |part: &Expr| context.are_equal(&(part - part.substitute(variable, &(variable.expr() + 1))), &total.body);
+    let is_step =
+        |part: &Expr| context.are_equal(&(part - part.substitute(variable, &(variable.expr() + 1))), &total.body);
     let level = parts.into_iter().find(is_step)?;
     let last = context.limit(&level, variable, &(&total.to + 1), Side::Below)?;
     Some(Found::new(context.limit(&level, variable, &total.from, Side::Above)? - last, Method::Telescoping))

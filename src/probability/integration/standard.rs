@@ -5,6 +5,7 @@
 
 use super::terms::{Range, Term, count};
 use super::{Method, rational, trigonometric};
+use crate::derivation::Form;
 use crate::expr::{Constant, Expr, Function, Symbol};
 
 pub(super) struct Standard {
@@ -12,16 +13,43 @@ pub(super) struct Standard {
     pub method: Method,
     /// The term converges if all of these are positive. `None` leaves that to a study of the ends.
     pub margins: Option<Vec<Expr>>,
+    /// The value as the standard result gives it, Γ(3)/λ³, without the term's coefficient.
+    pub named: Option<Form>,
+    /// Likewise without the coefficient.
+    pub antiderivative: Option<Expr>,
 }
 
 impl Standard {
     pub fn new(value: Expr, method: Method, margins: impl IntoIterator<Item = Expr>) -> Self {
-        Self { value, method, margins: Some(margins.into_iter().collect()) }
+        Self { value, method, margins: Some(margins.into_iter().collect()), named: None, antiderivative: None }
+    }
+
+    /// From an antiderivative that is taken to vanish at an infinite end.
+    fn direct(
+        range: &Range,
+        antiderivative: impl Fn(&Expr) -> Expr,
+        method: Method,
+        margins: impl IntoIterator<Item = Expr>,
+    ) -> Self {
+        Self {
+            antiderivative: Some(antiderivative(&range.point())),
+            ..Self::new(between_ends(range, antiderivative), method, margins)
+        }
     }
 }
 
 pub(super) fn integral(range: &Range, term: &Term) -> Option<Standard> {
-    let forms = [power, gamma, beta, gaussian, inverse_gaussian, alternating, trigonometric::integral, rational::integral];
+    let forms = [
+        power,
+        gamma,
+        beta,
+        gaussian,
+        inverse_gaussian,
+        alternating,
+        trigonometric::integral,
+        trigonometric::over_period,
+        rational::integral,
+    ];
     let found = forms.iter().find_map(|form| form(range, term.clone()))?;
     (!found.value.is_fault()).then(|| Standard { value: found.value * &term.coefficient, ..found })
 }
@@ -63,7 +91,7 @@ fn power(range: &Range, mut term: Term) -> Option<Standard> {
     };
     let at_infinity = (range.from.is_infinite() || range.to.is_infinite()).then(|| -&a);
     let margins = range.from.is_zero().then(|| a.clone()).into_iter().chain(at_infinity);
-    Some(Standard::new(between_ends(range, antiderivative), Method::Direct, margins))
+    Some(Standard::direct(range, antiderivative, Method::Direct, margins))
 }
 
 /// Γ(z + ε) without the factor 1/ε that it has at a pole, and whether z is one.
@@ -76,11 +104,15 @@ fn gamma_near(z: &Expr, epsilon: &Expr) -> (Expr, bool) {
 
 /// The constant term at ε = 0 of the derivative of this order, for `regular` itself or, at a pole, `regular`/ε.
 fn finite_part(range: &Range, regular: &Expr, epsilon: &Symbol, order: i64, is_pole: bool) -> Option<Expr> {
-    let mut derivative = regular.clone();
+    // Each derivative is the gamma functions and exponentials times a bracket, which keeps ψ(a) − log b together.
+    let is_kept = |factor: &Expr| factor.base().as_call(Function::Gamma).is_some() || !factor.base().has(epsilon);
+    let (kept, mut bracket) = regular.split_factors(is_kept);
+    let log_slope: Expr = kept.factors().iter().map(|factor| factor.derivative(epsilon) / factor).sum();
     for _ in 0..order + i64::from(is_pole) {
-        range.context.budget().spend(10 * derivative.size())?;
-        derivative = derivative.derivative(epsilon);
+        range.context.budget().spend(10 * bracket.size())?;
+        bracket = &bracket * &log_slope + bracket.derivative(epsilon);
     }
+    let derivative = kept * bracket;
     Some(derivative.substitute(epsilon, &Expr::zero()) / if is_pole { order + 1 } else { 1 })
 }
 
@@ -95,7 +127,13 @@ fn gamma(range: &Range, mut term: Term) -> Option<Standard> {
         let epsilon = Symbol::dummy("#a");
         let (gamma, is_pole) = gamma_near(&a, &epsilon.expr());
         let value = finite_part(range, &(gamma / b.pow(&a + &epsilon)), &epsilon, logs, is_pole)?;
-        return Some(Standard::new(value, Method::Gamma { has_logs: logs > 0 }, [a, b]));
+        let named = (!is_pole).then(|| named_gamma(&a, &b, logs).unwrap_or_else(|| Form::of(&value)));
+        let antiderivative = (a.is_one() && logs == 0).then(|| -(-&b * &u).exp() / &b);
+        return Some(Standard {
+            named,
+            antiderivative,
+            ..Standard::new(value, Method::Gamma { has_logs: logs > 0 }, [a, b])
+        });
     }
     (logs == 0).then_some(())?;
     let tails = [(&range.from, -&b), (&range.to, b.clone())].into_iter().filter(|(end, _)| end.is_infinite());
@@ -106,7 +144,7 @@ fn gamma(range: &Range, mut term: Term) -> Option<Standard> {
             -(-&b * end).exp() * (0..=degree).map(part).sum::<Expr>()
         };
         let method = if degree == 0 { Method::Direct } else { Method::ByParts };
-        return Some(Standard::new(between_ends(range, antiderivative), method, tails));
+        return Some(Standard::direct(range, antiderivative, method, tails));
     }
     [&u, &a, &b].into_iter().all(|positive| range.is_positive(positive)).then_some(())?;
     let share = |end: &Expr, is_upper: bool| match (a == Expr::ratio(1, 2), is_upper) {
@@ -119,6 +157,18 @@ fn gamma(range: &Range, mut term: Term) -> Option<Standard> {
         false => share(&range.to, false) - share(&range.from, false),
     };
     Some(Standard::new(share * a.gamma() / b.pow(&a), Method::IncompleteGamma, []))
+}
+
+/// Γ(a)/b^a, or Γ′(a) and Γ″(a) for the logs.
+fn named_gamma(a: &Expr, b: &Expr, logs: i64) -> Option<Form> {
+    let gamma = Form::Call(Function::Gamma, vec![a.into()]);
+    match (logs, b.is_one()) {
+        (0, true) => Some(gamma),
+        (0, false) if b.exponent().looks_negative() => Some(Form::Product(vec![gamma, Form::of(&b.recip().pow(a))])),
+        (0, false) => Some(gamma.divided_by(if a.is_one() { Form::of(b) } else { Form::of(b).raised(a) })),
+        (1..=3, true) => Some(Form::primed("Gamma", logs as u8).at([a])),
+        _ => None,
+    }
 }
 
 /// u^(a − 1) (1 − u)^(b − 1) log^j u log^k (1 − u)
@@ -134,7 +184,9 @@ fn beta(range: &Range, mut term: Term) -> Option<Standard> {
         let (below, vanishes) = gamma_near(&range.settled(&(&a + &b)), &shift);
         let regular = left * right / below * if vanishes { shift } else { Expr::one() };
         let value = finite_part(range, &finite_part(range, &regular, &first, j, left_pole)?, &second, k, right_pole)?;
-        return Some(Standard::new(value, Method::Beta { has_logs: j + k > 0 }, [a + k, b + j]));
+        let named = (j + k == 0 && !left_pole && !right_pole)
+            .then(|| Form::Call(Function::Beta, vec![(&a).into(), (&b).into()]));
+        return Some(Standard { named, ..Standard::new(value, Method::Beta { has_logs: j + k > 0 }, [a + k, b + j]) });
     }
     // With a whole shape there is an elementary form, which a substitution finds.
     let is_special = j + k == 0 && count(&a).is_none() && count(&b).is_none();
@@ -158,7 +210,12 @@ fn gaussian(range: &Range, mut term: Term) -> Option<Standard> {
         }
         _ => return None,
     };
-    Some(Standard::new(value, Method::Gaussian, []))
+    let is_tail = [&range.from, &range.to].iter().any(|end| !end.is_infinite() && !end.is_zero());
+    let antiderivative = (degree == 1 && term.powers.is_empty()).then(|| -(-u.pow(2) / 2).exp());
+    Some(Standard {
+        antiderivative,
+        ..Standard::new(value, if is_tail { Method::NormalTail } else { Method::Gaussian }, [])
+    })
 }
 
 fn gaussian_moment(range: &Range, degree: i64) -> Expr {
@@ -215,7 +272,8 @@ fn alternating(range: &Range, mut term: Term) -> Option<Standard> {
     let (a, logs) = (term.take_power(&u) + 1, term.take_count(&u.log())?);
     let depth = count(&-term.take_power(&(&u + 1)))?;
     let is_rational = logs == 0 && a.as_number().is_some();
-    (term.is_constant() && is_unit_interval(range) && depth > 0 && !is_rational && count(&-&a).is_none()).then_some(())?;
+    (term.is_constant() && is_unit_interval(range) && depth > 0 && !is_rational && count(&-&a).is_none())
+        .then_some(())?;
     let epsilon = Symbol::dummy("#a");
     let shape = &a + &epsilon;
     let first = (((&shape + 1) / 2).polygamma(0) - (&shape / 2).polygamma(0)) / 2;

@@ -38,7 +38,8 @@ impl Integral {
     /// The linear function, other than a multiple of the variable, through which all but polynomial factors hold it.
     pub fn location(&self) -> Option<Expr> {
         let range = &self.range;
-        let is_linear = |e: &Expr| range.varies(e) && is_polynomial(range, e) && !range.varies(&e.derivative(&range.variable));
+        let is_linear =
+            |e: &Expr| range.varies(e) && is_polynomial(range, e) && !range.varies(&e.derivative(&range.variable));
         let hard = self.body.find_all(&|e| !matches!(e.head(), Head::Add | Head::Mul) && !is_opened(e));
         let hard: Vec<&Expr> = hard.iter().filter(|e| !is_polynomial(range, e)).collect();
         let lines: Vec<Expr> = hard.iter().flat_map(|e| e.find_all(&is_linear)).collect();
@@ -50,7 +51,8 @@ impl Integral {
         if centre.is_zero() || is_bare_exponential && !is_end || lines[1..].iter().any(|other| root(other) != centre) {
             return None;
         }
-        let is_falling = centre == range.to || range.from.is_infinite() && !range.to.is_infinite() && is_bare_exponential;
+        let is_falling =
+            centre == range.to || range.from.is_infinite() && !range.to.is_infinite() && is_bare_exponential;
         let direction = if is_falling { -1 } else { 1 };
         Some(match signum(&range.context, &slope(line)) {
             Some(sign) if line.is_sum() => line.distribute(&Expr::int(sign * direction)),
@@ -87,7 +89,9 @@ pub(super) fn candidates(range: &Range, terms: &[Term]) -> Vec<Expr> {
         if powers.len() > 1 && powers.iter().all(|(_, power)| (power - &powers[0].1).as_i64().is_some()) {
             found.push(powers.iter().map(|(base, _)| base.clone()).product());
         }
-        found.extend(term.powers.iter().map(|(base, _)| base).filter(|base| matches!(base.head(), Head::Call(_))).cloned());
+        found.extend(
+            term.powers.iter().map(|(base, _)| base).filter(|base| matches!(base.head(), Head::Call(_))).cloned(),
+        );
         found.extend((term.exponent.len() > 1).then(|| term.exponent_value().negated()));
     }
     if !range.from.is_infinite() && !range.to.is_infinite() {
@@ -110,7 +114,14 @@ pub(super) fn candidates(range: &Range, terms: &[Term]) -> Vec<Expr> {
 fn of_exponent(range: &Range, term: &Term, found: &mut Vec<Expr>) {
     let (u, mut rest) = (range.point(), term.clone());
     let (linear, square) = (rest.take_rate(&u), rest.take_rate(&u.pow(2)));
-    if rest.exponent.is_empty() && !square.is_zero() && (!linear.is_zero() || rest.take_count(&u).is_some() && !has_log(&rest)) {
+    // On the positive side, an odd power or the whole half-line is better served by the gamma integral.
+    let suits_normal = |degree: i64| {
+        degree == 0 || !range.is_positive(&u) || degree % 2 == 0 && !(range.from.is_zero() && range.to.is_infinite())
+    };
+    if rest.exponent.is_empty()
+        && !square.is_zero()
+        && (!linear.is_zero() || rest.take_count(&u).is_some_and(suits_normal) && !has_log(&rest))
+    {
         let centre = range.settled(&(-linear / (&square * 2)));
         found.push((&u - centre) * range.settled(&(&square * -2).sqrt()));
     }
@@ -118,7 +129,9 @@ fn of_exponent(range: &Range, term: &Term, found: &mut Vec<Expr>) {
         if kernel.exponent() == Expr::int(2) && *kernel.base() != u {
             found.push(kernel.base().clone());
         }
-        found.push(signum(&range.context, coefficient).map_or_else(|| kernel.clone(), |sign| kernel * coefficient * sign));
+        found.push(
+            signum(&range.context, coefficient).map_or_else(|| kernel.clone(), |sign| kernel * coefficient * sign),
+        );
     }
 }
 
@@ -200,7 +213,9 @@ fn image(range: &Range, e: &Expr) -> Option<Image> {
             };
             (ends.map(raised), sign)
         }
-        Head::Call(function @ (Function::Log | Function::Atan | Function::Phi)) => (ends.map(|end| end.apply(*function)), 1),
+        Head::Call(function @ (Function::Log | Function::Atan | Function::Phi)) => {
+            (ends.map(|end| end.apply(*function)), 1)
+        }
         _ => return None,
     };
     Some(Image { ends, direction: direction * turn })
@@ -212,8 +227,12 @@ fn with_derivative_as_factor(range: &Range, terms: &[Term], inner: &Expr, new: &
     let others = (inner / pivot).factors().to_vec();
     let rewritten = |term: &Term| {
         let power = |(base, power): &(Expr, Expr)| match base.as_call(Function::Log) {
-            _ if base == pivot => others.iter().map(|other| other.pow(-power)).product::<Expr>() * new.expr().pow(power),
-            Some([argument]) if argument == pivot => (new.expr().log() - others.iter().map(Expr::log).sum::<Expr>()).pow(power),
+            _ if base == pivot => {
+                others.iter().map(|other| other.pow(-power)).product::<Expr>() * new.expr().pow(power)
+            }
+            Some([argument]) if argument == pivot => {
+                (new.expr().log() - others.iter().map(Expr::log).sum::<Expr>()).pow(power)
+            }
             _ => base.replace(inner, &new.expr()).pow(power),
         };
         let exponent = term.exponent_value();

@@ -104,7 +104,19 @@ impl Range {
     }
 
     pub fn is_positive(&self, e: &Expr) -> bool {
-        e.is_plainly_positive() || self.context.sign(e).is_positive()
+        e.is_plainly_positive() || self.signum(e) == Some(1)
+    }
+
+    /// 1 or −1, if the sign is proved. A straight line has the sign that it has at both ends.
+    pub fn signum(&self, e: &Expr) -> Option<i64> {
+        let by_ends = || {
+            let is_line = e.is_sum() && self.varies(e) && !self.varies(&e.derivative(&self.variable));
+            (is_line && !self.from.is_infinite() && !self.to.is_infinite()).then_some(())?;
+            let [first, last] = [&self.from, &self.to].map(|end| self.context.sign(&e.substitute(&self.variable, end)));
+            let middle = e.substitute(&self.variable, &((&self.from + &self.to) / 2));
+            first.plus(last).is_one_sided().then(|| signum(&self.context, &middle))?
+        };
+        signum(&self.context, e).or_else(by_ends)
     }
 
     pub fn terms(&self, body: &Expr) -> Option<Vec<Term>> {
@@ -233,12 +245,16 @@ impl Range {
         match (e.head(), e.args()) {
             (Head::Mul, factors) => factors.iter().map(|factor| self.plain(factor)).product(),
             (Head::Pow, [base, exponent]) if base.is(Constant::E) => self.exponential(exponent),
-            (Head::Pow, [base, exponent]) if self.varies(exponent) => self.exponential(&(exponent * self.context.log_of(base))),
+            (Head::Pow, [base, exponent]) if self.varies(exponent) => {
+                self.exponential(&(exponent * self.context.log_of(base)))
+            }
             (Head::Pow, _) if self.is_bracket(e) => Some(e.clone()),
             (Head::Pow, [base, exponent]) => self.power(base, exponent),
             (Head::Call(Function::Log), [inner]) => {
                 let factors = self.positive_factors(&self.factored(inner)?);
-                let log = |(base, power): &(Expr, Expr)| power * if self.varies(base) { base.log() } else { self.context.log_of(base) };
+                let log = |(base, power): &(Expr, Expr)| {
+                    power * if self.varies(base) { base.log() } else { self.context.log_of(base) }
+                };
                 Some(factors.iter().map(log).sum())
             }
             (Head::Call(Function::Sinh), [z]) => Some(hyperbolic(z, -1)),
@@ -246,7 +262,9 @@ impl Range {
             (Head::Call(Function::Tanh), [z]) => self.plain(&(hyperbolic(z, -1) / hyperbolic(z, 1))),
             (Head::Call(Function::Erf), [z]) => self.plain(&((z * Expr::int(2).sqrt()).apply(Function::Phi) * 2 - 1)),
             (Head::Call(Function::Erfc), [z]) => self.plain(&((-z * Expr::int(2).sqrt()).apply(Function::Phi) * 2)),
-            (Head::Call(function), [z]) if !z.is_condition() => Some(self.parts(z)?.iter().map(Part::value).sum::<Expr>().apply(*function)),
+            (Head::Call(function), [z]) if !z.is_condition() => {
+                Some(self.parts(z)?.iter().map(Part::value).sum::<Expr>().apply(*function))
+            }
             _ => Some(e.clone()),
         }
     }
@@ -323,7 +341,8 @@ impl Range {
             }
         }
         let constants = parts.iter().filter(|part| part.kernel.is_one());
-        let scale = constants.chain(&parts).map(|part| &part.coefficient).find(|scale| signum(&self.context, scale).is_some());
+        let scale =
+            constants.chain(&parts).map(|part| &part.coefficient).find(|scale| signum(&self.context, scale).is_some());
         let scale = scale.cloned().unwrap_or_else(Expr::one);
         let scaled: Expr = parts.iter().map(|part| self.settled(&(&part.coefficient / &scale)) * &part.kernel).sum();
         Some(if self.context.sign(&scaled).is_negative() { scaled.negated() * -scale } else { scaled * scale })
@@ -342,7 +361,10 @@ impl Range {
             Some(base.pow(parts.iter().map(power).collect::<Option<Vec<_>>>()?.into_iter().min()?))
         };
         let content: Expr = bases.into_iter().filter_map(lowest).product();
-        let is_monomial = |part: &Part| part.kernel.factors().len() == 1 && (part.kernel.as_exp().is_some() || part.kernel.base().as_symbol().is_some());
+        let is_monomial = |part: &Part| {
+            part.kernel.factors().len() == 1
+                && (part.kernel.as_exp().is_some() || part.kernel.base().as_symbol().is_some())
+        };
         let has_one_base = parts.iter().all(|part| is_monomial(part) && part.kernel.base() == parts[0].kernel.base());
         if content.is_one() && has_one_base { parts[0].kernel.clone() } else { content }
     }

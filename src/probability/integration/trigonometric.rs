@@ -3,7 +3,7 @@
 use super::Method;
 use super::standard::{Standard, between_ends};
 use super::terms::{Range, Term, count};
-use crate::expr::{Expr, Function};
+use crate::expr::{Expr, Function, Symbol};
 
 /// amplitude × cos(frequency × u + phase + quarters × π/2)
 #[derive(Clone)]
@@ -17,7 +17,8 @@ struct Wave {
 impl Wave {
     /// A sine or a cosine of a linear function.
     fn of(range: &Range, call: &Expr) -> Option<Self> {
-        let (angle, quarters) = call.as_call(Function::Cos).map(|args| (args, 0)).or(call.as_call(Function::Sin).map(|args| (args, -1)))?;
+        let (angle, quarters) =
+            call.as_call(Function::Cos).map(|args| (args, 0)).or(call.as_call(Function::Sin).map(|args| (args, -1)))?;
         let [phase, frequency] = <[Expr; 2]>::try_from(range.polynomial(&angle[0])?).ok()?;
         Some(Self { amplitude: Expr::one(), frequency, phase, quarters })
     }
@@ -25,7 +26,8 @@ impl Wave {
     /// The value, so many quarter turns further on.
     fn at(&self, u: &Expr, turned: i64) -> Expr {
         let quarters = (self.quarters + turned).rem_euclid(4);
-        let wave = (&self.frequency * u + &self.phase).apply(if quarters % 2 == 0 { Function::Cos } else { Function::Sin });
+        let wave =
+            (&self.frequency * u + &self.phase).apply(if quarters % 2 == 0 { Function::Cos } else { Function::Sin });
         wave * &self.amplitude * if matches!(quarters, 1 | 2) { -1 } else { 1 }
     }
 
@@ -54,7 +56,8 @@ pub(super) fn integral(range: &Range, mut term: Term) -> Option<Standard> {
     let rate = term.take_rate(&u);
     let (value, method, margins) = match &term.exponent[..] {
         [] if !term.powers.is_empty() => {
-            let tails = [(&range.from, rate.clone()), (&range.to, -&rate)].into_iter().filter(|(end, _)| end.is_infinite());
+            let tails =
+                [(&range.from, rate.clone()), (&range.to, -&rate)].into_iter().filter(|(end, _)| end.is_infinite());
             let value = waves.iter().map(|wave| damped(range, wave, degree, &rate)).sum();
             (value, Method::Waves, tails.map(|(_, margin)| margin).collect())
         }
@@ -81,7 +84,8 @@ fn damped(range: &Range, wave: &Wave, degree: i64, rate: &Expr) -> Expr {
         let (mut weights, mut total) = ((Expr::one(), Expr::zero()), Expr::zero());
         for j in 0..=degree {
             let (own, lagging) = &weights;
-            weights = ((own * rate - lagging * &wave.frequency) / &norm, (own * &wave.frequency + lagging * rate) / &norm);
+            weights =
+                ((own * rate - lagging * &wave.frequency) / &norm, (own * &wave.frequency + lagging * rate) / &norm);
             let polynomial = super::standard::falling(&degree.into(), j) * end.pow(degree - j) * Expr::int(-1).pow(j);
             total = total + polynomial * (&weights.0 * wave.at(end, 0) + &weights.1 * wave.at(end, -1));
         }
@@ -97,10 +101,49 @@ fn bessel(range: &Range, waves: &[Wave], concentration: &Expr, inner: &Wave) -> 
     (turns.as_i64().is_some() || is_half_turn).then_some(())?;
     let mean = |wave: &Wave| {
         let order = range.settled(&(&wave.frequency / &inner.frequency)).as_i64()?;
-        let relative = Wave { phase: &wave.phase - &inner.phase * order, quarters: wave.quarters - inner.quarters * order, ..wave.clone() };
+        let relative = Wave {
+            phase: &wave.phase - &inner.phase * order,
+            quarters: wave.quarters - inner.quarters * order,
+            ..wave.clone()
+        };
         // Over half a turn only what is even about its ends has this mean.
         (!is_half_turn || order == 0 || relative.at(&Expr::zero(), 1).is_zero()).then_some(())?;
         Some(relative.at(&Expr::zero(), 0) * Expr::call(Function::BesselI, vec![order.into(), concentration.clone()]))
     };
     Some(waves.iter().map(mean).sum::<Option<Expr>>()? * length)
+}
+
+/// Powers of a sine and a cosine over a power of 1 + cw, where w is one of the two, for whole periods.
+pub(super) fn over_period(range: &Range, mut term: Term) -> Option<Standard> {
+    let bracket = term.powers.iter().map(|(base, _)| base.clone()).find(Expr::is_sum)?;
+    let (swing, level) = bracket.split_terms(|part| range.varies(part));
+    let (call, c) = swing.split_factors(|factor| range.varies(factor));
+    let (wave, length) = (Wave::of(range, &call).filter(|_| level.is_one())?, &range.to - &range.from);
+    range.settled(&(&length * &wave.frequency / (Expr::pi() * 2))).as_i64()?;
+    let partner = call.args()[0].apply(if wave.quarters == 0 { Function::Sin } else { Function::Cos });
+    let (depth, own, other) =
+        (count(&-term.take_power(&bracket))?, term.take_count(&call)?, term.take_count(&partner)?);
+    (term.is_constant() && range.is_positive(&(Expr::one() - c.pow(2)))).then_some(())?;
+    if other % 2 == 1 {
+        return Some(Standard::new(Expr::zero(), Method::Periodic, []));
+    }
+    // The numerator is a polynomial in the bracket, and each power of that has a known mean.
+    let stand_in = Symbol::dummy("#b");
+    let w = (stand_in.expr() - 1) / &c;
+    let weights =
+        range.context.coefficients(&(w.pow(own) * (Expr::one() - w.pow(2)).pow(other / 2)), &stand_in.expr())?;
+    let mean = |power: i64| match power {
+        0.. => {
+            let choose = |n: i64, k: i64| Expr::call(Function::Binom, vec![n.into(), k.into()]);
+            (0..=power / 2).map(|k| choose(power, 2 * k) * choose(2 * k, k) * (&c / 2).pow(2 * k)).sum()
+        }
+        _ => {
+            let reciprocal = (stand_in.expr().pow(2) - c.pow(2)).sqrt().recip();
+            (1..-power)
+                .fold(reciprocal, |mean, order| -mean.derivative(&stand_in) / order)
+                .substitute(&stand_in, &Expr::one())
+        }
+    };
+    let value: Expr = weights.iter().zip(-depth..).map(|(weight, power)| weight * mean(power)).sum();
+    Some(Standard::new(value * length, Method::Periodic, []))
 }

@@ -4,6 +4,7 @@ use crate::algebra::Context;
 use crate::derivation::{Form, Link, Report, Step, Text, Value};
 use crate::expr::Expr;
 use crate::numeric::evaluate::Point;
+use crate::probability::integration::proviso;
 use crate::session::resolve::Resolved;
 use crate::session::{Failure, Outcome, Request, failed_check};
 use crate::syntax::ast::{Node, NodeKind, Relation};
@@ -71,6 +72,7 @@ fn refuse_equation(request: &Request, node: &Node) -> Outcome<()> {
 fn simplest_form(context: &Context, resolved: Resolved) -> Report {
     let Resolved { form, value, mut steps, conditions, is_random, is_one_operator } = resolved;
     let simplest = context.simplify(&value);
+    let title = if steps.is_empty() { Text::default() } else { text!("Finding {}", &form) };
     let shown = |value: &Expr| if is_random { Form::random(value) } else { Form::from(value) };
     let number = decimal_value(&simplest);
     let is_shown = is_one_operator && simplest == value && !steps.is_empty();
@@ -80,11 +82,11 @@ fn simplest_form(context: &Context, resolved: Resolved) -> Report {
         None => last,
     };
     if last.condition.is_empty() && !conditions.is_empty() {
-        last = last.provided(text!("provided {}", Text::listing(&conditions)));
+        last = last.provided(proviso(&conditions));
     }
     steps.push(last.answer());
     let fields = [("formula", Value::from(simplest)), ("conditions", conditions.into())];
-    Report::new("", steps, Value::object(fields.into_iter().chain(number.map(|number| ("value", number.into())))))
+    Report::new(title, steps, Value::object(fields.into_iter().chain(number.map(|number| ("value", number.into())))))
 }
 
 /// The value of an expression with no symbols, unless it is a whole number already.

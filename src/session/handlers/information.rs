@@ -1,8 +1,9 @@
 //! `information`, `crlb`, `asymptotic` and `estimate`.
 
-use crate::derivation::{Report, Step, Text};
+use crate::derivation::{Report, Step};
 use crate::expr::{Expr, Symbol};
 use crate::inference::{QuantityKind, information};
+use crate::probability::integration::{Worked, proviso};
 use crate::session::{Failure, Outcome, Request};
 use crate::syntax::ast::{Name, Node};
 use crate::text;
@@ -22,7 +23,10 @@ pub fn asymptotic(request: &mut Request) -> Outcome<Report> {
 pub fn estimate(request: &mut Request, name: Option<&Name>, quantity: &Node) -> Outcome<Report> {
     let (problem, target) = (request.problem()?, request.target(quantity)?);
     if target.value.is_infinite() {
-        return Err(Failure::new(quantity.span, text!("{} is infinite in this model, so it cannot be estimated", &target.form)));
+        return Err(Failure::new(
+            quantity.span,
+            text!("{} is infinite in this model, so it cannot be estimated", &target.form),
+        ));
     }
     if target.value.free_block().is_some() {
         return Err(Failure::new(quantity.span, text!("{} differs from row to row with the covariates", &target.form))
@@ -33,7 +37,7 @@ pub fn estimate(request: &mut Request, name: Option<&Name>, quantity: &Node) -> 
     let value = if is_typed { target.value.clone() } else { problem.context().simplify(&target.value) };
     let mut working = target.steps;
     if !is_typed && !target.is_one_operator {
-        working.push(Step::show("", target.form).equals(&value).provided(Text::listing(&target.conditions)).unasserted());
+        working.push(Step::show("", target.form).equals(&value).provided(proviso(&target.conditions)).unasserted());
     }
     let label = match name {
         Some(name) => {
@@ -45,5 +49,5 @@ pub fn estimate(request: &mut Request, name: Option<&Name>, quantity: &Node) -> 
             Symbol::fresh("phi", &declared.iter().collect::<Vec<_>>()).name().into()
         }
     };
-    Ok(information::estimate(&problem, &label, &value, working))
+    Ok(information::estimate(&problem, &label, Worked { value, steps: working, conditions: target.conditions }))
 }
