@@ -1,8 +1,8 @@
 //! The expected information: E[−ℓ″], or the variance of the score where that is needed.
 
 use super::{Matrix, information_name};
-use crate::derivation::{Form, Operator, Status, Step, Text};
-use crate::expr::{Aggregate, Expr, Function, Relation, Role, Symbol};
+use crate::derivation::{Body, Form, Operator, Status, Step, Text};
+use crate::expr::{Aggregate, Expr, Function, Head, Relation, Role, Symbol};
 use crate::inference::Problem;
 use crate::inference::likelihood::derivative_label;
 use crate::probability::expectation::{by_score, expectation};
@@ -52,7 +52,7 @@ pub(super) fn information(problem: &Problem, is_smooth: bool) -> Option<Expected
     let mut work = Work { problem, moments: Vec::new(), effort: EFFORT / (count * (count + 1) / 2).max(1) };
     let (mut matrix, mut conditions, mut entries) = (vec![vec![Expr::zero(); count]; count], Vec::new(), Vec::new());
     for (i, j) in (0..count).flat_map(|i| (i..count).map(move |j| (i, j))) {
-        let entry = is_smooth.then(|| work.by_curvature(i, j)).flatten().or_else(|| work.by_variance(i, j))?;
+        let entry = work.entry(i, j, is_smooth)?;
         (matrix[i][j], matrix[j][i]) = (entry.value.clone(), entry.value.clone());
         conditions.extend(entry.conditions.iter().cloned());
         entries.push((i, j, entry));
@@ -125,37 +125,71 @@ pub(super) fn curvature(problem: &Problem, i: usize, j: usize) -> Expr {
 }
 
 impl Work<'_> {
-    /// E[−ℓ″], from the means of the functions of one row in which ℓ″ is linear.
-    fn by_curvature(&mut self, i: usize, j: usize) -> Option<Entry> {
-        let curvature = curvature(self.problem, i, j);
-        if !curvature.has_data() {
-            let value = self.problem.context().simplify(&curvature);
+    /// By the curvature where that is sound, unless only the variance of the score has a closed form, or a shorter one.
+    fn entry(&mut self, i: usize, j: usize, is_smooth: bool) -> Option<Entry> {
+        let curvature = is_smooth.then(|| curvature(self.problem, i, j));
+        if let Some(constant) = curvature.as_ref().filter(|curvature| !curvature.has_data()) {
+            let value =
+                if !is_closed_form(constant) { constant.clone() } else { self.problem.context().simplify(constant) };
             return Some(Entry { value, lines: Vec::new(), conditions: Vec::new(), is_variance: false });
         }
-        let linear = self.with_moments(&curvature, &|worked| {
-            is_finite(worked) && worked.conditions.is_empty() && is_closed_form(&worked.value)
-        })?;
-        let mut entry = self.entry(&linear, false);
+        let linear = curvature.as_ref().and_then(|curvature| self.with_moments(curvature));
+        let is_sound = |linear: &Expr| {
+            self.used(linear).all(|moment| is_finite(&moment.worked) && moment.worked.conditions.is_empty())
+        };
+        let (Some(curvature), Some(linear)) = (curvature, linear.filter(is_sound)) else {
+            let linear = self.score_product(i, j)?;
+            return Some(self.worked(&linear, true));
+        };
+        let value = self.value(&linear);
+        let has_open_density = self.problem.model.blocks.iter().any(|block| !is_closed_form(&block.density));
+        if !is_closed_form(&value)
+            && !has_open_density
+            && let Some(other) = self.score_product(i, j)
+        {
+            let converges =
+                self.problem.context().points().first().is_some_and(|point| point.value(&value).is_finite());
+            let rival = self.value(&other);
+            let open_size = |e: &Expr| {
+                e.find_all(&|part| matches!(part.head(), Head::Integral | Head::Series))
+                    .iter()
+                    .map(Expr::size)
+                    .sum::<usize>()
+            };
+            if open_size(&rival) < open_size(&value) || !converges {
+                return Some(self.worked(&other, true));
+            }
+        }
+        let mut entry = self.worked(&linear, false);
         entry.lines.insert(0, Form::expectation(&curvature));
         Some(entry)
     }
 
+    fn used(&self, linear: &Expr) -> impl Iterator<Item = &Moment> {
+        self.moments.iter().filter(|moment| linear.contains(&moment.symbol.expr()))
+    }
+
+    fn value(&self, linear: &Expr) -> Expr {
+        self.used(linear)
+            .fold(linear.clone(), |value, moment| value.replace(&moment.symbol.expr(), &moment.worked.value))
+    }
+
     /// The rows are independent and each one's score has mean zero, so their products' means add up.
-    fn by_variance(&mut self, i: usize, j: usize) -> Option<Entry> {
+    fn score_product(&mut self, i: usize, j: usize) -> Option<Expr> {
         let (model, likelihood) = (&self.problem.model, self.problem.likelihood());
         let of_block = |(block, log): (&Block, &Expr)| {
             let score = |at: usize| model.context.simplify(&log.derivative(&model.parameters[at]));
             let product = score(i) * score(j);
             let (inside, outside) = product.split_factors(Expr::has_data);
 
-            let mean = if inside.is_one() { inside } else { self.moment(block, &inside, &|_| true)? };
+            let mean = if inside.is_one() { inside } else { self.moment(block, &inside)? };
             Some(block.sample.sum(&(outside * mean)))
         };
-        let linear = model.blocks.iter().zip(&likelihood.row_logs).map(of_block).sum::<Option<Expr>>()?;
-        Some(self.entry(&linear, true))
+        model.blocks.iter().zip(&likelihood.row_logs).map(of_block).sum()
     }
 
-    fn entry(&mut self, linear: &Expr, is_variance: bool) -> Entry {
+    fn worked(&mut self, linear: &Expr, is_variance: bool) -> Entry {
+        let value = self.value(linear);
         let mut used: Vec<&mut Moment> =
             self.moments.iter_mut().filter(|moment| linear.contains(&moment.symbol.expr())).collect();
         let is_open = used.iter().any(|moment| !is_closed_form(&moment.worked.value));
@@ -165,33 +199,27 @@ impl Work<'_> {
                 .renamed(&|symbol| used.iter().find(|moment| moment.symbol == *symbol).map(|moment| form(moment)))
         };
         let mut lines = vec![shown(&Moment::name)];
-        let value = used
-            .iter()
-            .fold(linear.clone(), |value, moment| value.replace(&moment.symbol.expr(), &moment.worked.value));
+
         let conditions = used.iter().flat_map(|moment| moment.worked.conditions.iter().cloned()).collect();
         if let Some(infinite) = used.iter().find(|moment| !is_finite(&moment.worked)) {
             return Entry { value: infinite.worked.value.clone(), lines, conditions, is_variance };
         }
         let is_evident = used.iter().all(|moment| moment.worked.value.is_one() || moment.worked.value.is_zero());
         lines.extend((!is_open && !is_evident).then(|| shown(&|moment| Form::of(&moment.worked.value))));
-        Entry {
-            value: if is_open { value } else { self.problem.context().simplify(&value) },
-            lines,
-            conditions,
-            is_variance,
-        }
+        let (closed, open) = value.split_terms(is_closed_form);
+        Entry { value: self.problem.context().simplify(&closed) + open, lines, conditions, is_variance }
     }
 
     /// The expression with a symbol for the mean of each function of one row, if it is linear in them.
-    fn with_moments(&mut self, e: &Expr, accepts: &dyn Fn(&Worked) -> bool) -> Option<Expr> {
+    fn with_moments(&mut self, e: &Expr) -> Option<Expr> {
         let (random, fixed) = e.split_factors(Expr::has_data);
         let mean = match random.as_aggregate() {
             _ if random.is_one() => random.clone(),
             _ if random.is_sum() && !self.is_one_integral(&random) => {
-                random.terms().iter().map(|term| self.with_moments(term, accepts)).sum::<Option<Expr>>()?
+                random.terms().iter().map(|term| self.with_moments(term)).sum::<Option<Expr>>()?
             }
             Some((kind @ (Aggregate::Sum | Aggregate::Mean), sample, body)) => {
-                sample.aggregate(kind, &self.with_moments(body, accepts)?)
+                sample.aggregate(kind, &self.with_moments(body)?)
             }
             _ if random.any(&|part| part.has_aggregate() && part.as_aggregate().is_some() && part.has_data()) => {
                 return None;
@@ -200,7 +228,7 @@ impl Work<'_> {
                 let holds = |block: &&Block| block.variables.iter().any(|variable| random.has(&variable.symbol));
                 let blocks: Vec<&Block> = self.problem.model.blocks.iter().filter(holds).collect();
                 let [block] = blocks[..] else { return None };
-                self.moment(block, &random, accepts)?
+                self.moment(block, &random)?
             }
         };
         Some(mean * fixed)
@@ -218,11 +246,16 @@ impl Work<'_> {
             && !model.split(block).is_exponential()
     }
 
-    fn moment(&mut self, block: &Block, of: &Expr, accepts: &dyn Fn(&Worked) -> bool) -> Option<Expr> {
+    fn moment(&mut self, block: &Block, of: &Expr) -> Option<Expr> {
         let (model, number) = (&self.problem.model, block.sample.block);
         if !self.moments.iter().any(|moment| moment.block == number && moment.of == *of) {
-            let by_score =
-                by_score(model, block, of).map(|value| Worked { value, steps: Vec::new(), conditions: Vec::new() });
+            // The chance of one value is read straight from the mass function.
+            let is_chance = of.as_call(Function::Ind).is_some();
+            let by_score = (!is_chance).then(|| by_score(model, block, of)).flatten().map(|value| Worked {
+                value,
+                steps: Vec::new(),
+                conditions: Vec::new(),
+            });
             let worked =
                 by_score.or_else(|| model.context.budget().within(self.effort, || expectation(model, block, of)))?;
             // A mean that depends on the row's covariates must stay inside the sum.
@@ -231,7 +264,7 @@ impl Work<'_> {
             self.moments.push(Moment { block: number, of: of.clone(), symbol, worked, is_shown: false });
         }
         let moment = self.moments.iter().find(|moment| moment.block == number && moment.of == *of)?;
-        accepts(&moment.worked).then(|| moment.symbol.expr())
+        Some(moment.symbol.expr())
     }
 
     /// The means that need no working, each kind in one step, and then the working of the others.
@@ -244,6 +277,9 @@ impl Work<'_> {
             })
             .collect();
         chances.sort_by_key(|moment| &moment.of);
+        let mut counts: Vec<&Moment> = shown.extract_if(.., |moment| moment.of.as_symbol().is_some() && matches!(&moment.worked.steps[..], [Step { body: Body::Chain(_, links), .. }] if links.len() == 1)).collect();
+        counts.sort_by_key(|moment| &moment.of);
+        let of_counts = counts.first().map(|moment| moment.worked.steps[0].reason.clone()).unwrap_or_default();
         let from_score = match (&self.problem.model.parameters[..], &self.problem.likelihood().row_logs[..]) {
             ([parameter], [log]) if !by_score.is_empty() && !self.problem.model.blocks[0].is_once() => {
                 let score = Form::expectation(log.derivative(parameter));
@@ -251,7 +287,11 @@ impl Work<'_> {
             }
             _ => "The score has mean zero. Solving that for the means in it gives".into(),
         };
-        let listed = [(from_score, by_score), ("The mean of an indicator is a probability:".into(), chances)];
+        let listed = [
+            (from_score, by_score),
+            ("The mean of an indicator is a probability:".into(), chances),
+            (of_counts, counts),
+        ];
         let line = |moment: &&Moment| self.in_row(moment.name().equals(&moment.worked.value));
         let listed = listed.into_iter().filter(|(_, moments)| !moments.is_empty());
         let mut steps: Vec<Step> =

@@ -20,8 +20,9 @@ pub(super) fn average(model: &Model, block: &Block, of: &Expr, name: &Form) -> W
         let Some(found) = over_one(model, block, at, &worked.value) else {
             let left =
                 |body: Expr, variable: &Variable| integration::unevaluated(&body, &variable.symbol, &variable.domain);
+            let is_quick = at == 0 && is_closed_form(&worked.value.split_factors(|factor| factor.has(symbol)).0);
             let value = block.variables[..=at].iter().rev().fold(worked.value, left);
-            worked.steps.push(left_open(&model.context, name, &value, at == 0));
+            worked.steps.push(left_open(&model.context, name, &value, is_quick));
             return Worked { value, ..worked };
         };
         let is_last = at == 0 || found.value.is_infinite() || found.value.is_fault();
@@ -61,7 +62,8 @@ fn marginal(model: &Model, block: &Block, count: usize) -> Option<Worked> {
 /// The total over the variable at this place. Where it converges may not depend on the outer variables.
 fn over_one(model: &Model, block: &Block, at: usize, body: &Expr) -> Option<Worked> {
     let Variable { symbol, domain } = &block.variables[at];
-    let mut found = is_closed_form(body).then(|| integration::total(&model.context, body, symbol, domain))??;
+    let mut found = is_closed_form(&body.split_factors(|factor| factor.has(symbol)).0)
+        .then(|| integration::total(&model.context, body, symbol, domain))??;
     if block.variables.len() > 1 {
         let only = domain.members().filter(|members| members.len() == 1);
         for step in &mut found.steps {

@@ -3,6 +3,7 @@
 //! What has no closed form stays an `integral` or a `series`. `None` is for a block with no distribution.
 
 mod average;
+mod counts;
 mod distribution;
 mod gaps;
 mod quantile;
@@ -31,6 +32,7 @@ pub struct Memory {
     expectations: Table<(u8, Expr), Worked>,
     splits: Table<u8, Rc<Split>>,
     means: Table<u8, Option<Rc<score::Means>>>,
+    cells: Table<u8, Option<Rc<counts::Cells>>>,
     /// By the number of variables that are kept.
     marginals: Table<(u8, usize), Option<Worked>>,
 }
@@ -82,6 +84,7 @@ fn work_out(model: &Model, block: &Block, of: &Expr) -> Worked {
     }
     let mut worked = squared_sign(block, of, &name)
         .or_else(|| from_table(model, block, of, &name))
+        .or_else(|| counts::moment(model, block, of, &name))
         .unwrap_or_else(|| average(model, block, of, &name));
     if !integration::is_closed_form(&worked.value)
         && let Some(value) = by_score(model, block, of)

@@ -200,7 +200,8 @@ impl Hypergeometric {
             None => return None,
         }
         // Falling factors end the series of themselves, at the first of them to vanish.
-        let missing_at_end = self.falling_below.iter().filter_map(|offset| count(&(offset - to - 1))).min();
+        let missing = |offset: &Expr| count(&(offset - to - 1)).or(count(&(to - offset)).map(|_| 0));
+        let missing_at_end = self.falling_below.iter().filter_map(missing).min();
         let head = count(from).map(|missing| (0..missing).map(|k| self.at(&k.into())).sum::<Expr>());
         let tail = missing_at_end.map(|missing| (1..=missing).map(|k| self.at(&(to + k))).sum::<Expr>());
         let tail = tail.or(to.is_infinite().then(Expr::zero));
@@ -318,7 +319,9 @@ impl Hypergeometric {
             }
             ([], []) if is_proper => Some(Expr::call(Function::GammaP, vec![start.clone(), z.clone()])),
             ([a], []) if is_proper => Some(beta(a.clone(), z.clone())),
-            ([], [b]) if is_proper => Some(beta(b - start, z / (z + 1))),
+            ([], [b]) if is_proper && context.decide(&b.above(start)) != Some(false) => {
+                Some(beta(b - start, z / (z + 1)))
+            }
             _ => None,
         }
     }

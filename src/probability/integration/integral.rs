@@ -236,7 +236,7 @@ impl Reached {
         by_fractions().or_else(|| self.by_parts(term, depth))
     }
 
-    /// ∫ gh = [Gh] − ∫ Gh′, where h is a log, an arctangent or a distribution function, which h′ is rid of.
+    /// ∫ gh = [Gh] − ∫ Gh′, where h is the variable, a log, an arctangent or a distribution function, which h′ is rid of.
     fn by_parts(&self, term: &Term, depth: usize) -> Option<Found> {
         use Function::{Atan, BetaI, GammaP, GammaQ, Log, Phi};
         let range = &self.integral.range;
@@ -244,7 +244,10 @@ impl Reached {
             count(power).is_some() && matches!(base.head(), Head::Call(Log | Atan | Phi | GammaP | GammaQ | BetaI))
         };
         let mut rest = term.clone();
-        let (base, power) = rest.powers.remove(rest.powers.iter().rposition(is_simplified)?);
+        let is_variable = |(base, power): &(Expr, Expr)| *base == range.point() && power.is_one() && depth == 0;
+        let (base, power) = rest
+            .powers
+            .remove(rest.powers.iter().rposition(is_simplified).or_else(|| rest.powers.iter().position(is_variable))?);
         let (factor, inner) = (base.pow(power), Symbol::dummy(&format!("#{depth}")));
         let antiderivative = |from: &Expr, to: &Expr| {
             let body = rest.value().substitute(&range.variable, &inner.expr());

@@ -109,14 +109,13 @@ fn guard(points: &[Point], numeric: &Expr, value: &Expr) -> Option<Status> {
             break;
         }
     }
+    // A formula that has no value where all its symbols have one is false.
+    let is_void = |point: &Point| {
+        point.value(value).is_nan()
+            && value.symbols().iter().all(|symbol| !value.has(symbol) || point.get(symbol).is_some())
+    };
     match (passed, failed) {
-        (0, 0)
-            if points.iter().take(TRIALS).all(|point| point.value(value).is_nan())
-                && points.first().is_some_and(|point| point.value(numeric).is_finite()) =>
-        {
-            None
-        }
-        (0, 0) => Some(Status::Unchecked),
+        (0, 0) => (points.is_empty() || !points.iter().all(is_void)).then_some(Status::Unchecked),
         _ => (failed == 0).then_some(Status::Checked),
     }
 }

@@ -39,17 +39,8 @@ impl Standard {
 }
 
 pub(super) fn integral(range: &Range, term: &Term) -> Option<Standard> {
-    let forms = [
-        power,
-        gamma,
-        beta,
-        gaussian,
-        inverse_gaussian,
-        alternating,
-        trigonometric::integral,
-        trigonometric::over_period,
-        rational::integral,
-    ];
+    let forms =
+        [power, gamma, beta, gaussian, inverse_gaussian, alternating, trigonometric::integral, rational::integral];
     let found = forms.iter().find_map(|form| form(range, term.clone()))?;
     (!found.value.is_fault()).then(|| Standard { value: found.value * &term.coefficient, ..found })
 }
@@ -184,6 +175,7 @@ fn beta(range: &Range, mut term: Term) -> Option<Standard> {
         let (below, vanishes) = gamma_near(&range.settled(&(&a + &b)), &shift);
         let regular = left * right / below * if vanishes { shift } else { Expr::one() };
         let value = finite_part(range, &finite_part(range, &regular, &first, j, left_pole)?, &second, k, right_pole)?;
+        let value = reflected(&a, &range.settled(&(&a + &b))).filter(|_| j + k == 0).unwrap_or(value);
         let named = (j + k == 0 && !left_pole && !right_pole)
             .then(|| Form::Call(Function::Beta, vec![(&a).into(), (&b).into()]));
         return Some(Standard { named, ..Standard::new(value, Method::Beta { has_logs: j + k > 0 }, [a + k, b + j]) });
@@ -194,6 +186,21 @@ fn beta(range: &Range, mut term: Term) -> Option<Standard> {
     let share = |end: &Expr| Expr::call(Function::BetaI, vec![a.clone(), b.clone(), end.clone()]);
     let value = between_ends(range, share) * a.gamma() * b.gamma() / (&a + &b).gamma();
     Some(Standard::new(value, Method::IncompleteBeta, []))
+}
+
+/// B(a, m − a) for a whole m, by the reflection formula Γ(a) Γ(1 − a) = π/sin πa.
+fn reflected(a: &Expr, total: &Expr) -> Option<Expr> {
+    let total = count(total).filter(|&total| total > 0 && a.has_symbol())?;
+    let (whole, rest) = a.split_terms(|term| term.as_i64().is_some());
+    let sine = if rest.looks_negative() {
+        -(-&rest * Expr::pi()).apply(Function::Sin)
+    } else {
+        (rest * Expr::pi()).apply(Function::Sin)
+    };
+    Some(
+        falling(&(a.negated() + total - 1), total - 1) * Expr::pi() * Expr::int(-1).pow(whole)
+            / (sine * Expr::int(total).gamma()),
+    )
 }
 
 /// u^k e^(−u²/2), and over the whole line also times Φ(c + du)

@@ -48,7 +48,15 @@ impl Integral {
         let (line, centre) = lines.first().map(|line| (line, root(line)))?;
         let is_bare_exponential = hard.iter().all(|e| e.as_exp().is_some_and(is_linear));
         let is_end = centre == range.from || centre == range.to;
-        if centre.is_zero() || is_bare_exponential && !is_end || lines[1..].iter().any(|other| root(other) != centre) {
+        // The root of 1 + tx runs off to infinity at t = 0.
+        let is_unsteady = centre.any(&|e| {
+            e.exponent().looks_negative() && e.as_exp().is_none() && !range.context.sign(e.base()).is_nonzero()
+        });
+        if centre.is_zero()
+            || is_unsteady
+            || is_bare_exponential && !is_end
+            || lines[1..].iter().any(|other| root(other) != centre)
+        {
             return None;
         }
         let is_falling =

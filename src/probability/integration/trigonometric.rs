@@ -25,9 +25,10 @@ impl Wave {
 
     /// The value, so many quarter turns further on.
     fn at(&self, u: &Expr, turned: i64) -> Expr {
-        let quarters = (self.quarters + turned).rem_euclid(4);
-        let wave =
-            (&self.frequency * u + &self.phase).apply(if quarters % 2 == 0 { Function::Cos } else { Function::Sin });
+        let (right_angles, angle) = (u.distribute(&self.frequency) + &self.phase)
+            .split_terms(|term| (term * 2 / Expr::pi()).as_i64().is_some());
+        let quarters = (self.quarters + turned + (right_angles * 2 / Expr::pi()).as_i64().unwrap_or(0)).rem_euclid(4);
+        let wave = angle.apply(if quarters % 2 == 0 { Function::Cos } else { Function::Sin });
         wave * &self.amplitude * if matches!(quarters, 1 | 2) { -1 } else { 1 }
     }
 
@@ -41,10 +42,11 @@ impl Wave {
     }
 }
 
-/// u^k times a product of waves, times e^(cu), e^(−u²/2) or the exponential of a wave.
+/// u^k times a product of waves, times e^(cu), e^(−u²/2) or the exponential of a wave, or over a power of a bracket.
 pub(super) fn integral(range: &Range, mut term: Term) -> Option<Standard> {
     let u = range.point();
     let degree = term.take_count(&u)?;
+    let bracket = term.powers.iter().position(|(base, _)| base.is_sum()).map(|at| term.powers.remove(at));
     let mut waves = vec![Wave { amplitude: Expr::one(), frequency: Expr::zero(), phase: Expr::zero(), quarters: 0 }];
     for (base, power) in &term.powers {
         let wave = Wave::of(range, base)?;
@@ -54,6 +56,12 @@ pub(super) fn integral(range: &Range, mut term: Term) -> Option<Standard> {
         }
     }
     let rate = term.take_rate(&u);
+    if let Some((bracket, power)) = bracket {
+        (degree == 0 && rate.is_zero() && term.exponent.is_empty()).then_some(())?;
+        return over_bracket(range, &waves, &bracket, &power)
+            .map(|value| Standard::new(value, Method::Periodic, []))
+            .or_else(|| Some(Standard::new(over_quadratic(range, &waves, &bracket, &power)?, Method::Fourier, [])));
+    }
     let (value, method, margins) = match &term.exponent[..] {
         [] if !term.powers.is_empty() => {
             let tails =
@@ -66,7 +74,9 @@ pub(super) fn integral(range: &Range, mut term: Term) -> Option<Standard> {
             (waves.iter().map(|wave| wave.at(&Expr::zero(), 0) * damping(wave)).sum(), Method::Gaussian, vec![])
         }
         [part] if degree == 0 && rate.is_zero() => {
-            (bessel(range, &waves, &part.coefficient, &Wave::of(range, &part.kernel)?)?, Method::Bessel, vec![])
+            // Over one period, e^(κ cos v) cos kv has the mean Iₖ(κ).
+            let bessel = |order: i64| Expr::call(Function::BesselI, vec![order.into(), part.coefficient.clone()]);
+            (by_harmonics(range, &waves, &Wave::of(range, &part.kernel)?, bessel)?, Method::Bessel, vec![])
         }
         _ => return None,
     };
@@ -93,8 +103,37 @@ fn damped(range: &Range, wave: &Wave, degree: i64, rate: &Expr) -> Expr {
     })
 }
 
-/// Over one period of the inner wave, e^(κ cos v) cos kv has the mean Iₖ(κ).
-fn bessel(range: &Range, waves: &[Wave], concentration: &Expr, inner: &Wave) -> Option<Expr> {
+/// Over one period, cos kv/(a + c cos v) has the mean ρᵏ/√(a² − c²), where ρ = (√(a² − c²) − a)/c.
+/// Higher powers of the bracket follow by differentiating in a.
+fn over_bracket(range: &Range, waves: &[Wave], bracket: &Expr, power: &Expr) -> Option<Expr> {
+    let (swing, level) = bracket.split_terms(|part| range.varies(part));
+    let (call, c) = swing.split_factors(|factor| range.varies(factor));
+    let (inner, depth, a) = (Wave::of(range, &call)?, count(&-power)?, Symbol::dummy("#a"));
+    (level.is_one() && range.is_positive(&(Expr::one() - c.pow(2)))).then_some(())?;
+    let root = (a.expr().pow(2) - c.pow(2)).sqrt();
+    by_harmonics(range, waves, &inner, |order| {
+        let first = ((&root - &a) / &c).pow(order.abs()) / &root;
+        (1..depth).fold(first, |mean, lower| -mean.derivative(&a) / lower).substitute(&a, &level)
+    })
+}
+
+/// Over the whole line, cos ωu/(a² + u²) integrates to π e^(−a|ω|)/a. Higher powers follow by differentiating in a.
+fn over_quadratic(range: &Range, waves: &[Wave], bracket: &Expr, power: &Expr) -> Option<Expr> {
+    let [level, linear, square] = <[Expr; 3]>::try_from(range.polynomial(bracket)?).ok()?;
+    let (depth, a) = (count(&-power)?, Symbol::dummy("#a"));
+    let is_even = linear.is_zero() && range.is_positive(&level) && range.is_positive(&square);
+    (is_even && range.is_whole_line() && waves.iter().any(|wave| !wave.frequency.is_zero())).then_some(())?;
+    let damping = |wave: &Wave| {
+        let first = Expr::pi() * (-wave.frequency.abs() * &a).exp() / &a;
+        (1..depth)
+            .fold(first, |whole, lower| -whole.derivative(&a) / (a.expr() * 2 * lower))
+            .substitute(&a, &(&level / &square).sqrt())
+    };
+    Some(waves.iter().map(|wave| wave.at(&Expr::zero(), 0) * damping(wave)).sum::<Expr>() / square.pow(depth))
+}
+
+/// The waves times an even function of the inner wave's angle v, over whole periods, from its mean with each cos kv.
+fn by_harmonics(range: &Range, waves: &[Wave], inner: &Wave, harmonic: impl Fn(i64) -> Expr) -> Option<Expr> {
     let length = range.settled(&(&range.to - &range.from));
     let turns = range.settled(&(&length * &inner.frequency / (Expr::pi() * 2)));
     let is_half_turn = turns.abs() == Expr::ratio(1, 2) && inner.at(&range.from, 1).is_zero();
@@ -108,42 +147,7 @@ fn bessel(range: &Range, waves: &[Wave], concentration: &Expr, inner: &Wave) -> 
         };
         // Over half a turn only what is even about its ends has this mean.
         (!is_half_turn || order == 0 || relative.at(&Expr::zero(), 1).is_zero()).then_some(())?;
-        Some(relative.at(&Expr::zero(), 0) * Expr::call(Function::BesselI, vec![order.into(), concentration.clone()]))
+        Some(relative.at(&Expr::zero(), 0) * harmonic(order))
     };
     Some(waves.iter().map(mean).sum::<Option<Expr>>()? * length)
-}
-
-/// Powers of a sine and a cosine over a power of 1 + cw, where w is one of the two, for whole periods.
-pub(super) fn over_period(range: &Range, mut term: Term) -> Option<Standard> {
-    let bracket = term.powers.iter().map(|(base, _)| base.clone()).find(Expr::is_sum)?;
-    let (swing, level) = bracket.split_terms(|part| range.varies(part));
-    let (call, c) = swing.split_factors(|factor| range.varies(factor));
-    let (wave, length) = (Wave::of(range, &call).filter(|_| level.is_one())?, &range.to - &range.from);
-    range.settled(&(&length * &wave.frequency / (Expr::pi() * 2))).as_i64()?;
-    let partner = call.args()[0].apply(if wave.quarters == 0 { Function::Sin } else { Function::Cos });
-    let (depth, own, other) =
-        (count(&-term.take_power(&bracket))?, term.take_count(&call)?, term.take_count(&partner)?);
-    (term.is_constant() && range.is_positive(&(Expr::one() - c.pow(2)))).then_some(())?;
-    if other % 2 == 1 {
-        return Some(Standard::new(Expr::zero(), Method::Periodic, []));
-    }
-    // The numerator is a polynomial in the bracket, and each power of that has a known mean.
-    let stand_in = Symbol::dummy("#b");
-    let w = (stand_in.expr() - 1) / &c;
-    let weights =
-        range.context.coefficients(&(w.pow(own) * (Expr::one() - w.pow(2)).pow(other / 2)), &stand_in.expr())?;
-    let mean = |power: i64| match power {
-        0.. => {
-            let choose = |n: i64, k: i64| Expr::call(Function::Binom, vec![n.into(), k.into()]);
-            (0..=power / 2).map(|k| choose(power, 2 * k) * choose(2 * k, k) * (&c / 2).pow(2 * k)).sum()
-        }
-        _ => {
-            let reciprocal = (stand_in.expr().pow(2) - c.pow(2)).sqrt().recip();
-            (1..-power)
-                .fold(reciprocal, |mean, order| -mean.derivative(&stand_in) / order)
-                .substitute(&stand_in, &Expr::one())
-        }
-    };
-    let value: Expr = weights.iter().zip(-depth..).map(|(weight, power)| weight * mean(power)).sum();
-    Some(Standard::new(value * length, Method::Periodic, []))
 }
