@@ -1,5 +1,7 @@
 //! Completion, highlighting and multi-line input for the REPL.
 
+use crate::probability::model::catalogue::family_names;
+use crate::session::Session;
 use crate::syntax::{CLAUSE_WORDS, COMMAND_WORDS, Highlight, highlight, is_incomplete};
 use anstyle::{AnsiColor, Style};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
@@ -11,8 +13,31 @@ use std::borrow::Cow;
 
 #[derive(Default)]
 pub struct Assistant {
-    /// Everything but commands and clause words that may be completed.
+    /// The names that the model and the named quantities have declared.
     pub names: Vec<String>,
+}
+
+impl Assistant {
+    /// The words with this beginning that may follow the statement so far.
+    fn candidates(&self, statement: &str, beginning: &str) -> Vec<&str> {
+        let declared = || self.names.iter().map(String::as_str);
+        // With no letter to go on, the functions and distributions would bury the rest.
+        let any_name =
+            || declared().chain(Session::built_in_names().into_iter().filter(|_| !beginning.is_empty())).collect();
+        let [likely, further]: [Vec<&str>; 2] = match statement {
+            "" => [COMMAND_WORDS.into(), any_name()],
+            "help" => {
+                [[COMMAND_WORDS, &["models", "clauses", "expressions", "functions"]].concat(), family_names().collect()]
+            }
+            "check" => [vec!["likelihood", "loglik", "score", "hessian", "mle", "information", "crlb"], any_name()],
+            "plot" => [vec!["loglik", "likelihood", "fit", "density"], any_name()],
+            _ if statement.ends_with('~') => [family_names().collect(), Vec::new()],
+            _ => [[CLAUSE_WORDS.into(), any_name()].concat(), Vec::new()],
+        };
+        let fitting = [likely, further]
+            .map(|words| words.into_iter().filter(|word| word.starts_with(beginning)).collect::<Vec<_>>());
+        fitting.into_iter().find(|words| !words.is_empty()).unwrap_or_default()
+    }
 }
 
 impl Helper for Assistant {}
@@ -31,14 +56,7 @@ impl Completer for Assistant {
         }
         let start = before.trim_end_matches(|last: char| last.is_alphanumeric() || last == '_').len();
         let statement = before[..start].rsplit([';', '\n']).next().unwrap_or_default().trim();
-        let words = if matches!(statement, "" | "help" | "check" | "plot") { COMMAND_WORDS } else { CLAUSE_WORDS };
-        let names = self.names.iter().map(String::as_str).filter(|_| start < position || !statement.is_empty());
-        let mut matches: Vec<&str> =
-            words.iter().copied().chain(names).filter(|word| word.starts_with(&before[start..])).collect();
-        // A statement most often starts with a command, so names are offered there only if no command fits.
-        if statement.is_empty() && matches.iter().any(|word| COMMAND_WORDS.contains(word)) {
-            matches.retain(|word| COMMAND_WORDS.contains(word));
-        }
+        let mut matches = self.candidates(statement, &before[start..]);
         matches.sort_unstable();
         matches.dedup();
         Ok((start, matches.into_iter().map(|word| Pair { display: word.into(), replacement: word.into() }).collect()))

@@ -3,6 +3,7 @@
 use super::Stop;
 use super::arguments::format_by_extension;
 use crate::render::Format;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -14,12 +15,16 @@ pub fn is_notes(path: &Path) -> bool {
 }
 
 pub fn read_script(name: &str, source: io::Result<impl Read>) -> Result<String, Stop> {
-    let text = source.and_then(|source| io::read_to_string(source.take(LARGEST_SCRIPT + 1)));
+    let decoded = |source| DecodeReaderBytesBuilder::new().utf8_passthru(true).build(source);
+    let text = source.and_then(|source| io::read_to_string(decoded(source).take(LARGEST_SCRIPT + 1)));
     match text {
         Ok(text) if text.len() as u64 > LARGEST_SCRIPT => {
             Err(Stop::Refused(format!("{name} is over the limit of {} MB for a script", LARGEST_SCRIPT >> 20)))
         }
         Ok(text) => Ok(text),
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+            Err(Stop::Refused(format!("{name} is not UTF-8 text: save it again with that encoding")))
+        }
         Err(error) => Err(Stop::Refused(format!("cannot read {name}: {error}"))),
     }
 }

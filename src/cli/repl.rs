@@ -5,7 +5,7 @@ use super::editor::Assistant;
 use super::runner::Runner;
 use super::{Stop, complain};
 use crate::render::{self, Content, Format, Options};
-use crate::session::Session;
+
 use crate::syntax::CLAUSE_WORDS;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -57,10 +57,11 @@ pub fn run(arguments: &Arguments, options: Options) -> Result<(), Stop> {
     loop {
         if let Some(assistant) = editor.helper_mut() {
             assistant.names = runner.session.names();
-            assistant.names.extend(Session::built_in_names().into_iter().map(String::from));
         }
         let line = match editor.readline(PROMPT) {
-            Ok(line) if matches!(line.trim(), "quit" | "exit") => return Ok(()),
+            Ok(line) if matches!(line.trim(), "quit" | "exit" | "quit()" | "exit()" | "q()" | ":q") => return Ok(()),
+            // As in R.
+            Ok(line) if line.starts_with('?') => line.replacen('?', "help ", 1),
             Ok(line) if line.trim().is_empty() => continue,
             Ok(line) => line,
             Err(ReadlineError::Interrupted) => continue,

@@ -58,6 +58,19 @@ fn each_file_starts_fresh_and_an_error_names_its_place() {
 }
 
 #[test]
+fn a_script_may_be_saved_as_windows_saves_it() {
+    let (script, folder) = ("X ~ Poisson(λ)\r\nmle\r\n", folder_with(&[]));
+    let marked = format!("\u{feff}{script}");
+    let expected = call(&["-e", script]).output;
+    for bytes in [marked.clone().into_bytes(), marked.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        fs::write(folder.path().join("a.lik"), bytes).unwrap();
+        assert_eq!(loglik(folder.path(), &["a.lik"], "").output, expected);
+    }
+    fs::write(folder.path().join("a.lik"), b"## Cram\xe9r").unwrap();
+    assert!(loglik(folder.path(), &["a.lik"], "").errors.contains("a.lik is not UTF-8"));
+}
+
+#[test]
 fn paths_are_relative_to_the_script() {
     let folder = folder_with(&[("in/a.lik", "X ~ Poisson(lambda); data \"x.csv\""), ("in/x.csv", "x\n1\n2\n3\n")]);
     let done = loglik(folder.path(), &["in/a.lik", "--format", "json"], "");
@@ -136,7 +149,7 @@ fn an_input_is_never_overwritten() {
 
 #[test]
 fn notes_are_filled_and_otherwise_kept_byte_for_byte() {
-    let before = "---\r\ntitle: é  \r\n---\r\n````md\r\n```loglik\r\nquoted\r\n```\r\n````\r\n```loglik\r\nX ~ Poisson(lambda)\r\n```\r\n";
+    let before = "\u{feff}---\r\ntitle: é  \r\n---\r\n````md\r\n```loglik\r\nquoted\r\n```\r\n````\r\n```loglik\r\nX ~ Poisson(lambda)\r\n```\r\n";
     let between = "\r\n1. Then\t\r\n   ~~~{loglik}\r\n   E[X^2]\r\n   ~~~\r\n";
     let folder = folder_with(&[("notes.qmd", &format!("{before}{between}no newline"))]);
     assert_eq!(loglik(folder.path(), &["notes.qmd", "-o", "filled.qmd"], "").status, 0);
@@ -204,6 +217,8 @@ mod repl {
         exchange(&mut terminal, "abandoned\x03", "\n");
         let shown = exchange(&mut terminal, "sco\t\r", "n/rate");
         assert!(!shown.contains("\x1b[1m"), "NO_COLOR is honoured: {shown:?}");
+        exchange(&mut terminal, "?crlb\r", "lower bound");
+        exchange(&mut terminal, "check inf\t = n/rate^2\r", "Right");
         exchange(&mut terminal, "diff(ra\t^3, rate)\r", "3 rate²");
         exchange(&mut terminal, "\x1b[200~X ~ Poisson(mu)\n  where mu > 0\nmle\x1b[201~\r", "μ̂ = x̄");
         terminal.send("\x04").unwrap();

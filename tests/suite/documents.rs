@@ -155,6 +155,27 @@ fn a_long_formula_is_broken_in_latex() {
 }
 
 #[test]
+fn deep_nesting_is_laid_out_once() {
+    let nested = (0..40).fold("b".to_string(), |inner, _| format!("exp(1 + {inner})/2"));
+    for format in [Format::Text, Format::Latex, Format::Html] {
+        assert!(spelt(REGRESSION, &nested, format).matches("exp").count() >= 39);
+    }
+}
+
+#[test]
+fn a_fraction_is_not_stacked_within_another() {
+    let latex = spelt(REGRESSION, "exp(-b^2/(2 sigma^2))/n", Format::Latex);
+    assert!(latex.contains(r"\frac{1}{n} \exp\biggl(-\frac{b^{2}}{2\sigma^{2}}\biggr)"), "{latex}");
+    assert!(spelt(REGRESSION, "n/(1 + 1/b)", Format::Latex).contains(r"\frac{n}{1 + 1/b}"));
+}
+
+#[test]
+fn markdown_keeps_to_commands_that_github_and_pandoc_share() {
+    let markdown = rendered("X ~ Gamma(shape, rate); derive", Format::Markdown);
+    assert!([r"\,", r"\{", r"\thinspace", r"\operatorname"].iter().all(|command| !markdown.contains(command)));
+}
+
+#[test]
 fn documents_hold_headings_prose_and_mathematics() {
     for (format, parts) in [
         (Format::Latex, [r"\section*{\boldmath A sheet}", r"\hat{\lambda} &= \bar{x}", r"\end{document}"]),

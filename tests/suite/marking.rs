@@ -24,7 +24,11 @@ fn a_proof_is_told_from_numerical_agreement() {
 
 #[test]
 fn near_misses_are_wrong() {
-    verdicts("", &["0.1 + 0.2 = 0.3"], &["exp(pi sqrt(163)) = 640320^3 + 744", "sin(x)^2 + cos(x)^2 = 1 + 1/10^40", "sqrt(x^2) = x"]);
+    verdicts(
+        "",
+        &["0.1 + 0.2 = 0.3"],
+        &["exp(pi sqrt(163)) = 640320^3 + 744", "sin(x)^2 + cos(x)^2 = 1 + 1/10^40", "sqrt(x^2) = x"],
+    );
 }
 
 #[test]
@@ -49,10 +53,32 @@ fn an_indicator_must_be_the_right_one() {
 fn entries_of_vectors_and_matrices_are_marked() {
     verdicts(
         NORMAL,
-        &["mle = (xbar, mean(x^2) - xbar^2)", "mle(sigma^2) = mean((x - mu)^2)", "hessian(mu, sigma^2) = -sum(x - mu)/sigma^4"],
+        &[
+            "mle = (xbar, mean(x^2) - xbar^2)",
+            "mle(sigma^2) = mean((x - mu)^2)",
+            "hessian(mu, sigma^2) = -sum(x - mu)/sigma^4",
+        ],
         &["mle = (xbar, sum((x - xbar)^2)/(n - 1))", "score(mu) = sum(x - mu)"],
     );
     assert!(run(&format!("{NORMAL}\ncheck score = 0")).errors()[0].contains("score(mu)"));
+}
+
+#[test]
+fn a_derivative_may_be_by_the_root_of_a_variance() {
+    let by_sigma = "-n/sigma + sum((x - mu)^2)/sigma^3";
+    verdicts(
+        NORMAL,
+        &[
+            &format!("score(sigma) = {by_sigma}"),
+            "hessian(sigma) = n/sigma^2 - 3 sum((x - mu)^2)/sigma^4",
+            "hessian(mu, sigma) = -2 sum(x - mu)/sigma^3",
+            "information(mu, sigma) = [[n/sigma^2, 0], [0, 2 n/sigma^2]]",
+            "crlb(sigma) = sigma^2/(2 n)",
+        ],
+        &["information(sigma) = n/(2 sigma^4)"],
+    );
+    let slip = run(&format!("{NORMAL}\ncheck score(sigma^2) = {by_sigma}")).result()["slip"].to_string();
+    assert!(slip.contains("takes sigma as the parameter"), "{slip}");
 }
 
 #[test]
@@ -60,7 +86,11 @@ fn estimates_without_one_closed_form_are_marked() {
     verdicts("pdf f(x; t) = exp(-|x - t|)/2", &["mle = median(x)"], &["mle = xbar"]);
     verdicts("pdf f(x; t) = 1/(pi (1 + (x - t)^2))", &[], &["mle = xbar"]);
     verdicts("X ~ Normal(mu, 1) where mu >= 0", &["mle = (xbar + |xbar|)/2"], &["mle = xbar"]);
-    verdicts("X ~ Gamma(a, b)", &["mle(b) = a/xbar", "mle(a/b) = xbar"], &["mle(b) = xbar/a", "mle(a) = xbar^2/mean((x - xbar)^2)"]);
+    verdicts(
+        "X ~ Gamma(a, b)",
+        &["mle(b) = a/xbar", "mle(a/b) = xbar"],
+        &["mle(b) = xbar/a", "mle(a) = xbar^2/mean((x - xbar)^2)"],
+    );
 }
 
 #[test]
@@ -72,7 +102,11 @@ fn slips_are_named() {
         ("loglik = sum(x) log(lambda) - lambda", "lost a factor n"),
         ("hessian = -2 sum(x)/lambda^2", "factor 2 too many"),
         ("mle = 1/xbar", "upside down"),
-        ("sum(x^2) = sum(x)^2", "not the same"),
+        ("sum(x^2) = sum(x)^2", "sum(x_i)^2 where sum(x_i^2) belongs"),
+        ("mle = xbar^2", "square root is missing"),
+        ("score = max(x)/lambda - n", "max(x) where sum(x_i) belongs"),
+        ("loglik = sum(x) sqrt(lambda) - n lambda", "where sum(x_i)*log(lambda) belongs"),
+        ("crlb = n/lambda", "bound is its inverse"),
     ] {
         let result = run(&format!("{POISSON}\ncheck {claim}")).result();
         assert!(result["slip"].as_str().is_some_and(|named| named.contains(slip)), "{claim}: {result}");

@@ -161,19 +161,22 @@ fn is_short(value: f64) -> bool {
 fn differing_values(right: &Expr, given: &Expr, Counterexample { point, values, gap }: &Counterexample) -> Step {
     let needed = (values[0].abs().max(values[1].abs()) / gap.abs()).log10().ceil() + 2.0;
     let digits = if needed.is_nan() { 6.0 } else { needed.clamp(6.0, 15.0) } as usize;
-    let line = |(side, value): (&Expr, f64)| match value.is_nan() {
-        true => Form::Spaced(vec![side.into(), Form::words("has no real value")]),
-        false if side.as_number().is_some() || side.is_infinite() => Form::from(side),
-        false if is_short(value) && needed < 12.0 => Form::from(side).equals(decimal(value)),
-        false => Form::from(side).linked(Link::Approximately, Form::Float(value, digits)),
+    let line = |(name, side, value): (&str, &Expr, f64)| {
+        let named = Form::words(name).equals(side);
+        match value.is_nan() {
+            true => Form::Spaced(vec![named, Form::words("has no real value")]),
+            false if side.as_number().is_some() || side.is_infinite() => named,
+            false if is_short(value) && needed < 12.0 => named.equals(decimal(value)),
+            false => named.linked(Link::Approximately, Form::Float(value, digits)),
+        }
     };
-    let mut lines: Vec<Form> = [right, given].into_iter().zip(*values).map(line).collect();
+    let mut lines = Vec::from([("LHS", right, values[0]), ("RHS", given, values[1])].map(line));
     if needed > 15.0 {
         lines.push(Form::words("difference").linked(Link::Approximately, Form::Float(*gap, 3)));
     }
     let lead = match right.has_symbol() || given.has_symbol() {
-        true => text!("At {} the two differ:", place(point, &[right, given])),
-        false => "The two differ:".into(),
+        true => text!("At {} the two sides differ:", place(point, &[right, given])),
+        false => "The two sides differ:".into(),
     };
     Step::lines(lead, lines).unasserted().answer()
 }

@@ -6,13 +6,16 @@ mod mark;
 mod optimum;
 mod precise;
 mod slips;
+mod subject;
+
+pub use subject::{Coordinate, Matrix, Subject};
 
 use super::Problem;
 use crate::algebra::Context;
 use crate::derivation::{Form, Report, Step, Text, Value};
 use crate::expr::Expr;
 use crate::text;
-use comparison::{Evidence, look_equal, points};
+use comparison::Evidence;
 use mark::{Leeway, Mark, Verdict};
 
 const TITLE: &str = "Check";
@@ -23,21 +26,12 @@ pub struct Side {
     pub entries: Vec<Expr>,
 }
 
-/// What the first side claims to be. Each entry of a vector or matrix is named by the positions of its parameters.
-pub enum Subject {
-    Likelihood,
-    Loglik,
-    Score(Vec<usize>),
-    Hessian(Vec<(usize, usize)>),
-    Information(Vec<(usize, usize)>),
-    Bound(Vec<(usize, usize)>),
-    /// The estimates of these functions of the parameters.
-    Estimate(Vec<Expr>),
-}
-
 /// A chain of equalities between sides with the same number of entries.
 pub fn check_chain(context: &Context, sides: &[Side]) -> Report {
-    report(sides.iter().map(|side| side.shown.clone()).collect(), links(context, sides, &Expr::boolean(true), Leeway::None))
+    report(
+        sides.iter().map(|side| side.shown.clone()).collect(),
+        links(context, sides, &Expr::boolean(true), Leeway::None),
+    )
 }
 
 /// The subject, written as `name`, against the first side; and then each side against the next.
@@ -49,36 +43,20 @@ pub fn check_subject(problem: &Problem, context: &Context, name: Form, subject: 
         _ => Leeway::None,
     };
     let given = &sides[0].entries;
-    let first = match (subject, entries(problem, subject)) {
+    let mut first = match (subject, subject.entries(problem)) {
         (Subject::Estimate(targets), _) => {
             condition = Expr::and(problem.mle().provisos.iter().cloned());
             combined(estimate::mark(problem, context, targets, given))
         }
         (_, Err(why)) => Mark::new(Verdict::Undecided, why),
         (Subject::Likelihood, Ok(right)) => likelihood(problem, context, &right[0], &given[0]),
-        (_, Ok(right)) => {
-            let mut mark = entrywise(context, &right, given, &condition, leeway);
-            if mark.verdict == Verdict::Wrong {
-                mark.slip = mistaken_for(problem, context, subject, given).or(mark.slip);
-            }
-            mark
-        }
+        (_, Ok(right)) => entrywise(context, &right, given, &condition, leeway),
     };
+    if first.verdict == Verdict::Wrong {
+        first.slip = subject.mistaken(problem, context, given).or(first.slip);
+    }
     let shown = std::iter::once(name).chain(sides.iter().map(|side| side.shown.clone())).collect();
     report(shown, std::iter::once(first).chain(links(context, sides, &condition, leeway)))
-}
-
-fn entries(problem: &Problem, subject: &Subject) -> Result<Vec<Expr>, Text> {
-    let picked = |matrix: &[Vec<Expr>], at: &[(usize, usize)]| at.iter().map(|&(i, j)| matrix[i][j].clone()).collect();
-    Ok(match subject {
-        Subject::Likelihood => vec![problem.likelihood().product.clone()],
-        Subject::Loglik => vec![problem.likelihood().log.clone()],
-        Subject::Score(at) => at.iter().map(|&at| problem.likelihood().score[at].clone()).collect(),
-        Subject::Hessian(at) => picked(&problem.hessian().0, at),
-        Subject::Information(at) => picked(problem.information().expected.as_ref().map_err(Clone::clone)?, at),
-        Subject::Bound(at) => picked(&problem.covariance_bound().ok_or("No Cramér–Rao bound was found for this model.")?, at),
-        Subject::Estimate(_) => Vec::new(),
-    })
 }
 
 /// Where the support moves, an answer with an indicator is held to it, and one without is told of it.
@@ -100,20 +78,12 @@ fn likelihood(problem: &Problem, context: &Context, product: &Expr, given: &Expr
     }
 }
 
-/// The answer to a neighbouring question.
-fn mistaken_for(problem: &Problem, context: &Context, subject: &Subject, given: &[Expr]) -> Option<Text> {
-    let (other, sign, slip) = match subject {
-        Subject::Information(at) => (Subject::Hessian(at.clone()), -1, "This is the observed information: its expectation is still to be taken."),
-        Subject::Hessian(at) => (Subject::Score(at.iter().map(|pair| pair.0).collect()), 1, "This is the first derivative, not the second."),
-        Subject::Loglik => (Subject::Likelihood, 1, "This is the likelihood, not its log."),
-        _ => return None,
-    };
-    let points = points(context, &given.iter().collect::<Vec<_>>(), &Expr::boolean(true));
-    let matches = entries(problem, &other).ok()?.iter().zip(given).all(|(other, given)| look_equal(&(other * sign), given, &points));
-    matches.then(|| slip.into())
-}
-
-fn links<'a>(context: &'a Context, sides: &'a [Side], condition: &'a Expr, leeway: Leeway) -> impl Iterator<Item = Mark> + 'a {
+fn links<'a>(
+    context: &'a Context,
+    sides: &'a [Side],
+    condition: &'a Expr,
+    leeway: Leeway,
+) -> impl Iterator<Item = Mark> + 'a {
     sides.windows(2).map(move |pair| entrywise(context, &pair[0].entries, &pair[1].entries, condition, leeway))
 }
 
@@ -125,9 +95,12 @@ fn entrywise(context: &Context, right: &[Expr], given: &[Expr], condition: &Expr
 fn combined(marks: Vec<Mark>) -> Mark {
     let count = marks.len();
     let worst = marks.into_iter().enumerate().rev().max_by_key(|(_, mark)| mark.verdict);
-    let Some((at, mut mark)) = worst else { return Mark::new(Verdict::Undecided, "There is nothing to compare.".into()) };
+    let Some((at, mut mark)) = worst else {
+        return Mark::new(Verdict::Undecided, "There is nothing to compare.".into());
+    };
     if count > 1 && mark.verdict == Verdict::Wrong {
-        mark.steps.insert(0, Step::say(format!("The first entry that fails is number {} of {count}.", at + 1)).answer());
+        mark.steps
+            .insert(0, Step::say(format!("The first entry that fails is number {} of {count}.", at + 1)).answer());
     }
     mark
 }
@@ -151,12 +124,16 @@ fn report(shown: Vec<Form>, marks: impl Iterator<Item = Mark>) -> Report {
     }
     let at_link = match shown.len() {
         2 => Text::default(),
-        _ => text!(" at equals sign number {}, from {} to {}", (link + 1).to_string(), &shown[link], &shown[link + 1]),
+        _ => text!(" at equals sign {}, from {} to {}", (link + 1).to_string(), &shown[link], &shown[link + 1]),
     };
     let (word, headline) = match verdict {
         Verdict::Right(Evidence::Proof) => ("right", "Right: this is proved.".into()),
-        Verdict::Right(Evidence::HighPrecision) => ("right", "Right: it was not proved, but it holds to over 50 digits at the points tried.".into()),
-        Verdict::Right(Evidence::DoublePrecision) => ("right", "Right: it was not proved, but it holds in ordinary precision at the points tried.".into()),
+        Verdict::Right(Evidence::HighPrecision) => {
+            ("right", "Right: it was not proved, but it holds to over 50 digits at the points tried.".into())
+        }
+        Verdict::Right(Evidence::DoublePrecision) => {
+            ("right", "Right: it was not proved, but it holds in ordinary precision at the points tried.".into())
+        }
         Verdict::Undecided => ("undecided", text!("Not decided{}.", at_link)),
         Verdict::Wrong => ("wrong", text!("Wrong{}.", at_link)),
     };

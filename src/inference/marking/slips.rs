@@ -3,7 +3,7 @@
 use super::comparison::look_equal;
 use crate::algebra::Context;
 use crate::derivation::{Form, Text};
-use crate::expr::{Aggregate, Expr, Function, Role};
+use crate::expr::{Aggregate, Expr, Function, Head, Role};
 use crate::numeric::evaluate::Point;
 use crate::text;
 
@@ -21,7 +21,11 @@ pub struct Slips<'a> {
 impl Slips<'_> {
     pub fn name(&self) -> Option<Text> {
         self.context.budget().within(400_000, || {
-            self.of_the_whole().or_else(|| self.of_a_sum()).or_else(|| self.of_one_term()).or_else(|| self.left_over())
+            self.of_the_whole()
+                .or_else(|| self.of_a_sum())
+                .or_else(|| self.of_one_term())
+                .or_else(|| self.of_one_part())
+                .or_else(|| self.left_over())
         })
     }
 
@@ -44,7 +48,12 @@ impl Slips<'_> {
         if self.is_right(&self.given.recip()) {
             return Some("It is upside down: this is the reciprocal of the right value.".into());
         }
-        let is_size = |e: &Expr| e.as_symbol().is_some_and(|symbol| symbol.role() == Role::Size);
+        if look_equal(&(self.right * self.right), self.given, self.points) {
+            return Some("This is the square of the right value: a square root is missing.".into());
+        }
+        if self.is_right(&(self.given * self.given)) {
+            return Some("This is the square root of the right value.".into());
+        }
         let one_row = self.right.rewrite(&|e| match e.as_aggregate() {
             Some((Aggregate::Sum | Aggregate::Mean | Aggregate::Product, _, body)) if !body.has_aggregate() => {
                 Some(body.clone())
@@ -54,7 +63,8 @@ impl Slips<'_> {
         if one_row != *self.right && look_equal(&one_row, self.given, self.points) {
             return Some("This is the value for one observation, not for the whole sample.".into());
         }
-        let factor = self.factor(self.right, self.given).filter(|factor| !factor.has_parameter())?;
+        let factor =
+            self.factor(self.right, self.given).filter(|factor| !factor.has_parameter() && !factor.has_aggregate())?;
         Some(by_factor("It".into(), &factor))
     }
 
@@ -63,10 +73,18 @@ impl Slips<'_> {
         let confused = |e: &Expr| {
             e.find_all(&|e| matches!(e.as_aggregate(), Some((Aggregate::Sum | Aggregate::Mean, _, body)) if body.as_symbol().is_none()))
                 .into_iter()
-                .filter_map(|total| {
-                    let (kind, sample, body) = total.as_aggregate()?;
-                    let outside = body.rewrite(&|e| e.as_symbol()?.row_of().map(|_| sample.aggregate(kind, e)));
-                    Some((total.clone(), outside))
+                .flat_map(|total| {
+                    let outside = |kind: Aggregate| {
+                        let (own, sample, body) = total.as_aggregate()?;
+                        let outside = body.rewrite(&|e| e.as_symbol()?.row_of().map(|_| sample.aggregate(kind, e)));
+                        let scaled = match (own, kind) {
+                            (Aggregate::Sum, Aggregate::Mean) => outside * &sample.size,
+                            (Aggregate::Mean, Aggregate::Sum) => outside / &sample.size,
+                            _ => outside,
+                        };
+                        Some((total.clone(), scaled))
+                    };
+                    [Aggregate::Sum, Aggregate::Mean].map(outside).into_iter().flatten()
                 })
                 .collect::<Vec<_>>()
         };
@@ -79,18 +97,10 @@ impl Slips<'_> {
                 .find(|(inside, outside)| self.is_right(&self.given.replace(inside, outside)))
         };
         let (needed, used) = found.or_else(|| of_given().map(|(inside, outside)| (outside, inside)))?;
-        Some(text!("It has {} where {} belongs, and these are not the same.", used, needed))
+        Some(in_place_of(&used, &needed))
     }
 
     fn of_one_term(&self) -> Option<Text> {
-        let gap = self.right - self.given;
-        let terms = |e: &Expr| {
-            let mut terms: Vec<Expr> = e.terms().to_vec();
-            terms.extend(self.context.expand(e).terms().iter().filter(|term| !e.terms().contains(term)).cloned());
-            terms.retain(|term| term != e);
-            terms.truncate(MOST_TERMS);
-            terms
-        };
         let (needed, written) = (terms(self.right), terms(self.given));
         if let Some(term) = written.iter().find(|term| self.is_right(&(self.given - *term * 2))) {
             return Some(text!("The term {} has the wrong sign.", term));
@@ -101,19 +111,74 @@ impl Slips<'_> {
         if let Some(term) = written.iter().find(|term| self.is_right(&(self.given - *term))) {
             return Some(text!("The term {} should not be there.", term));
         }
+        let gap = self.right - self.given;
         let whole = self.factor(self.right, self.given).map(|factor| ("It".into(), factor));
         let of_terms =
             written.iter().filter_map(|term| Some((text!("The term {}", term), self.factor(&(&gap + term), term)?)));
-        let (subject, factor) =
-            whole.into_iter().chain(of_terms).min_by_key(|(_, factor)| (factor.has_parameter(), factor.size()))?;
-        (factor.size() <= LARGEST_NAMED / 2).then(|| by_factor(subject, &factor))
+        let plain = whole.into_iter().chain(of_terms).filter(|(_, factor)| is_monomial(factor));
+        let (subject, factor) = plain.min_by_key(|(_, factor)| (factor.has_parameter(), factor.size()))?;
+        Some(by_factor(subject, &factor))
+    }
+
+    /// One statistic, size, function or term written for another.
+    fn of_one_part(&self) -> Option<Text> {
+        let parts = |e: &Expr| {
+            let mut parts = e.find_all(&|part| {
+                is_size(part) || part.as_aggregate().is_some() || matches!(part.head(), Head::Call(_))
+            });
+            parts.retain(|part| part.free_block().is_none());
+            parts.truncate(MOST_TERMS);
+            parts.extend(terms(e));
+            parts
+        };
+        let (needed, written) = (parts(self.right), parts(self.given));
+        let pairs = needed.iter().flat_map(|needed| written.iter().map(move |written| (needed, written)));
+        let explains = |(needed, written): &(&Expr, &Expr)| {
+            needed != written
+                && (self.is_right(&self.given.replace(written, needed))
+                    || look_equal(&self.right.replace(needed, written), self.given, self.points))
+        };
+        let is_part = |(needed, written): &(&Expr, &Expr)| {
+            *needed != self.right || *written != self.given || needed.as_aggregate().is_some()
+        };
+        let (needed, written) = pairs.filter(is_part).filter(explains).min_by_key(|(a, b)| a.size() + b.size())?;
+        Some(in_place_of(written, needed))
     }
 
     fn left_over(&self) -> Option<Text> {
+        if let Some(factor) = self.factor(self.right, self.given).filter(|factor| factor.size() <= LARGEST_NAMED / 2) {
+            return Some(by_factor("It".into(), &factor));
+        }
         let gap = self.context.simplify(&(self.given - self.right));
         let is_telling = gap.size() <= LARGEST_NAMED && gap.size() < self.right.size().min(self.given.size());
         is_telling.then(|| text!("It is out by {}.", gap))
     }
+}
+
+fn is_size(e: &Expr) -> bool {
+    e.as_symbol().is_some_and(|symbol| symbol.role() == Role::Size)
+}
+
+/// A number times powers of names, such as 2n/θ².
+fn is_monomial(e: &Expr) -> bool {
+    e.coefficient_and_factors().1.iter().all(|factor| factor.base().as_symbol().is_some())
+}
+
+/// The terms as they stand, and then with one bracket multiplied out.
+fn terms(e: &Expr) -> Vec<Expr> {
+    let mut terms = e.terms().to_vec();
+    for term in e.terms() {
+        for bracket in term.factors().iter().filter(|factor| factor.is_sum() && *factor != term) {
+            terms.extend(bracket.terms().iter().map(|inner| inner * (term / bracket)));
+        }
+    }
+    terms.retain(|term| term != e);
+    terms.truncate(MOST_TERMS);
+    terms
+}
+
+fn in_place_of(written: &Expr, needed: &Expr) -> Text {
+    text!("It has {} where {} belongs.", written, needed)
 }
 
 /// The subject would be right if it were multiplied by the factor.

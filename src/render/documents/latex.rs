@@ -85,25 +85,22 @@ fn sentence_width(text: &Text, names: &Names) -> f32 {
 }
 
 fn step(view: &StepView, names: &Names) -> String {
-    let mut remark = Some(sentence(&view.remark, names)).filter(|remark| !remark.is_empty());
+    let mut remark = Some(&*view.remark).filter(|remark| !remark.is_empty());
     let body = match &view.body {
         BodyView::Empty => None,
         BodyView::Chains(chains) => {
-            let (rows, last_width) = rows(chains, names);
-            let fits = last_width + 2.0 + sentence_width(&view.remark, names) <= PAGE;
-            let beside = remark.take_if(|_| fits).map_or(String::new(), |remark| format!(r" \qquad \text{{{remark}}}"));
-            Some(format!("\\begin{{align*}}\n{}{beside}\n\\end{{align*}}", rows.join(" \\\\\n{}")))
-                .filter(|_| !rows.is_empty())
+            let rows = rows(chains, &mut remark, names);
+            (!rows.is_empty()).then(|| format!("\\begin{{align*}}\n{}\n\\end{{align*}}", rows.join(" \\\\\n{}")))
         }
         BodyView::Table(contents) => Some(table(contents, names)),
         BodyView::Plot(plot) => {
-            let caption = remark.take().map_or(String::new(), |caption| format!("\\\\*\n{caption}"));
+            let caption = remark.take().map_or(String::new(), |caption| format!("\\\\*\n{}", sentence(caption, names)));
             let picture = picture::latex::picture(plot, &|text| sentence(text, names));
             Some(format!("\\begin{{center}}\\footnotesize{picture}{caption}\n\\end{{center}}"))
         }
         BodyView::Code(lines) => Some(code(lines)),
     };
-    let reason = view.reason.map(|reason| sentence(reason, names));
+    let [reason, remark] = [view.reason, remark].map(|text| text.map(|text| sentence(text, names)));
     let explanation = Some(sentence(&names.explanation(), names)).filter(|words| !words.is_empty());
     [reason, body, remark, explanation]
         .into_iter()

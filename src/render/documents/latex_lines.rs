@@ -1,7 +1,8 @@
 //! Aligned lines of LaTeX, broken to the width of the page.
 
 use super::latex_math::{Size, append, brackets, latex, scripts};
-use super::{lines, measure};
+use super::{Inline, inlines, lines, measure};
+use crate::derivation::Text;
 use crate::render::markup::{Node, glyph};
 use crate::render::names::Names;
 use crate::render::terminal::line::in_a_row;
@@ -22,8 +23,8 @@ struct Run {
     is_factor: bool,
 }
 
-/// The rows of an `align*` or `aligned` environment, and the width of the last.
-pub fn rows(chains: &[Chain], names: &Names) -> (Vec<String>, f32) {
+/// The rows of an `align*` or `aligned` environment. The remark is taken if it fits at the end of the last.
+pub fn rows(chains: &[Chain], remark: &mut Option<&Text>, names: &Names) -> Vec<String> {
     let lines = lines(chains, names, PAGE);
     let margin = lines.iter().map(|line| measure::width(&line.left)).fold(0.0, f32::max);
     let room = (PAGE - margin).max(PAGE / 3.0);
@@ -48,7 +49,25 @@ pub fn rows(chains: &[Chain], names: &Names) -> (Vec<String>, f32) {
             (rest, lead) = (later, r"&\qquad {}".into());
         }
     }
-    (rows, last_width)
+    let beside = remark.and_then(|remark| in_a_formula(remark, names));
+    if let Some((last, beside)) =
+        rows.last_mut().zip(beside.filter(|node| last_width + 2.0 + measure::width(node) <= PAGE))
+    {
+        last.extend([r" \qquad ", &latex(&beside, Size::Small)]);
+        *remark = None;
+    }
+    rows
+}
+
+/// `None` if the words need commands that only LaTeX itself has.
+fn in_a_formula(text: &Text, names: &Names) -> Option<Node> {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || " ,.()".contains(character);
+    let nodes = inlines(text, names).into_iter().map(|inline| match inline {
+        Inline::Math(node) => Some(node),
+        Inline::Words(words) if words.chars().all(is_plain) => Some(Node::words(words)),
+        _ => None,
+    });
+    nodes.collect::<Option<_>>().map(Node::Row)
 }
 
 /// How many runs go on this line: all that fit, back to the best place to break.

@@ -8,7 +8,7 @@ use crate::derivation::{Report, Table, Text};
 use crate::render::names::Names;
 use crate::render::prose::Prose;
 use crate::render::terminal::Terminal;
-use crate::render::view::{BodyView, StepView, sections};
+use crate::render::view::{BodyView, sections};
 use crate::render::{Figures, Options, columns, picture};
 
 pub fn prose(prose: &Prose) -> String {
@@ -28,8 +28,9 @@ pub fn report(report: &Report, names: &Names, options: &Options, figures: &mut F
         blocks.extend((!section.title.is_empty()).then(|| heading(SECTION_LEVEL, section.title, names)));
         for view in &section.steps {
             blocks.extend(view.reason.map(|reason| paragraph(reason, names)));
-            blocks.extend(body(view, names, options, figures));
-            blocks.push(paragraph(&view.remark, names));
+            let mut remark = Some(&*view.remark).filter(|remark| !remark.is_empty());
+            blocks.extend(body(&view.body, &mut remark, names, options, figures));
+            blocks.extend(remark.map(|remark| paragraph(remark, names)));
             blocks.push(paragraph(&names.explanation(), names));
         }
     }
@@ -40,15 +41,20 @@ fn heading(level: usize, words: &Text, names: &Names) -> String {
     format!("{} {}", "#".repeat(level), sentence(words, names))
 }
 
-fn body(view: &StepView, names: &Names, options: &Options, figures: &mut Figures) -> Option<String> {
-    Some(match &view.body {
+fn body(
+    body: &BodyView,
+    remark: &mut Option<&Text>,
+    names: &Names,
+    options: &Options,
+    figures: &mut Figures,
+) -> Option<String> {
+    Some(match body {
         BodyView::Empty => return None,
-        BodyView::Chains(chains) => match rows(chains, names).0.as_slice() {
+        BodyView::Chains(chains) => match rows(chains, remark, names).as_slice() {
             [] => return None,
-            // Braces keep a leading minus from starting a list.
-            [row] => format!("$$\n{}\n$$", guarded(&unlisted(row.replacen('&', "", 1).trim()))),
+            [row] => format!("$$\n{}\n$$", displayed(row.replacen('&', "", 1).trim())),
             rows => {
-                let rows: Vec<String> = rows.iter().map(|row| guarded(&unlisted(row))).collect();
+                let rows: Vec<String> = rows.iter().map(|row| displayed(row)).collect();
                 format!("$$\n\\begin{{aligned}}\n{}\n\\end{{aligned}}\n$$", rows.join(" \\\\\n"))
             }
         },
@@ -58,22 +64,46 @@ fn body(view: &StepView, names: &Names, options: &Options, figures: &mut Figures
     })
 }
 
-fn unlisted(row: &str) -> String {
-    if row.starts_with(['-', '+', '>', '[']) { format!(r"\displaystyle {row}") } else { row.into() }
+/// GitHub keeps a `\\` only at the end of a line, and a line that starts with a sign could be taken for a list.
+fn displayed(row: &str) -> String {
+    let unlisted = |line: &str| {
+        if line.starts_with(['-', '+', '>', '[']) { format!(r"\displaystyle {line}") } else { line.into() }
+    };
+    guarded(row).split(r" \\ ").map(unlisted).collect::<Vec<String>>().join(" \\\\\n")
 }
 
 /// GitHub reads Markdown before mathematics, so a formula must hold nothing that Markdown would change.
 fn guarded(latex: &str) -> String {
     let replacements = [
-        (r"\,", r"\thinspace "),
+        (r"\enspace ", r"\ "),
         ("}_", "} _ "),
         (")_", ") _ "),
         ("]_", "] _ "),
         ("](", "] ("),
-        (r" \\[2.2ex] ", r" \cr\cr "),
-        (r" \\ ", r" \cr "),
+        (r" \\[2.2ex] ", r" \\ "),
     ];
-    replacements.iter().fold(latex.to_string(), |text, (from, to)| text.replace(from, to))
+    replacements.iter().fold(without_thin_spaces(latex), |text, (from, to)| text.replace(from, to))
+}
+
+/// GitHub turns `\,` into a comma, and pandoc knows no other name for it. Only words and differentials need a space.
+fn without_thin_spaces(latex: &str) -> String {
+    let is_word = |command: &str| command.starts_with("math") || command.starts_with("text");
+    let mut text = String::with_capacity(latex.len());
+    for (index, run) in latex.split(r"\,").enumerate() {
+        let follows_word = text.ends_with('}') && text.rsplit('\\').next().is_some_and(is_word);
+        let is_needed = follows_word || run.starts_with('d') || run.strip_prefix('\\').is_some_and(is_word);
+        text.extend([
+            if index == 0 {
+                ""
+            } else if is_needed {
+                r"\ "
+            } else {
+                " "
+            },
+            run,
+        ]);
+    }
+    text
 }
 
 fn escaped(words: &str) -> String {
@@ -100,7 +130,7 @@ fn sentence(text: &Text, names: &Names) -> String {
         // R Markdown and Quarto would run a span that starts with `r` or a brace.
         Inline::Code(code) if !code.starts_with(['r', '{']) && !code.contains(['|', '\n']) => format!("`{code}`"),
         Inline::Words(words) | Inline::Code(words) => escaped(words),
-        Inline::Math(node) => format!("${}$", guarded(&latex(&node, Size::Small)).trim()),
+        Inline::Math(node) => format!("${}$", guarded(&latex(&node, Size::Small)).replace(r" \\ ", r" \cr ").trim()),
     });
     spelt.collect()
 }

@@ -76,34 +76,33 @@ pub fn times(factors: Vec<Piece>) -> Piece {
 impl Notation<'_> {
     pub(super) fn quotient(self, above: &Form, below: &Form) -> Piece {
         let (above, below) = (shown(above), shown(below));
-        // (n/2) log θ, where n log θ/2 would leave the reader in doubt.
-        if let (Form::Product(factors), Form::Number(_)) = (&*above, &*below)
-            && let [front @ .., last] = factors.as_slice()
-            && !front.is_empty()
-            && matches!(*shown(last), Form::Call(Function::Log, _))
-            && self.piece(&Form::product_of(front)).reach == Reach::Closed
-        {
-            return product(vec![self.quotient(&Form::product_of(front), &below), self.piece(last)]);
-        }
-        if self.stacks()
-            && let Some((front, last)) = self.without_tall_end(&above)
-        {
-            return product(vec![self.quotient(&Form::product_of(front), &below), self.piece(last)]);
-        }
         // A fraction within a fraction takes a slash.
         let part = self.no_larger_than(Setting::Inline);
-        let above = part.piece(&above);
+        let factors = if let Form::Product(factors) = &*above { factors } else { std::slice::from_ref(&*above) };
+        let over = |front: Piece| self.fraction(front, part.piece(&below));
+        let above = match factors.split_last().map(|(last, front)| (front, shown(last))) {
+            // (n/2) log θ, where n log θ/2 would leave the reader in doubt.
+            Some((front @ [_, ..], last))
+                if matches!((&*last, &*below), (Form::Call(Function::Log, _), Form::Number(_))) =>
+            {
+                let front = part.piece(&Form::product_of(front));
+                if front.reach == Reach::Closed {
+                    return product(vec![over(front), self.piece(&last)]);
+                }
+                product(vec![front, part.piece(&last)])
+            }
+            // A factor such as exp(−x²/2) is set after the fraction, and not on top of it.
+            Some((front, last)) if self.stacks() && matches!(*last, Form::Exp(_)) => match self.piece(&last) {
+                last if last.node.any(&|part| matches!(part, Node::Fraction(..))) => {
+                    return product(vec![over(part.piece(&Form::product_of(front))), last]);
+                }
+                _ => part.piece(&above),
+            },
+            _ => part.piece(&above),
+        };
         let runs_on = !self.stacks() && above.reach == Reach::Linear && self.scope.is_indexed();
         let has_free_row = runs_on && below.lower().is_none_or(|value| value.free_block().is_some());
-        self.fraction(if has_free_row { above.bracketed() } else { above }, part.piece(&below))
-    }
-
-    /// The other factors, and a last one such as exp(−x²/2) that is set after a fraction and not on top of it.
-    fn without_tall_end(self, above: &Form) -> Option<(&[Form], &Form)> {
-        let factors = if let Form::Product(factors) = above { factors } else { std::slice::from_ref(above) };
-        let (last, front) = factors.split_last()?;
-        let is_tall = || self.node(last).any(&|part| matches!(part, Node::Fraction(..)));
-        (matches!(*shown(last), Form::Exp(_)) && is_tall()).then_some((front, last))
+        over(if has_free_row { above.bracketed() } else { above })
     }
 
     pub(super) fn fraction(self, above: Piece, below: Piece) -> Piece {
@@ -133,13 +132,16 @@ impl Notation<'_> {
     }
 
     pub(super) fn exponential(self, exponent: &Form) -> Piece {
-        let raised = self.script(exponent);
-        let text = flat(&raised);
-        let is_crowded = text.chars().count() > LONGEST_EXPONENT || text.contains(['^', '(', 'Σ']);
-        if is_crowded || self.scope.declares("e") {
-            functions::applied(Node::operator("exp"), self.node(exponent))
-        } else {
-            Piece::new(Node::name("e").with_superscript(raised), Level::Power)
+        let is_crowded = |node: &Node| {
+            let text = flat(node);
+            text.chars().count() > LONGEST_EXPONENT || text.contains(['^', '(', 'Σ'])
+        };
+        let argument = self.node(exponent);
+        // Only a short exponent is laid out a second time, or nesting would take exponential time.
+        let restated = (self.stacks() && flat(&argument).len() <= 4 * LONGEST_EXPONENT).then(|| self.script(exponent));
+        match is_crowded(restated.as_ref().unwrap_or(&argument)) || self.scope.declares("e") {
+            true => functions::applied(Node::operator("exp"), argument),
+            false => Piece::new(Node::name("e").with_superscript(restated.unwrap_or(argument)), Level::Power),
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::algebra::Context;
 use crate::derivation::{Form, Report, Step};
-use crate::expr::{Expr, Symbol};
+use crate::expr::{Expr, Role, Symbol};
 use crate::inference::Problem;
-use crate::inference::marking::{Side, Subject, check_chain, check_subject};
+use crate::inference::marking::{Coordinate, Matrix, Side, Subject, check_chain, check_subject};
 use crate::session::{Failure, Outcome, Request};
 use crate::syntax::ast::{CheckSubject, Node, NodeKind, Question};
 
@@ -15,7 +15,8 @@ pub fn check(request: &mut Request, subject: Option<&CheckSubject>, links: &[Nod
     let Reader { working, conditions, .. } = reader;
     let count = sides.first().map_or(0, |side| side.entries.len());
     if let Some((side, node)) = sides.iter().zip(links).find(|(side, _)| side.entries.len() != count) {
-        let message = format!("the sides differ in size: this has {} entries, and the first {count}", side.entries.len());
+        let message =
+            format!("the sides differ in size: this has {} entries, and the first {count}", side.entries.len());
         return Err(Failure::new(node.span, message));
     }
     let narrowed = match &problem {
@@ -65,14 +66,20 @@ impl Reader<'_> {
 }
 
 /// The subject as it is written on the board, and the entries of it that an answer of `count` entries stands for.
-fn named_subject(request: &Request, problem: &Problem, subject: &CheckSubject, count: usize) -> Outcome<(Form, Subject)> {
+fn named_subject(
+    request: &Request,
+    problem: &Problem,
+    subject: &CheckSubject,
+    count: usize,
+) -> Outcome<(Form, Subject)> {
     let all = &problem.model.parameters;
     let misfit = |expected: usize, word: &str| {
         let first = all[0].full_name();
         let failure = Failure::new(subject.span, format!("this has {expected} entries, and the answer has {count}"));
         match expected {
             1 => Failure::new(subject.span, format!("this is one value, and the answer has {count} entries")),
-            _ => failure.with_help(format!("give them all in brackets, or name one, as in `check {word}({first}) = ...`")),
+            _ => failure
+                .with_help(format!("give them all in brackets, or name one, as in `check {word}({first}) = ...`")),
         }
     };
     let of_all = |name: Form| name.at(all);
@@ -81,39 +88,54 @@ fn named_subject(request: &Request, problem: &Problem, subject: &CheckSubject, c
         Question::Likelihood => return Ok((of_all(Form::label("L")), Subject::Likelihood)),
         Question::Loglik => return Ok((of_all(Form::label("ell")), Subject::Loglik)),
         Question::Mle => {
-            let named = subject.parameters.iter().map(|node| Ok(request.target(node)?.value)).collect::<Outcome<Vec<_>>>()?;
+            let named =
+                subject.parameters.iter().map(|node| Ok(request.target(node)?.value)).collect::<Outcome<Vec<_>>>()?;
             let targets = if named.is_empty() { all.iter().map(Symbol::expr).collect() } else { named };
             let hat = |target: &Expr| target.as_symbol().map_or_else(|| Form::words("mle").at([target]), Form::hat);
             let name = Form::tuple(targets.iter().map(hat));
-            return if targets.len() == count { Ok((name, Subject::Estimate(targets))) } else { Err(misfit(targets.len(), "mle")) };
+            return if targets.len() == count {
+                Ok((name, Subject::Estimate(targets)))
+            } else {
+                Err(misfit(targets.len(), "mle"))
+            };
         }
         Question::Score => ("score", Form::primed("ell", 1)),
         Question::Hessian => ("hessian", Form::primed("ell", 2)),
         Question::Information => ("information", Form::label("I")),
         _ => ("crlb", Form::words("CRLB")),
     };
-    let named = subject.parameters.iter().map(|node| request.parameter(node)).collect::<Outcome<Vec<_>>>()?;
-    let named = if named.is_empty() { all.clone() } else { named };
-    let at: Vec<usize> = named.iter().filter_map(|symbol| all.iter().position(|own| own == symbol)).collect();
-    let partial = |by: Vec<Symbol>| Form::Derivative { of: Box::new(Form::label("ell")), by, partial: true };
-    let is_entry = count == 1 && all.len() > 1;
+    let named = subject.parameters.iter().map(|node| coordinate(request, all, node)).collect::<Outcome<Vec<_>>>()?;
+    let every = || (0..all.len()).map(|at| Coordinate { at, is_root: false }).collect();
+    let at = if named.is_empty() { every() } else { named };
+    let names = |coordinates: &[Coordinate]| coordinates.iter().map(|own| own.name(problem)).collect::<Vec<_>>();
+    let partial =
+        |by: &[Coordinate]| Form::Derivative { of: Box::new(Form::label("ell")), by: names(by), partial: true };
+    let whole = (count > 1 || all.len() == 1).then(|| letter.clone().at(&names(&at)));
     if subject.question == Question::Score {
-        let name = if is_entry { partial(named) } else { letter.at(&named) };
+        let name = whole.unwrap_or_else(|| partial(&at));
         return if at.len() == count { Ok((name, Subject::Score(at))) } else { Err(misfit(at.len(), word)) };
     }
-    let pairs: Vec<(usize, usize)> = match at[..] {
-        [i, j] if count == 1 && !subject.parameters.is_empty() => vec![(i, j)],
-        _ => at.iter().flat_map(|&i| at.iter().map(move |&j| (i, j))).collect(),
+    let pairs: Vec<[Coordinate; 2]> = match at[..] {
+        [row, column] if count == 1 && !subject.parameters.is_empty() => vec![[row, column]],
+        _ => at.iter().flat_map(|&row| at.iter().map(move |&column| [row, column])).collect(),
     };
     if pairs.len() != count {
         return Err(misfit(pairs.len(), word));
     }
-    let both = vec![all[pairs[0].0].clone(), all[pairs[0].1].clone()];
-    let name = |entry: Form| if is_entry { entry } else { letter.clone().at(&named) };
-    let entry = Form::Spaced(vec![letter.clone(), Form::words("for"), Form::tuple(&both)]);
-    Ok(match subject.question {
-        Question::Hessian => (name(partial(both)), Subject::Hessian(pairs)),
-        Question::Information => (name(entry), Subject::Information(pairs)),
-        _ => (name(entry), Subject::Bound(pairs)),
-    })
+    let entry = Form::Spaced(vec![letter, Form::words("for"), Form::tuple(&names(&pairs[0]))]);
+    let (entry, matrix) = match subject.question {
+        Question::Hessian => (partial(&pairs[0]), Matrix::Hessian),
+        Question::Information => (entry, Matrix::Information),
+        _ => (entry, Matrix::Bound),
+    };
+    Ok((whole.unwrap_or(entry), Subject::Matrix(matrix, pairs)))
+}
+
+fn coordinate(request: &Request, all: &[Symbol], node: &Node) -> Outcome<Coordinate> {
+    let value = request.resolve(node)?.value;
+    if let Some(at) = all.iter().position(|own| own.role() == Role::Square && own.expr().sqrt() == value) {
+        return Ok(Coordinate { at, is_root: true });
+    }
+    let parameter = request.parameter(node)?;
+    Ok(Coordinate { at: all.iter().take_while(|own| **own != parameter).count(), is_root: false })
 }
