@@ -219,6 +219,8 @@ impl Growth<'_> {
         if !self.context.is_zero(&top.coefficient) {
             return Some(top);
         }
+        // Derivatives of a sum over the sample go on cancelling against the rest.
+        (!sum.any(&|part| part.as_aggregate().is_some() && part.has(&self.w))).then_some(())?;
         let factored = self.context.factor(sum);
         if !factored.is_sum()
             && factored

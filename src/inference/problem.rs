@@ -4,15 +4,23 @@ use super::likelihood::Likelihood;
 use super::mle::Mle;
 use crate::algebra::Context;
 use crate::derivation::Form;
-use crate::expr::Expr;
+use crate::expr::{Bound, Expr};
 use crate::probability::model::Model;
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub struct Problem {
     pub model: Model,
+    pub(super) shown: Shown,
     found: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
+}
+
+/// Which parts of the working the reader has seen, so that a later part need not repeat them.
+#[derive(Default)]
+pub(super) struct Shown {
+    pub loglik: Cell<bool>,
+    pub score: Cell<bool>,
 }
 
 /// What `estimate` or `estimator` has named.
@@ -36,7 +44,7 @@ pub enum QuantityKind {
 
 impl Problem {
     pub fn new(model: Model) -> Self {
-        Self { model, found: RefCell::default() }
+        Self { model, shown: Shown::default(), found: RefCell::default() }
     }
 
     pub fn context(&self) -> &Context {
@@ -53,6 +61,27 @@ impl Problem {
                 self.found.borrow_mut().push((TypeId::of::<T>(), value.clone()));
             }
             value
+        })
+    }
+
+    /// The facts without what ties a parameter to the data or to another. A variable keeps the sign that its ends give it.
+    pub fn uncoupled(&self) -> Rc<Context> {
+        self.remembered(|problem| {
+            let (context, mut facts) = (problem.context(), problem.context().facts().uncoupled());
+            for variable in problem.model.blocks.iter().flat_map(|block| &block.variables) {
+                let mut domain = facts.domain(&variable.symbol);
+                for (end, own, side) in
+                    [(&mut domain.lower, &variable.domain.lower, 1), (&mut domain.upper, &variable.domain.upper, -1)]
+                {
+                    if let Some(own) =
+                        own.as_ref().filter(|own| end.is_none() && context.sign(&(&own.value * side)).is_nonnegative())
+                    {
+                        *end = Bound::finite(Expr::zero(), own.closed && !context.sign(&own.value).is_nonzero());
+                    }
+                }
+                facts.declare(&variable.symbol, domain);
+            }
+            Context::new(facts, context.budget())
         })
     }
 

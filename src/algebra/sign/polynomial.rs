@@ -76,6 +76,12 @@ impl Context {
         let by_coefficients =
             || self.sign_between(&self.coefficients(e, &symbol.expr())?, &domain.lower, &domain.upper);
         let by_slope = || {
+            // The symbol cannot run to its own ends past data whose range it sets.
+            let is_bounded_by_it =
+                |other: &Symbol| other.is_data() && self.facts().domain(other).ends().any(|end| end.value.has(symbol));
+            let is_tied = |condition: &Expr| condition.has(symbol) && condition.has_data() && e.has_aggregate();
+            (!e.symbols().iter().any(is_bounded_by_it) && !self.facts().conditions().iter().any(is_tied))
+                .then_some(())?;
             let slope = Some(self.slope_sign(e, symbol)).filter(|slope| slope.is_one_sided())?;
             let from_end = |end: &Option<Bound>, to: Expr, side: Side, growth: Sign| {
                 let limit = self.limit(e, symbol, &to, side).filter(|limit| !limit.is_infinite());

@@ -52,7 +52,7 @@ impl Context {
     }
 
     fn where_positive(&self, gap: &Expr, closed: bool, unknown: &Symbol) -> Option<Vec<(Bound, bool)>> {
-        let gap = self.without_signed_factors(gap);
+        let (written, gap) = (gap, self.without_signed_factors(gap));
         // A factor below the line has the same sign above it, but cannot be 0.
         let (below, above) =
             gap.split_factors(|factor| factor.exponent().as_i64().is_some_and(|power| power < 0 && power % 2 != 0));
@@ -62,11 +62,14 @@ impl Context {
         let roots = self.all_roots(&gap, unknown)?;
         let domain = self.facts().domain(unknown);
         let is_inside = |root: &&super::Solution| self.decide(&domain.between_ends(&root.value)) != Some(false);
-        if let Some(rises) = self.monotonicity(&gap, unknown)
+        if let Some(rises) = self.monotonicity(&gap, unknown).or_else(|| self.monotonicity(written, unknown))
             && let [root] = roots.iter().filter(is_inside).collect::<Vec<_>>()[..]
             && root.conditions.iter().all(|condition| condition.has_symbol())
         {
-            return Some(vec![bound(&root.value, rises)]);
+            return Some(vec![bound(
+                &if root.conditions.is_empty() { root.value.clone() } else { self.kept_real(&root.value) },
+                rises,
+            )]);
         }
         // Two roots with the gap negative far out on both sides enclose the set.
         let [first, second] = &roots[..] else { return None };
@@ -81,6 +84,26 @@ impl Context {
             bound(&self.without_dominated(Function::Min, &ends), true),
             bound(&self.without_dominated(Function::Max, &ends), false),
         ])
+    }
+
+    /// θ² > v holds for every positive θ if v is negative, so the bound is √max(v, 0). Likewise for a log.
+    fn kept_real(&self, bound: &Expr) -> Expr {
+        bound.rewrite(&|part| {
+            let inner = match part.as_call(Function::Log) {
+                Some(args) => &args[0],
+                None => Some(part.base()).filter(|base| *base != part && !self.facts().is_whole(&part.exponent()))?,
+            };
+            let (signed, open) = Some(inner)
+                .filter(|inner| !self.sign(inner).is_nonnegative())?
+                .split_factors(|factor| self.sign(factor).is_exact());
+            let side = if self.sign(&signed).is_negative() { -1 } else { 1 };
+            let power = if open.exponent().as_i64() == Some(-1) { -1 } else { 1 };
+            let clipped = Expr::call(Function::Max, vec![self.kept_real(&open.pow(power)) * side, Expr::zero()]);
+            Some(match part.as_call(Function::Log) {
+                Some(_) => (signed * side).log() + clipped.log() * power,
+                None => (signed * side).pow(part.exponent()) * clipped.pow(part.exponent() * power),
+            })
+        })
     }
 
     /// An expression with the same sign, less its factors that are known to be positive or negative.

@@ -6,6 +6,11 @@ mod lambert;
 use super::Context;
 use crate::expr::{Constant, Expr, Function, Head, Rational, Relation, Symbol};
 
+/// Past this, a root stands in the form in which it was found.
+const SIMPLIFYING_EFFORT: usize = 40_000;
+/// A quadratic formula in several counts reads best as it stands.
+const MAX_SIMPLIFIED_SURD: usize = 45;
+
 /// A root, and the conditions under which it is real and defined.
 #[derive(Clone, Debug)]
 pub struct Solution {
@@ -35,7 +40,13 @@ impl Context {
             root.conditions.retain(|condition| self.decide(condition) != Some(true));
             let is_possible =
                 !root.value.is_fault() && root.conditions.iter().all(|condition| self.decide(condition).is_none());
-            root.value = self.simplify(&root.value);
+            let is_long_surd = root.value.size() > MAX_SIMPLIFIED_SURD
+                && root.value.any(&|part| {
+                    part.base().is_sum() && part.exponent() == Expr::ratio(1, 2) && part.any(&Expr::is_condition)
+                });
+            if is_possible && !is_long_surd {
+                root.value = self.budget().within(SIMPLIFYING_EFFORT, || self.simplify(&root.value));
+            }
             if is_possible && roots.iter().all(|other| other.value != root.value) {
                 roots.push(root);
             }
@@ -69,9 +80,14 @@ impl Context {
                 of_values(&(u / v), vec![Solution::new(-second / first, [nonzero(first)])])
             }
             [(a, square), (b, inner)] | [(b, inner), (a, square)] if self.are_equal(square, &inner.pow(2)) => {
-                let discriminant = b.pow(2) - a * &constant * 4;
+                let turn = if self.sign(a).is_nonpositive() { -1 } else { 1 };
+                let [a, b, c] = &[a, b, &constant].map(|weight| self.simplify(&(weight * turn)));
+                let discriminant = b.pow(2) - a * c * 4;
                 let root = |side: i64| {
-                    Solution::new((discriminant.sqrt() * side - b) / (a * 2), [nonzero(a), discriminant.at_least(0)])
+                    Solution::new(
+                        (discriminant.sqrt() * side + b.negated()) / (a * 2),
+                        [nonzero(a), discriminant.at_least(0)],
+                    )
                 };
                 if self.sign(&discriminant).is_negative() {
                     Some(Vec::new())

@@ -16,7 +16,14 @@ pub fn tidy(context: &Context, derivative: &Expr) -> Expr {
     let simplify =
         |e: &Expr| if e.size() <= MAX_TIDIED_SIZE && e.any(&Expr::is_sum) { context.simplify(e) } else { e.clone() };
     let tidy_sum = |part: &Expr| match part.as_aggregate()? {
-        (Aggregate::Sum, sample, body) if !body.has_aggregate() => Some(sample.sum(&simplify(body))),
+        (Aggregate::Sum, sample, body) if !body.has_aggregate() => {
+            // Weights are set aside, so that every score shows the same function of the parameters.
+            let (varying, weight) = body.split_factors(|factor| factor.has_parameter() || factor.is_sum());
+            let apart = simplify(&varying) * &weight;
+            let together =
+                Some(simplify(body)).filter(|together| 4 * reading_cost(together) < 3 * reading_cost(&apart));
+            Some(sample.sum(&together.unwrap_or(apart)))
+        }
         _ => Some(part.clone()),
     };
     let split = |term: &Expr| {
@@ -73,9 +80,20 @@ fn caveat(problem: &Problem) -> Text {
 }
 
 pub fn score(problem: &Problem) -> Report {
-    if let Some(why) = obstacle(problem) {
-        return Report::not_found("Score", Vec::new(), why);
+    problem.shown.score.set(true);
+    let (parameters, score) = (Value::names(&problem.model.parameters), problem.likelihood().score.clone());
+    match score_step(problem) {
+        Ok(step) => Report::new(
+            "Score",
+            vec![step.answer()],
+            Value::object([("parameters", parameters), ("vector", score.into())]),
+        ),
+        Err(why) => Report::not_found("Score", Vec::new(), why),
     }
+}
+
+pub(super) fn score_step(problem: &Problem) -> Result<Step, Text> {
+    obstacle(problem).map_or(Ok(()), Err)?;
     let (parameters, found) = (&problem.model.parameters, problem.likelihood());
     let each = || parameters.iter().zip(&found.score);
     let reason = text!("Differentiate term by term{}.", caveat(problem));
@@ -85,11 +103,7 @@ pub fn score(problem: &Problem) -> Report {
         by: by.clone(),
         is: is.clone(),
     }));
-    Report::new(
-        "Score",
-        vec![step.answer()],
-        Value::object([("parameters", Value::names(parameters)), ("vector", found.score.clone().into())]),
-    )
+    Ok(step)
 }
 
 pub fn hessian(problem: &Problem) -> Report {

@@ -29,7 +29,11 @@ fn grouped_by_log(sum: &Expr, tidy_weight: impl Fn(Expr) -> Expr) -> Expr {
 
 /// For one row: −log λ − (k − 1) log λ = −k log λ, and −λdt − λ(1 − d)t = −λt.
 pub(super) fn by_logs(context: &Context, row_log: &Expr) -> Expr {
-    let tidy_weight = |weight: Expr| constant_on_support(context, &weight).unwrap_or_else(|| context.simplify(&weight));
+    let tidy_weight = |weight: Expr| {
+        constant_on_support(context, &weight)
+            .or_else(|| constant_on_both_sides(&weight))
+            .unwrap_or_else(|| context.simplify(&weight))
+    };
     let grouped = grouped_by_log(&with_mirrored_logs_joined(context, row_log), tidy_weight);
     let mut terms: Vec<(Expr, Expr)> =
         grouped.terms().iter().map(|term| term.split_factors(Expr::has_parameter)).collect();
@@ -68,6 +72,15 @@ fn constant_on_support(context: &Context, weight: &Expr) -> Option<Expr> {
         context.facts().domain(&variable).members()?.into_iter().map(|member| weight.substitute(&variable, &member));
     let first = values.next()?;
     values.all(|value| value == first).then_some(first)
+}
+
+/// The indicators of a condition and of its complement add up to 1.
+fn constant_on_both_sides(weight: &Expr) -> Option<Expr> {
+    let condition = weight.find_all(&Expr::is_condition).into_iter().next()?;
+    let [inside, outside] = [true, false].map(|holds| {
+        weight.replace(&condition, &Expr::boolean(holds)).replace(&condition.complement(), &Expr::boolean(!holds))
+    });
+    (inside == outside).then_some(inside)
 }
 
 /// Several samples share their logs: −(m/2) log σ² − (n/2) log σ² = −((m + n)/2) log σ².

@@ -1,7 +1,7 @@
 //! A support that moves with the parameters, as conditions on the sample's extremes.
 
 use crate::algebra::Context;
-use crate::expr::{Bound, Expr, Function, Head, Relation, Sample};
+use crate::expr::{Aggregate, Bound, Expr, Function, Head, Relation, Sample};
 use crate::probability::model::Block;
 
 /// The conditions, for one row, under which the density is positive and which hold a parameter.
@@ -35,6 +35,17 @@ pub(super) fn over_sample(context: &Context, block: &Block) -> Vec<Expr> {
         .flat_map(|condition| solved(context, condition))
         .map(|condition| for_every_row(&block.sample, &condition))
         .collect()
+}
+
+/// That the row which sets each moving lower end of a censored sample is not itself censored.
+pub(super) fn smallest_is_seen(blocks: &[Block], support: &[Expr]) -> Option<Expr> {
+    let is_seen = |smallest: Expr| {
+        let (Aggregate::Min, sample, body) = smallest.as_aggregate()? else { return None };
+        let seen = &blocks[usize::from(sample.block)].censoring.as_ref()?.indicator;
+        Some(sample.sum(&(body.equals(&smallest).indicator() * seen)).above(0))
+    };
+    let extremes = support.iter().flat_map(|condition| condition.find_all(&|part| part.as_aggregate().is_some()));
+    Some(Expr::and(extremes.filter_map(is_seen))).filter(|all| all.truth().is_none())
 }
 
 /// y ≤ θt is y/t ≤ θ, so that the parameter comes outside the extreme.

@@ -2,10 +2,13 @@
 
 use super::{Likelihood, likelihood_label, loglik_label, support};
 use crate::derivation::{Claim, Form, Label, Report, Step, Text, Value};
-use crate::expr::{Aggregate, Expr, Function};
+use crate::expr::{Aggregate, Expr, Function, Head};
 use crate::inference::Problem;
 use crate::probability::model::{Block, Measure};
 use crate::text;
+
+pub const SMALLEST_IS_SEEN: &str =
+    "This holds provided the smallest value is not a censored one, which could lie below the support.";
 
 pub fn likelihood(problem: &Problem) -> Report {
     let (model, found) = (&problem.model, problem.likelihood());
@@ -21,13 +24,15 @@ pub fn likelihood(problem: &Problem) -> Report {
     }
     step = step.equals(for_blocks(&|block| written_row(problem, block)));
     let gathered = found.with_indicator();
-    if model.blocks.len() > 1
-        || !model.blocks[0].is_once()
-        || *model.blocks[0].density.head() == crate::expr::Head::Cases
-    {
+    let is_gathered = |block: &Block| {
+        let count = |e: &Expr| e.factors().iter().filter(|factor| factor.has_parameter()).count();
+        block.is_once() && *block.density.head() != Head::Cases && count(&block.density) <= count(&found.product)
+    };
+    if !matches!(&model.blocks[..], [block] if is_gathered(block)) {
         step = step.equals(gathered_form(&found));
     }
-    Report::new("Likelihood", vec![step.answer()], Value::object([("formula", gathered.into())]))
+    let steps = [step].into_iter().chain(found.proviso.iter().map(|_| Step::say(SMALLEST_IS_SEEN)));
+    Report::new("Likelihood", steps.map(Step::answer).collect(), Value::object([("formula", gathered.into())]))
 }
 
 fn gathered_form(found: &Likelihood) -> Form {
@@ -113,6 +118,12 @@ fn censored(block: &Block, density: Form, survival: impl Fn(&Expr) -> Form) -> F
 }
 
 pub fn loglik(problem: &Problem) -> Report {
+    problem.shown.loglik.set(true);
+    let formula = Form::sum_of(&problem.likelihood().terms);
+    Report::new("Log-likelihood", vec![loglik_step(problem).answer()], Value::object([("formula", formula.into())]))
+}
+
+pub(super) fn loglik_step(problem: &Problem) -> Step {
     let (model, found) = (&problem.model, problem.likelihood());
     let reason = match found.support.is_empty() {
         true => "Take logs, which turns the product into a sum.".into(),
@@ -121,9 +132,8 @@ pub fn loglik(problem: &Problem) -> Report {
         }
     };
     let directly = model.blocks.iter().map(|block| block.sample.sum(&block.row_likelihood().log())).sum();
-    let step = Step::show(reason, loglik_label(&model.parameters))
+    Step::show(reason, loglik_label(&model.parameters))
         .equals(Form::Call(Function::Log, vec![likelihood_label(&model.parameters)]))
         .equals(Form::sum_of(&found.terms))
-        .claiming(Claim::Equal(directly, found.log.clone()));
-    Report::new("Log-likelihood", vec![step.answer()], Value::object([("formula", Form::sum_of(&found.terms).into())]))
+        .claiming(Claim::Equal(directly, found.log.clone()))
 }

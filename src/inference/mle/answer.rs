@@ -1,107 +1,108 @@
 //! The last step, once every parameter is removed.
 
-use super::elimination::Profile;
+use super::notation::{abbreviated, hatted_text};
+use super::profile::Profile;
 use super::{Mle, Outcome, provisos};
 use crate::algebra::reading_cost;
 use crate::derivation::{Body, Claim, Form, Link, Step, Text};
 use crate::expr::{Expr, Relation, Symbol};
-use crate::inference::Problem;
 use crate::text;
 
+/// A longer proviso is put in words.
+const MAX_PROVISO_COST: usize = 160;
+
 pub(super) fn closed(mut profile: Profile) -> Mle {
-    let (context, model) = (profile.problem.context(), &profile.problem.model);
-    let estimates = profile.back_substituted();
+    let (context, model) = (profile.context, &profile.problem.model);
+    let estimates = profile.estimates();
     let is_open =
         model.parameters.iter().all(|parameter| context.facts().domain(parameter).ends().all(|end| !end.closed));
     if estimates.iter().any(|(_, value)| value.is_fault())
-        || !profile.is_proved && !(is_open && profile.problem.likelihood().support.is_empty())
+        || !(profile.is_proved || is_open && profile.problem.likelihood().support.is_empty())
     {
         return Mle::without_estimate(profile.steps, "The maximum was not found.".into(), Outcome::Unknown);
     }
     let conditions: Vec<Expr> = profile.provisos.iter().chain(&profile.conditions).cloned().collect();
-    let provisos = provisos::tidied(context, &conditions);
-    if let Some(never) = provisos.iter().find(|proviso| context.decide(proviso) == Some(false)) {
+    let stated = provisos::tidied(context, &conditions);
+    if let Some(never) = stated.iter().find(|proviso| provisos::is_never_met(context, proviso)) {
         let why = match never.truth() {
             None => text!("That needs {}, which no sample has: there is no maximum.", never),
             Some(_) => "That point lies outside the space for every sample: there is no maximum.".into(),
         };
         return Mle::without_estimate(profile.steps, why, if is_open { Outcome::None } else { Outcome::Unknown });
     }
-    let line = |(parameter, value): &(Symbol, Expr)| {
-        let when_removed = profile
-            .removed
-            .iter()
-            .find(|(own, _)| own == parameter)
-            .map(|(_, own)| own.clone())
-            .filter(Expr::has_parameter);
-        let in_others = when_removed.or_else(|| {
-            (reading_cost(value) > 120 && estimates.len() > 1).then(|| from_own_score(profile.problem, parameter))?
-        });
-        match &in_others {
-            Some(short) if reading_cost(value) > 2 * reading_cost(short) => {
-                Form::hat(parameter).equals(Form::with_hats(short, &model.parameters))
-            }
-            Some(short) if reading_cost(value) > reading_cost(short) + 20 => {
-                Form::hat(parameter).equals(Form::with_hats(short, &model.parameters)).equals(value)
-            }
-            _ => Form::hat(parameter).equals(value),
-        }
-    };
-    let reason = match (profile.is_proved, estimates.len()) {
-        (true, 1) => "Hence",
-        (true, _) => "Each step took the best value for the parameters still free, so together they give the maximum.",
-        (false, _) => "This is the only point that can be a maximum, so it is the estimate whenever there is one.",
+    let provisos: Vec<Expr> = stated.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
+    let is_single = model.parameters.len() == 1;
+    let reason = match profile.is_proved {
+        true if !profile.equations.is_empty() => "So the coefficients are the solution of the normal equations.",
+        true if is_single => "Hence",
+        true => "Hence the estimates are",
+        false => "This is the only point that can be a maximum, so it is the estimate whenever there is one.",
     };
     // A conclusion in words leads straight into the answer.
-    let conclusion = profile.steps.pop_if(|last| reason == "Hence" && matches!(last.body, Body::Empty));
+    let conclusion =
+        profile.steps.pop_if(|last| reason == "Hence" && matches!(last.body, Body::Empty) && last.claims.is_empty());
     let reason = conclusion.map_or_else(|| reason.into(), |step| step.reason);
-    let mut step = Step::lines(reason, estimates.iter().map(line)).provided(provided(&provisos)).answer();
-    let likelihood = profile.problem.likelihood();
-    let is_whole = |parameter: &Symbol| context.facts().domain(parameter).contains(&parameter.expr());
-    let admissible =
-        Expr::and(model.space.iter().chain(&likelihood.support).cloned().chain(model.parameters.iter().map(is_whole)));
-    let claim = Claim::Maximum {
-        objective: likelihood.log.clone(),
-        at: estimates.clone(),
-        admissible,
-        given: Expr::and(provisos.clone()),
-    };
-    if profile.is_proved {
-        step = step.claiming(claim);
+    let lines = estimates.iter().map(|(parameter, value)| estimate_line(&profile, parameter, value));
+    let mut step = Step::lines(reason, lines).answer();
+    if profile.is_proved && profile.equations.is_empty() {
+        step = step.claiming(is_maximum(&profile, &estimates, &provisos));
     }
-    profile.steps.push(step);
+    let stated = provisos::worth_stating(profile.problem, &stated);
+    let provided = provided(&profile, &stated, &estimates);
+    match provided {
+        Some(provided) if is_single => profile.steps.push(step.provided(text!("provided {}", provided))),
+        Some(provided) => profile.steps.extend([step, Step::say(text!("These hold provided {}.", provided)).answer()]),
+        None => profile.steps.push(step),
+    }
     let is_continuous =
         model.blocks.iter().all(|block| block.measure == crate::probability::model::Measure::Continuous);
-    if is_open && provisos.iter().any(|proviso| !is_continuous || !provisos::holds_almost_always(context, proviso)) {
-        profile.steps.push(Step::say("For other samples the likelihood has no single maximum in the space.").detail());
+    let can_fail = |proviso: &Expr| !is_continuous || is_single && !provisos::holds_almost_always(context, proviso);
+    if stated.iter().any(can_fail) {
+        profile.steps.extend(profile.otherwise.take().map(|otherwise| Step::say(otherwise).detail()));
     }
-    Mle { outcome: Outcome::Closed(estimates), provisos, is_proved: profile.is_proved, steps: profile.steps }
-}
-
-/// The root of the parameter's own score, in the other parameters: σ̂² = Σ(y − α̂ − β̂t)²/n.
-fn from_own_score(problem: &Problem, parameter: &Symbol) -> Option<Expr> {
-    let is_interior = |own: &Symbol| problem.context().facts().domain(own).ends().all(|end| !end.closed);
-    let index = problem
-        .model
-        .parameters
-        .iter()
-        .position(|own| own == parameter && is_interior(own) && problem.likelihood().support.is_empty())?;
-    let [root] = &problem
-        .context()
-        .budget()
-        .within(50_000, || problem.context().solve(&problem.likelihood().score[index], parameter))?[..]
-    else {
-        return None;
+    let outcome = match profile.equations.is_empty() {
+        true => Outcome::Closed(estimates),
+        false => Outcome::Implicit { estimates, equations: profile.equations },
     };
-    Some(root.value.clone()).filter(Expr::has_parameter)
+    Mle { outcome, provisos, is_proved: profile.is_proved, steps: profile.steps }
 }
 
-fn provided(provisos: &[Expr]) -> Text {
-    if provisos.is_empty() { Text::default() } else { text!("provided {}", provisos::chained(provisos)) }
+/// The estimate as it was found, in the other estimates, and in the data unless that is much longer.
+pub(super) fn estimate_line(profile: &Profile, parameter: &Symbol, value: &Expr) -> Form {
+    let shown = |e: &Expr| abbreviated(e, &profile.abbreviations, &profile.problem.model.parameters);
+    let as_found = profile.removed.iter().find(|(own, _)| own == parameter).map_or(value, |(_, found)| found);
+    let (short, full) = (reading_cost(as_found), reading_cost(value));
+    match () {
+        _ if full > 2 * short => Form::hat(parameter).equals(shown(as_found)),
+        _ if full > short + 20 => Form::hat(parameter).equals(shown(as_found)).equals(shown(value)),
+        _ => Form::hat(parameter).equals(shown(value)),
+    }
+}
+
+fn is_maximum(profile: &Profile, estimates: &[(Symbol, Expr)], provisos: &[Expr]) -> Claim {
+    let (model, likelihood) = (&profile.problem.model, profile.problem.likelihood());
+    let in_domain = |parameter: &Symbol| profile.context.facts().domain(parameter).contains(&parameter.expr());
+    let space = model.space.iter().cloned().chain(model.parameters.iter().map(in_domain));
+    Claim::Maximum {
+        objective: likelihood.log.clone(),
+        at: estimates.to_vec(),
+        admissible: Expr::and(space.chain(likelihood.support.iter().cloned())),
+        given: Expr::and(provisos.iter().cloned()),
+    }
+}
+
+fn provided(profile: &Profile, provisos: &[Expr], estimates: &[(Symbol, Expr)]) -> Option<Text> {
+    let values: Vec<&Expr> = estimates.iter().map(|(_, value)| value).collect();
+    let costs = || provisos.iter().map(reading_cost);
+    match costs().max()? <= MAX_PROVISO_COST && costs().sum::<usize>() <= 2 * MAX_PROVISO_COST {
+        true => Some(hatted_text(provisos::chained(provisos, &values), &profile.problem.model.parameters)),
+        false if values.len() == 1 => Some("this is defined and lies in the space".into()),
+        false => Some("they are defined and lie in the space".into()),
+    }
 }
 
 pub(super) fn interval(mut profile: Profile, parameter: &Symbol, from: Expr, to: Expr) -> Mle {
-    let fixed = profile.back_substituted();
+    let fixed = profile.estimates();
     if fixed.iter().any(|(_, value)| value.has(parameter)) || from.is_infinite() && to.is_infinite() {
         let why = text!(
             "The likelihood is the same all along a ridge as {} varies, so there is no single maximiser.",
@@ -110,6 +111,7 @@ pub(super) fn interval(mut profile: Profile, parameter: &Symbol, from: Expr, to:
         return Mle::without_estimate(profile.steps, why, Outcome::None);
     }
     profile.steps.pop();
+    let known = fixed.clone();
     let at_most = Link::Is(Relation::LessEqual);
     let range = Form::from(&from).linked(at_most, Form::hat(parameter)).linked(at_most, &to);
     let lines = fixed.iter().map(|(own, value)| Form::hat(own).equals(value)).chain([range]);
@@ -123,6 +125,9 @@ pub(super) fn interval(mut profile: Profile, parameter: &Symbol, from: Expr, to:
         .chain([(parameter.clone(), from, to)])
         .collect();
     ranges.sort_by_key(|(own, ..)| profile.problem.model.parameters.iter().position(|parameter| parameter == own));
-    let provisos = provisos::tidied(profile.problem.context(), &profile.provisos);
+    let provisos = provisos::tidied(profile.context, &profile.provisos)
+        .iter()
+        .map(|proviso| proviso.substitute_all(&known))
+        .collect();
     Mle { outcome: Outcome::Interval(ranges), provisos, is_proved: true, steps: profile.steps }
 }

@@ -26,7 +26,7 @@ fn gap_of(corner: &Expr) -> Option<Expr> {
 
 pub(super) fn search(stage: &Stage) -> Option<Found> {
     let corners = stage.objective.find_all(&|part| is_corner(part, stage.parameter));
-    let gap = stage.context().without_signed_factors(&gap_of(corners.first()?)?);
+    let gap = stage.context.without_signed_factors(&gap_of(corners.first()?)?);
     if gap.free_block().is_some() { at_quantile(stage, &gap) } else { at_crossing(stage, &corners, &gap) }
 }
 
@@ -50,7 +50,7 @@ fn on_side(context: &Context, e: &Expr, parameter: &Symbol, gap: &Expr, side: i6
 
 /// ℓ is piecewise linear in g(θ), with a corner at each T(xᵢ).
 fn at_quantile(stage: &Stage, gap: &Expr) -> Option<Found> {
-    let (context, parameter) = (stage.context(), stage.parameter);
+    let (context, parameter) = (stage.context, stage.parameter);
     let [block] = &stage.problem.model.blocks[..] else { return None };
     let (statistic, rest) = gap.split_terms(|term| term.free_block().is_some());
     let (statistic, position) =
@@ -119,7 +119,7 @@ fn at_quantile(stage: &Stage, gap: &Expr) -> Option<Found> {
 
 /// One corner, with the likelihood rising up to it and falling after it.
 fn at_crossing(stage: &Stage, corners: &[Expr], gap: &Expr) -> Option<Found> {
-    let (context, parameter) = (stage.context(), stage.parameter);
+    let (context, parameter) = (stage.context, stage.parameter);
     let [corner] = corners else { return None };
     let [root] = &context.all_roots(gap, parameter)?[..] else { return None };
     let rises = context

@@ -1,9 +1,10 @@
 //! Models with no estimate: parameters that cannot be told apart, and likelihoods that are unbounded.
 
+use super::profile::Profile;
 use super::{Mle, Outcome};
 use crate::algebra::Side;
 use crate::derivation::{Form, Step, Text};
-use crate::expr::{Bound, Domain, Expr, Symbol};
+use crate::expr::{Aggregate, Bound, Domain, Expr, Symbol};
 use crate::inference::Problem;
 use crate::probability::model::{Block, Measure};
 use crate::text;
@@ -110,7 +111,7 @@ pub(super) fn unbounded_at_support(problem: &Problem) -> Option<Mle> {
     let (block, variable) = model
         .iid()
         .filter(|(block, _)| block.measure == Measure::Continuous && !problem.likelihood().support.is_empty())?;
-    let uncoupled = crate::algebra::Context::new(context.facts().uncoupled(), context.budget());
+    let uncoupled = problem.uncoupled();
     [(&variable.domain.lower, Side::Above), (&variable.domain.upper, Side::Below)].into_iter().find_map(|(end, side)| {
         let end = &end.as_ref().filter(|end| end.value.has_parameter())?.value;
         let mover = model.parameters.iter().find(|parameter| end.has(parameter))?;
@@ -161,6 +162,56 @@ pub(super) fn unbounded_spike(problem: &Problem) -> Option<Mle> {
         (limit(0)? == Expr::infinity() && apart.sign(&limit(1)?).is_positive() && apart.sign(&limit(-1)?).is_positive()).then_some(())?;
         let step = Step::say(text!("Put {} for one observation, and let {} shrink to 0. That observation's density grows without bound, and every other's tends to a positive limit.", Form::row(centre.expr().equals(&on_top.value)), scale));
         Some(Mle::without_estimate(vec![step], "So the likelihood is unbounded, and has no maximum. A fit can still find a local one.".into(), Outcome::None))
+    })
+}
+
+/// The profile of a threshold grows without bound as the threshold comes up to an observation.
+/// The gap must be far below what rounding allows, so it is written as exp(−t) in a sample of exact numbers.
+pub(super) fn unbounded_profile(profile: &Profile) -> Option<Mle> {
+    let ([(parameter, _)], (block, variable)) = (&profile.scores[..], profile.problem.model.iid()?) else {
+        return None;
+    };
+    (!profile.is_settled() && profile.is_proved && profile.named.is_empty()).then_some(())?;
+    let is_threshold = variable.domain.lower.as_ref()?.value == parameter.expr();
+    (is_threshold && profile.uncoupled.facts().domain(parameter).upper.is_none()).then_some(())?;
+    let (depth, size) = (Symbol::dummy("#t"), block.sample.size.as_symbol()?);
+    let grows = |sample: &[i64]| {
+        let on_sample = written_out(&profile.objective, &variable.symbol, sample);
+        let near = on_sample.substitute(size, &Expr::int(sample.len() as i64));
+        let near = near.rewrite(&|part| {
+            let is_gap = part.is_sum() && *part == Expr::int(sample[0]) - parameter;
+            is_gap.then(|| (-depth.expr()).exp())
+        });
+        let near = near.substitute(parameter, &sample[0].into());
+        let mut point = profile.context.points().first().cloned().unwrap_or_default();
+        let [low, middle, high] = [100.0, 200.0, 400.0].map(|t| {
+            point.set(&depth, t);
+            point.value(&near)
+        });
+        middle > low + 10.0 && high - middle > middle - low
+    };
+    [&[1, 2, 4][..], &[2, 3, 5, 9, 10]].into_iter().all(grows).then_some(())?;
+    let smallest = block.sample.min(&variable.symbol.expr());
+    let why = text!(
+        "As {} approaches {} it grows without bound (checked numerically), so the likelihood has no maximum. A fit can still find a local one.",
+        parameter,
+        smallest
+    );
+    let steps = profile.steps.iter().cloned().chain(profile.substitution().map(Step::say));
+    Some(Mle::without_estimate(steps.collect(), why, Outcome::None))
+}
+
+/// Each sum and mean, term by term over these values.
+fn written_out(e: &Expr, variable: &Symbol, sample: &[i64]) -> Expr {
+    e.rewrite(&|part| {
+        let (aggregate, _, body) = part.as_aggregate()?;
+        let body = written_out(body, variable, sample);
+        let total: Expr = sample.iter().map(|&value| body.substitute(variable, &value.into())).sum();
+        match aggregate {
+            Aggregate::Sum => Some(total),
+            Aggregate::Mean => Some(total / sample.len() as i64),
+            _ => Some(Expr::undefined()),
+        }
     })
 }
 

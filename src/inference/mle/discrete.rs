@@ -2,9 +2,10 @@
 
 use super::ends;
 use super::provisos::balanced;
+use super::region::Region;
 use super::stage::{Found, Peak, Stage};
 use crate::derivation::{Form, Link, Step};
-use crate::expr::{Expr, Function, Relation};
+use crate::expr::{Domain, Expr, Function, Relation};
 use crate::text;
 
 const MAX_COMPARED: usize = 6;
@@ -17,12 +18,15 @@ pub(super) fn search(stage: &Stage) -> Option<Found> {
         .filter(|members| members.len() <= MAX_COMPARED || stage.region.domain.listed.is_some());
     match members {
         Some(members) => by_comparing(stage, &members),
-        None => by_slope(stage).or_else(|| by_ratio(stage)),
+        None => by_slope(stage)
+            .or_else(|| ends::by_nested_supports(stage))
+            .or_else(|| by_ratio(stage))
+            .or_else(|| by_rounding(stage)),
     }
 }
 
 fn by_comparing(stage: &Stage, members: &[Expr]) -> Option<Found> {
-    let (context, likelihood) = (stage.context(), stage.problem.likelihood());
+    let (context, likelihood) = (stage.context, stage.problem.likelihood());
     (stage.problem.model.parameters.len() == 1 && members.len() <= 4 * MAX_COMPARED).then_some(())?;
     let is_smooth = likelihood.support.is_empty()
         && members.iter().all(|member| {
@@ -58,12 +62,17 @@ fn by_slope(stage: &Stage) -> Option<Found> {
         stage,
         direction,
         pattern.provisos,
-        Step::say(text!("Where it is positive, the likelihood {}.", text!(movement, stage.parameter))),
+        Step::say(text!(
+            "{} is a whole number, and {}the likelihood {}.",
+            stage.parameter,
+            stage.where_positive(),
+            text!(movement, stage.parameter)
+        )),
     )
 }
 
 fn by_ratio(stage: &Stage) -> Option<Found> {
-    let (context, parameter) = (stage.context(), stage.parameter);
+    let (context, parameter) = (stage.context, stage.parameter);
     let previous = parameter.expr() - 1;
     let ratio = ratio(stage);
     let label = Form::label("L").at([parameter]).divided_by(Form::label("L").at([&previous]));
@@ -108,9 +117,27 @@ fn by_ratio(stage: &Stage) -> Option<Found> {
     Some(Found { provisos: root.conditions.clone(), ..Found::proved(Peak::Point(value), vec![shown, rising, tie]) })
 }
 
+/// Where ℓ has a single peak between the whole numbers, the best of them is next to it.
+fn by_rounding(stage: &Stage) -> Option<Found> {
+    let parameter = stage.parameter;
+    let relaxed = |domain: &Domain| Domain { whole: false, ..domain.clone() };
+    let context = stage.context.declaring(parameter, relaxed(&stage.context.facts().domain(parameter)));
+    let region = Region { domain: relaxed(&stage.region.domain), ..stage.region.clone() };
+    let is_smooth = !super::corner::has_corner(stage.objective, parameter);
+    let mut found = Some(Stage { context: &context, region, ..*stage }).filter(|_| is_smooth)?.search()?;
+    let (Peak::Root(peak) | Peak::Point(peak)) = &found.peak else { return None };
+    let [below, above] = [Function::Floor, Function::Ceil].map(|function| peak.apply(function));
+    let varying = stage.objective.split_terms(|term| term.has(parameter)).0;
+    let is_lower = varying.substitute(parameter, &below).at_least(varying.substitute(parameter, &above));
+    found.steps.insert(0, Step::say(text!("{} is a whole number. First let it take every value between.", parameter)));
+    found.steps.push(Step::say("The likelihood has this one peak, so the best whole number is the one just below it or just above it, whichever has the larger likelihood."));
+    found.peak = Peak::Point(Expr::cases([(below, is_lower), (above, Expr::boolean(true))]));
+    found.is_proved.then_some(found)
+}
+
 /// L(N)/L(N − 1), formed row by row so that the factorials cancel.
 pub(super) fn ratio(stage: &Stage) -> Expr {
-    let (context, parameter) = (stage.context(), stage.parameter);
+    let (context, parameter) = (stage.context, stage.parameter);
     let step_down = |log: &Expr| (log - log.substitute(parameter, &(parameter.expr() - 1))).exp();
     if stage.is_profile {
         return context.simplify(&step_down(stage.objective));

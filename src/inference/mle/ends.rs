@@ -3,7 +3,29 @@
 use super::stage::{Found, Peak, Stage};
 use crate::derivation::{Form, Step};
 use crate::expr::{Expr, Function};
+use crate::probability::model::Measure;
 use crate::text;
+
+/// If a parameter only moves the support, the smallest support that holds the data has the most mass to spare.
+pub(super) fn by_nested_supports(stage: &Stage) -> Option<Found> {
+    let (block, _) = stage.problem.model.iid().filter(|(block, _)| block.measure != Measure::None)?;
+    let is_apart = |term: &Expr| !term.has(stage.parameter) || !term.has_data();
+    let is_own = |(source, _): &(Expr, bool)| !source.has_data() || stage.problem.likelihood().support.contains(source);
+    let row_log = stage.context.log_of(&block.density);
+    let is_plain = row_log.terms().iter().all(is_apart) && stage.region.sources.iter().all(is_own);
+    (is_plain && stage.objective.terms().iter().all(is_apart) && !stage.is_profile).then_some(())?;
+    let (direction, movement) = match stage.region.of_data {
+        [Some(_), None] => (-1, "grows, so the constant falls"),
+        [None, Some(_)] => (1, "shrinks, so the constant rises"),
+        _ => return None,
+    };
+    let reason = text!(
+        "Inside the support, {} enters the density only through the normalising constant. As it grows the support {}.",
+        stage.parameter,
+        movement
+    );
+    monotone(stage, direction, Vec::new(), Step::say(reason))
+}
 
 /// `direction` is the sign of the slope, and `reason` the step that shows it.
 pub(super) fn monotone(stage: &Stage, direction: i64, provisos: Vec<Expr>, reason: Step) -> Option<Found> {
@@ -11,7 +33,7 @@ pub(super) fn monotone(stage: &Stage, direction: i64, provisos: Vec<Expr>, reaso
     let range = Form::membership(&parameter.expr(), &region.domain);
     if direction == 0 {
         let all = Step::show(text!("So every value that the data allow is a maximiser."), range);
-        let ends = [region.domain.from(), region.domain.to()].map(|end| stage.context().simplify(&end));
+        let ends = [region.domain.from(), region.domain.to()].map(|end| stage.context.simplify(&end));
         return Some(Found::proved(Peak::Flat(ends[0].clone(), ends[1].clone()), vec![reason, all.unasserted()]));
     }
     let is_lower = direction < 0;
@@ -31,7 +53,7 @@ pub(super) fn monotone(stage: &Stage, direction: i64, provisos: Vec<Expr>, reaso
                 conclusion = conclusion.then(" The support is open there, but the density's value at one point is a convention, so the end counts.");
             }
             // An open end of the space is not reached, even where it is tighter than the data's.
-            let own = stage.context().facts().domain(parameter);
+            let own = stage.context.facts().domain(parameter);
             let own = if is_lower { own.lower } else { own.upper };
             if let Some(open) = own.filter(|own| {
                 !own.closed

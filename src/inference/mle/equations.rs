@@ -1,11 +1,13 @@
 //! The smallest equations for the parameters that have no closed form.
 
-use super::elimination::Profile;
-use super::{Mle, Outcome, corner, discrete, stationary};
+use super::notation::{hatted, hatted_text};
+use super::profile::Profile;
+use super::{Mle, Outcome, answer, corner, discrete, provisos, stationary};
 use crate::algebra::{Context, Side, reading_cost, with_common_factor};
 use crate::derivation::{Claim, Form, Step, Text};
-use crate::expr::{Expr, Symbol};
-use crate::inference::likelihood::tidy;
+use crate::expr::{Expr, Function, Symbol};
+use crate::inference::Problem;
+use crate::inference::likelihood::{is_entangled, tidy};
 use crate::probability::model::Measure;
 use crate::text;
 
@@ -21,7 +23,14 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
     let context = problem.context();
     let found: Vec<Equation> =
         profile.scores.iter().map(|(_, score)| context.budget().within(EFFORT, || equation(&profile, score))).collect();
-    let estimates = profile.back_substituted();
+    if found.iter().any(|equation| !(&equation.left - &equation.right).has_any(&remaining)) {
+        return Mle::without_estimate(
+            profile.steps,
+            "The score is never zero, and the maximum was not found.".into(),
+            Outcome::Unknown,
+        );
+    }
+    let estimates = profile.estimates();
     let opening = profile.substitution().map(|text| text.then(" ")).unwrap_or_default();
     let reason = match &remaining[..] {
         [only] => text!(
@@ -46,28 +55,45 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
             is: gap * &equation.factor,
         });
     }
-    let mut steps = vec![step];
+    let mut steps = vec![hatted(step, &profile.named)];
     let argument = context.budget().within(EFFORT, || uniqueness(&profile));
     let is_proved = argument.is_some() && profile.is_proved;
-    steps.push(argument.unwrap_or_else(|| Step::say("Whether there is only one root was not decided. If there are several, the estimate is the one with the largest likelihood.")));
+    let needed = argument
+        .as_ref()
+        .and_then(|_| context.budget().within(EFFORT, || existence(&profile, &equations[0], &found[0].factor)));
+    steps.push(hatted(argument.unwrap_or_else(|| Step::say("Whether there is only one root was not decided. If there are several, the estimate is the one with the largest likelihood.")), &profile.named));
+    let provisos = needed.unwrap_or_default();
+    if provisos.iter().any(|proviso| provisos::is_never_met(context, proviso)) && is_proved {
+        let why = "The score keeps one sign, so the likelihood rises towards an end of the space, and has no maximum.";
+        return Mle::without_estimate(profile.steps, why.into(), Outcome::None);
+    }
+    let stated = provisos::worth_stating(problem, &provisos);
+    if !stated.is_empty() && stated.iter().all(super::solving::is_short) {
+        let conditions = hatted_text(provisos::chained(&stated, &equations.iter().collect::<Vec<_>>()), &profile.named);
+        steps.push(Step::say(text!("The score changes sign, so that there is a root, provided {}.", conditions)));
+    }
     if remaining.iter().any(|parameter| context.facts().domain(parameter).ends().any(|end| end.closed)) {
         steps.push(Step::say(
             "The space includes its boundary, where the maximum may lie without the score being zero.",
         ));
     }
     if !estimates.is_empty() {
-        steps.push(
-            Step::lines(
-                "Then",
-                estimates
-                    .iter()
-                    .map(|(parameter, value)| Form::hat(parameter).equals(Form::with_hats(value, &remaining))),
-            )
-            .answer(),
-        );
+        let lines = estimates.iter().map(|(parameter, value)| answer::estimate_line(&profile, parameter, value));
+        steps.push(Step::lines("Then", lines).answer());
     }
     profile.steps.extend(steps);
-    Mle { outcome: Outcome::Implicit { estimates, equations }, provisos: Vec::new(), is_proved, steps: profile.steps }
+    let provisos = provisos.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
+    let equations = [profile.equations, equations].concat();
+    Mle { outcome: Outcome::Implicit { estimates, equations }, provisos, is_proved, steps: profile.steps }
+}
+
+/// For one parameter in an open range: the conditions under which its score, which is `factor·gap`, changes sign.
+fn existence(profile: &Profile, gap: &Expr, factor: &Expr) -> Option<Vec<Expr>> {
+    let stage = profile.stage(0).filter(|stage| profile.scores.len() == 1 && stage.region.is_open())?;
+    let sign = Some(profile.context.sign(factor)).filter(|sign| sign.is_exact() && !stage.is_entangled(gap))?;
+    let core = if sign.is_negative() { gap.negated() } else { gap.clone() };
+    let ends = [true, false].map(|is_lower| stationary::points_inwards(&stage, &core, is_lower));
+    Some(provisos::tidied(profile.context, &ends.into_iter().collect::<Option<Vec<_>>>()?))
 }
 
 /// Why the maximum need not be a root of the scores.
@@ -146,9 +172,9 @@ impl Equation {
 
 /// The parameters on the left and the data on the right, where they come apart.
 fn equation(profile: &Profile, score: &Expr) -> Equation {
-    let (context, blocks) = (profile.problem.context(), &profile.problem.model.blocks);
-    let size = if blocks.len() == 1 { blocks[0].sample.size.clone() } else { Expr::one() };
-    separated(context, score, &size).unwrap_or_else(|| {
+    let (context, size) = (profile.context, sample_size(profile.problem));
+    let is_tied = is_entangled(context, score, &Expr::has_parameter);
+    (!is_tied).then(|| separated(context, score, &size)).flatten().unwrap_or_else(|| {
         let stripped = |e: Expr| {
             let (left, factor) =
                 e.split_factors(|factor| !context.sign(factor).is_nonzero() && !factor.exponent().looks_negative());
@@ -159,12 +185,36 @@ fn equation(profile: &Profile, score: &Expr) -> Equation {
                 Equation { left: plus, right: minus.negated(), factor }
             }
         };
-        let termwise = stripped(with_common_factor(&tidy(context, score)));
-        let shorter = (score.size() < 200)
-            .then(|| [Expr::one(), size].map(|scale| stripped(context.simplify(&(score / &scale)) * scale)));
+        let is_substituted = !profile.is_settled();
+        let is_knotted = profile.removed.iter().any(|(_, value)| is_knotted(context, value));
+        let terms = if is_substituted && !is_knotted { tidy(context, score) } else { score.clone() };
+        let termwise = stripped(with_common_factor(&terms));
+
+        let shorter = (score.size() < 200 && (!is_tied || is_substituted && !is_knotted))
+            .then(|| [Expr::one(), size.clone()].map(|scale| stripped(context.simplify(&(score / &scale)) * scale)));
         let is_better = |short: &Equation| 4 * short.cost() < 3 * termwise.cost();
-        shorter.into_iter().flatten().filter(is_better).min_by_key(Equation::cost).unwrap_or(termwise)
+        let best = shorter.into_iter().flatten().filter(is_better).min_by_key(Equation::cost).unwrap_or(termwise);
+        let [left, right] = [&best.left, &best.right].map(|side| side.distribute(&size.recip()));
+        let per_row = Equation { left, right, factor: &best.factor * &size };
+        if per_row.cost() <= best.cost() + 5 && !per_row.right.is_zero() { per_row } else { best }
     })
+}
+
+/// Whether it holds a sum of logs of brackets, which no simplifying shortens.
+fn is_knotted(context: &Context, value: &Expr) -> bool {
+    value.any(&|part| {
+        part.as_call(Function::Log).is_some_and(|inner| inner[0].is_sum())
+            && is_entangled(context, part, &Expr::has_parameter)
+    })
+}
+
+fn sample_size(problem: &Problem) -> Expr {
+    if let [only] = &problem.model.blocks[..] { only.sample.size.clone() } else { Expr::one() }
+}
+
+/// The score equation with the parameters on the left and the data on the right.
+pub(super) fn separated_form(problem: &Problem, context: &Context, score: &Expr) -> Option<Form> {
+    separated(context, score, &sample_size(problem)).map(|equation| Form::from(equation.left).equals(equation.right))
 }
 
 fn separated(context: &Context, score: &Expr, size: &Expr) -> Option<Equation> {
@@ -203,13 +253,9 @@ fn uniqueness(profile: &Profile) -> Option<Step> {
                 condition.conjuncts().iter().flat_map(Expr::args).all(|side| !side.derivative(by).has_parameter())
             })
         });
-        let is_free_of_data = profile
-            .problem
-            .hessian()
-            .0
-            .iter()
-            .flatten()
-            .all(|entry| !entry.has_data() || !profile.problem.context().expand(entry).has_data());
+        let (context, count) = (profile.context, model.parameters.len());
+        let is_free = |entry: Expr| !entry.has_data() || entry.size() < 60 && !context.expand(&entry).has_data();
+        let is_free_of_data = (0..count).all(|i| (i..count).all(|j| is_free(profile.problem.second_derivative(i, j))));
         (is_regular && is_convex_space && is_free_of_data).then(|| Step::say("The second derivatives hold no observed value, so they are minus the information. The log-likelihood is therefore concave, and a root of the scores is its maximum."))
     };
     by_line().or_else(by_information)

@@ -3,6 +3,7 @@
 //! Parameters are removed one at a time (`elimination`). Each is a search along a line (`stage`) that ends at a root
 //! of the score, an end of the range, a corner, or a whole number. What no search removes is left as equations.
 
+mod angle;
 mod answer;
 mod corner;
 mod degenerate;
@@ -11,9 +12,15 @@ mod elimination;
 mod ends;
 mod equations;
 mod linear;
+mod matching;
+mod notation;
+mod ordered;
+mod profile;
 mod provisos;
 mod region;
+mod solving;
 mod stage;
+mod stand_in;
 mod stationary;
 
 use super::Problem;
@@ -46,9 +53,14 @@ pub enum Outcome {
 
 impl Mle {
     pub(super) fn of(problem: &Problem) -> Self {
-        degenerate::unidentified(problem)
+        let mut found = degenerate::unidentified(problem)
             .or_else(|| degenerate::unbounded_at_support(problem))
-            .unwrap_or_else(|| elimination::maximise(problem))
+            .unwrap_or_else(|| elimination::maximise(problem));
+        if let Some(proviso) = &problem.likelihood().proviso {
+            found.provisos.push(proviso.clone());
+            found.steps.push(Step::say(super::likelihood::SMALLEST_IS_SEEN).answer());
+        }
+        found
     }
 
     /// An answer with no estimate; the reason is its last step.
@@ -89,5 +101,6 @@ pub fn mle(problem: &Problem) -> Report {
     };
     let provided = (!found.provisos.is_empty()).then(|| ("provided", Expr::and(found.provisos.clone()).into()));
     let result = Value::object([("kind", kind.into())].into_iter().chain(fields).chain(provided));
-    Report::new("Maximum likelihood", found.steps.clone(), result)
+    let steps = super::likelihood::not_yet_shown(problem).into_iter().chain(found.steps.iter().cloned());
+    Report::new("Maximum likelihood", steps.collect(), result)
 }

@@ -3,13 +3,51 @@
 use crate::algebra::{Context, Sign};
 use crate::derivation::Text;
 use crate::expr::{Aggregate, Expr, Function, Relation};
+use crate::inference::Problem;
+use crate::probability::model::Measure;
+
+pub(super) const NO_MAXIMUM: &str = "For other samples the likelihood has no single maximum in the space.";
+
+/// A larger condition would not be shown, so it is not worth tidying.
+const MAX_TIDIED_SIZE: usize = 70;
+
+pub(super) fn allows_equality(condition: &Expr) -> bool {
+    matches!(condition.as_relation(), Some((_, Relation::LessEqual | Relation::GreaterEqual, _)))
+}
+
+pub(super) fn is_never_met(context: &Context, condition: &Expr) -> bool {
+    condition.truth() == Some(false)
+        || condition.size() <= 2 * MAX_TIDIED_SIZE && context.decide(condition) == Some(false)
+}
+
+/// Without those that fail only if a continuous variable falls on an end of its support.
+pub(super) fn worth_stating(problem: &Problem, provisos: &[Expr]) -> Vec<Expr> {
+    let mut facts = problem.context().facts().clone();
+    let continuous = problem.model.blocks.iter().filter(|block| block.measure == Measure::Continuous);
+    let mut is_changed = false;
+    for symbol in continuous.flat_map(|block| &block.variables).map(|variable| &variable.symbol) {
+        let mut domain = facts.domain(symbol);
+        for end in domain.lower.iter_mut().chain(&mut domain.upper).filter(|end| !end.value.has_parameter()) {
+            is_changed |= std::mem::take(&mut end.closed);
+        }
+        facts.declare(symbol, domain);
+    }
+    let inside = Context::new(facts, problem.context().budget());
+    let is_sure =
+        |proviso: &Expr| is_changed && proviso.size() <= MAX_TIDIED_SIZE && inside.decide(proviso) == Some(true);
+    provisos.iter().filter(|proviso| !is_sure(proviso)).cloned().collect()
+}
 
 /// Whether the condition can fail only with equality, as Σx > 0 does for counts.
 pub(super) fn holds_almost_always(context: &Context, condition: &Expr) -> bool {
     condition.conjuncts().iter().all(|part| {
         part.as_relation().is_some_and(|(left, relation, right)| {
-            relation == Relation::NotEqual
-                || context.sign(&(left - right)).is_within(Sign::satisfying(relation).or(Sign::ZERO))
+            // The largest of several values is at least their mean.
+            let gap = match (left.as_call(Function::Max), relation) {
+                (Some(values), Relation::Greater) if right.is_zero() => values.iter().cloned().sum(),
+                _ => left - right,
+            };
+            relation == Relation::NotEqual || context.sign(&gap).is_within(Sign::satisfying(relation).or(Sign::ZERO))
         })
     })
 }
@@ -28,6 +66,11 @@ pub(super) fn tidied(context: &Context, conditions: &[Expr]) -> Vec<Expr> {
 
 /// A product that cannot change sign is not zero when none of its factors is.
 fn opened(context: &Context, condition: &Expr) -> Vec<Expr> {
+    if condition.size() > MAX_TIDIED_SIZE
+        || condition.any(&|part| part.as_aggregate().is_some() && part.has_parameter())
+    {
+        return vec![condition.clone()];
+    }
     let Some((left, relation, right)) = condition.as_relation().filter(|_| context.decide(condition) != Some(true))
     else {
         return (context.decide(condition) != Some(true)).then(|| condition.clone()).into_iter().collect();
@@ -99,8 +142,18 @@ fn implies(context: &Context, first: &Expr, second: &Expr) -> bool {
     first == second || is_strict && first.size() + second.size() < 40 && gaps(second).iter().any(follows)
 }
 
-/// The conditions as words, with y > 0 and y < n as 0 < y < n.
-pub(super) fn chained(conditions: &[Expr]) -> Text {
+/// The conditions as words, with y > 0 and y < n as 0 < y < n. x̄ > 0 is Σx > 0 beside formulas that hold no x̄.
+pub(super) fn chained(conditions: &[Expr], beside: &[&Expr]) -> Text {
+    let as_sum = |condition: Expr| match condition.as_relation() {
+        Some((mean, relation, zero))
+            if zero.is_zero()
+                && !beside.iter().any(|e| e.contains(mean))
+                && let Some((Aggregate::Mean, sample, body)) = mean.as_aggregate() =>
+        {
+            sample.sum(body).related(relation, 0)
+        }
+        _ => condition,
+    };
     let mut rest = conditions.to_vec();
     let mut parts = Vec::new();
     while let Some(first) = (!rest.is_empty()).then(|| rest.remove(0)) {
@@ -114,10 +167,13 @@ pub(super) fn chained(conditions: &[Expr]) -> Text {
             _ => None,
         };
         let joined = rest.iter().enumerate().find_map(|(at, other)| Some((at, chain(other)?)));
-        parts.push(joined.map_or(first, |(at, chain)| {
-            rest.remove(at);
-            chain
-        }));
+        parts.push(joined.map_or_else(
+            || as_sum(first.clone()),
+            |(at, chain)| {
+                rest.remove(at);
+                chain
+            },
+        ));
     }
     Text::listing(parts)
 }

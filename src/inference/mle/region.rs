@@ -3,6 +3,7 @@
 use crate::algebra::Context;
 use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Symbol};
 
+#[derive(Clone)]
 pub(super) struct Region {
     /// A bound that the data set counts as closed, since a density's value at one point is a convention.
     pub domain: Domain,
@@ -43,6 +44,14 @@ impl Region {
 
     pub fn end(&self, is_lower: bool) -> Option<&Bound> {
         if is_lower { self.domain.lower.as_ref() } else { self.domain.upper.as_ref() }
+    }
+
+    /// Whether the value is the end that the condition helps to set.
+    pub fn is_met_at(&self, condition: &Expr, value: &Expr) -> bool {
+        self.sources.iter().filter(|(source, _)| source == condition).any(|&(_, is_lower)| {
+            let of_data = self.of_data[usize::from(!is_lower)].as_ref().filter(|_| condition.has_data());
+            self.end(is_lower).into_iter().chain(of_data).any(|end| end.value == *value)
+        })
     }
 
     pub fn is_open(&self) -> bool {

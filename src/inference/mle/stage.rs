@@ -1,23 +1,26 @@
 //! The search over one parameter, with the others held fixed.
 
 use super::region::Region;
-use super::{corner, discrete, ends, stationary};
+use super::{angle, corner, discrete, ends, provisos, stand_in, stationary};
 use crate::algebra::{Context, Sign};
 use crate::derivation::{Form, Step, Text};
 use crate::expr::{Expr, Symbol};
 use crate::inference::Problem;
-use crate::inference::likelihood::derivative_label;
+use crate::inference::likelihood::{derivative_label, is_entangled};
 use crate::text;
 
 pub(super) struct Stage<'a> {
     pub problem: &'a Problem,
+    pub context: &'a Context,
     pub parameter: &'a Symbol,
     /// ℓ, with the parameters that are already removed put in.
     pub objective: &'a Expr,
     /// Its derivative by this parameter.
     pub score: &'a Expr,
     pub region: Region,
-    /// Whether earlier stages have put their estimates in.
+    /// The removed parameters that stand for their own estimates.
+    pub named: &'a [Symbol],
+    /// Whether the estimates of earlier stages have changed the score.
     pub is_profile: bool,
 }
 
@@ -25,6 +28,8 @@ pub(super) struct Found {
     pub peak: Peak,
     /// Conditions for the peak to exist, which may hold the other parameters.
     pub provisos: Vec<Expr>,
+    /// What the likelihood does for a sample that fails a proviso, if that is known.
+    pub otherwise: Option<Text>,
     pub steps: Vec<Step>,
     pub is_proved: bool,
 }
@@ -46,15 +51,11 @@ pub(super) struct SignPattern {
 
 impl Found {
     pub fn proved(peak: Peak, steps: Vec<Step>) -> Self {
-        Self { peak, provisos: Vec::new(), steps, is_proved: true }
+        Self { peak, provisos: Vec::new(), otherwise: Some(provisos::NO_MAXIMUM.into()), steps, is_proved: true }
     }
 }
 
 impl Stage<'_> {
-    pub fn context(&self) -> &Context {
-        self.problem.context()
-    }
-
     pub fn search(&self) -> Option<Found> {
         if self.region.domain.is_discrete() {
             return discrete::search(self);
@@ -62,12 +63,33 @@ impl Stage<'_> {
         if corner::has_corner(self.objective, self.parameter) {
             return corner::search(self);
         }
-        // Sums that do not hold the parameter are solved for as they stand.
+        let by_score = || stand_in::search(self, |stage| stage.with_sums_ready(|| stage.search_by_score()));
+        angle::search(self).or_else(by_score).or_else(|| ends::by_nested_supports(self))
+    }
+
+    /// Whether the search can be expected to give a value that is free of the other parameters.
+    pub fn stands_alone(&self, parameters: &[Symbol]) -> bool {
+        let holds_another = |e: &Expr| parameters.iter().any(|other| other != self.parameter && e.has(other));
+        !holds_another(self.score)
+            || self.region.domain.is_discrete()
+            || corner::has_corner(self.objective, self.parameter)
+            || !holds_another(&self.with_sums_ready(|| self.sign_pattern(self.score).core))
+    }
+
+    pub fn is_entangled(&self, e: &Expr) -> bool {
+        is_entangled(self.context, e, &|part| part.has(self.parameter))
+    }
+
+    /// Sums are opened only if that frees the parameter from them.
+    fn with_sums_ready<T>(&self, work: impl FnOnce() -> T) -> T {
         let is_opened = |part: &Expr| {
             part.as_aggregate().is_some_and(|(_, _, body)| part.has(self.parameter) || body.any(&Expr::is_condition))
         };
-        let by_score = || self.search_by_score();
-        if self.score.any(&is_opened) { by_score() } else { self.context().keeping_sums(by_score) }
+        if self.score.any(&is_opened) && !self.is_entangled(self.score) {
+            work()
+        } else {
+            self.context.keeping_sums(work)
+        }
     }
 
     fn search_by_score(&self) -> Option<Found> {
@@ -84,33 +106,37 @@ impl Stage<'_> {
     pub fn label(&self, order: usize) -> Form {
         let parameters = &self.problem.model.parameters;
         match (self.is_profile, order) {
-            (true, 2) => Form::Derivative {
-                of: Box::new(Form::subscripted("ell", "p")),
-                by: vec![self.parameter.clone(); 2],
-                partial: true,
-            },
             (true, _) => Form::Derivative {
                 of: Box::new(Form::subscripted("ell", "p")),
-                by: vec![self.parameter.clone()],
+                by: vec![self.parameter.clone(); order],
                 partial: true,
             },
             _ => derivative_label(parameters, &vec![self.parameter; order]),
         }
     }
 
+    pub fn where_positive(&self) -> &'static str {
+        if self.region.of_data.iter().any(Option::is_some) { "as long as the support holds the data, " } else { "" }
+    }
+
     pub fn slope_step(&self, direction: i64) -> Step {
         let (movement, relation) = match direction {
             0 => {
-                return Step::say(text!("Where it is positive, the likelihood does not depend on {}.", self.parameter));
+                return Step::say(text!(
+                    "The score is zero: {}the likelihood does not depend on {}.",
+                    self.where_positive(),
+                    self.parameter
+                ));
             }
             1.. => ("rises", crate::expr::Relation::Greater),
             _ => ("falls", crate::expr::Relation::Less),
         };
-        let score = if self.is_profile { self.context().simplify(self.score) } else { self.score.clone() };
+        let score = if self.is_profile { self.context.simplify(self.score) } else { self.score.clone() };
         let line = self.label(1).equals(score).linked(crate::derivation::Link::Is(relation), 0);
         Step::lines(
             text!(
-                "The score is never zero: where it is positive, the likelihood {} as {} grows.",
+                "The score is never zero: {}the likelihood {} as {} grows.",
+                self.where_positive(),
                 movement,
                 self.parameter
             ),
@@ -120,7 +146,7 @@ impl Stage<'_> {
 
     /// Factors that cannot change sign are dropped. One that may be 0 is assumed not to be.
     pub fn sign_pattern(&self, e: &Expr) -> SignPattern {
-        let context = self.context();
+        let context = self.context;
         let factored = context.factors(e);
         let (mut direction, mut kept, mut provisos) = (factored.coefficient.signum(), Vec::new(), Vec::new());
         for (base, exponent) in factored.factors {

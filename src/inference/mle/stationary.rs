@@ -1,8 +1,9 @@
 //! A root of the score, and the argument that it is the maximum.
 
 use super::provisos;
+use super::solving::{self, if_much_shorter, is_short};
 use super::stage::{Found, Peak, SignPattern, Stage};
-use crate::algebra::{Context, Side, Sign, Solution, reading_cost, with_signs_settled};
+use crate::algebra::{Side, Sign, Solution, reading_cost};
 use crate::derivation::{Claim, Form, Link, Step, Text};
 use crate::expr::{Expr, Function, Relation};
 use crate::inference::likelihood::{termwise, tidy};
@@ -10,8 +11,8 @@ use crate::probability::model::Measure;
 use crate::text;
 
 pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
-    let (context, parameter, core) = (stage.context(), stage.parameter, &pattern.core);
-    if !core.has(parameter) || !context.is_continuous(core, parameter) {
+    let (context, parameter, core) = (stage.context, stage.parameter, &pattern.core);
+    if !core.has(parameter) || stage.is_entangled(core) || !context.is_continuous(core, parameter) {
         return None;
     }
     let roots = context.all_roots(core, parameter)?;
@@ -28,7 +29,7 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
     let (troughs, peaks): (Vec<&Solution>, Vec<&Solution>) =
         inside.iter().partition(|root| inside.len() > 1 && slope_at(root).is_nonnegative());
     let [root] = peaks[..] else { return None };
-    let mut steps = solving(stage, core, &inside);
+    let mut steps = solving::steps(stage, core, &inside);
     steps.extend(
         outside
             .iter()
@@ -43,98 +44,27 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
     let by_sign =
         || (troughs.is_empty() && slope_at(root).is_nonpositive()).then(|| by_sign_change(stage, &root.value));
     let argument = by_concavity(stage).or_else(by_sign).or_else(|| by_exponential_family(stage));
-    let mut provisos: Vec<Expr> = pattern.provisos.iter().chain(&root.conditions).cloned().collect();
     let Some(argument) = argument else {
         (stage.region.is_open() && slope_at(root).is_nonpositive()).then_some(())?;
         steps.push(Step::say(
             "This root is the only local maximum, so it is the maximum if there is one; that there is was not proved.",
         ));
-        provisos.push(stage.region.domain.between_ends(&root.value));
-        return Some(Found { peak: Peak::Root(root.value.clone()), provisos, steps, is_proved: false });
+        let inside = stage.region.domain.between_ends(&root.value);
+        let provisos = pattern.provisos.iter().chain(&root.conditions).cloned().chain([inside]).collect();
+        return Some(Found { provisos, is_proved: false, ..Found::proved(Peak::Root(root.value.clone()), steps) });
     };
     steps.push(argument);
-    let peak = within_ends(stage, core, root, &mut provisos, &mut steps)?;
-    Some(Found { peak, provisos, steps, is_proved: true })
-}
-
-/// Working keeps its sums and its terms, unless the simplest form is a good deal shorter.
-fn if_much_shorter(context: &Context, e: Expr) -> Expr {
-    Some(context.simplify(&e)).filter(|short| 4 * reading_cost(short) < 3 * reading_cost(&e)).unwrap_or(e)
-}
-
-/// From the score to its roots.
-fn solving(stage: &Stage, core: &Expr, roots: &[&Solution]) -> Vec<Step> {
-    let (context, parameter) = (stage.context(), stage.parameter);
-    let mut steps = Vec::new();
-    let factored = context.factor(stage.score);
-    let has_bracket_below =
-        factored.factors().iter().any(|factor| factor.base().is_sum() && factor.exponent().looks_negative());
-    let is_short = |e: &Expr| reading_cost(e) < 260;
-    if stage.is_profile {
-        let shown = if_much_shorter(context, tidy(context, stage.score));
-        steps.extend(is_short(&shown).then(|| {
-            Step::show("", stage.label(1)).equals(shown).claiming(Claim::Derivative {
-                of: stage.objective.clone(),
-                by: parameter.clone(),
-                is: stage.score.clone(),
-            })
-        }));
-    } else if has_bracket_below && stage.score.is_sum() && is_short(&factored) {
-        let over_one = core * context.factor(&(stage.score / core));
-        steps.push(
-            Step::show("Put the score over one denominator.", stage.label(1).meaning(stage.score))
-                .equals(over_one)
-                .detail(),
-        );
+    let mut found = within_ends(stage, pattern, root, steps)?;
+    // Where a quadratic loses its leading term the formula fails, though a root remains.
+    let needed = |provisos: &[Expr]| provisos::tidied(context, provisos);
+    if roots.len() > 1
+        && needed(&found.provisos).iter().any(|proviso| {
+            needed(&root.conditions).contains(proviso) && provisos::holds_almost_always(context, proviso)
+        })
+    {
+        found.otherwise = None;
     }
-    let mut step = Step::show(
-        if stage.is_profile { "Set this to zero." } else { "Set the score to zero." },
-        stage.label(1).equals(0),
-    );
-    let shorter = |e: Expr| if_much_shorter(context, e);
-    let parts = context.separate(core, &|part| part.has(parameter));
-    let mut solved = Form::from(parameter);
-    match &parts[..] {
-        _ if !is_short(core) || stage.is_profile => {}
-        [(constant, one), (slope, inner)] if one.is_one() => {
-            let flip = if context.sign(slope).is_nonpositive()
-                || !context.sign(slope).is_one_sided() && slope.looks_negative()
-            {
-                -1
-            } else {
-                1
-            };
-            let (left, right) =
-                (shorter(with_signs_settled(&(slope * flip))), shorter(with_signs_settled(&(constant * -flip))));
-            if !left.is_one() || inner.as_symbol().is_none() {
-                step = step.iff(Form::from(&left * inner).equals(&right));
-            }
-            let quotient = right / left;
-            if inner.as_symbol().is_some()
-                && roots.iter().all(|root| root.value != quotient)
-                && reading_cost(&quotient) < 80
-            {
-                solved = solved.equals(quotient);
-            }
-        }
-        [_] => {}
-        _ => {
-            let flip = if parts.last().is_some_and(|(weight, _)| weight.looks_negative()) { -1 } else { 1 };
-            step = step.iff(
-                Form::sum_of(parts.iter().rev().map(|(weight, inner)| with_signs_settled(&(weight * flip)) * inner))
-                    .equals(0),
-            );
-        }
-    }
-    step = step.iff(Form::one_or(roots.iter().map(|root| solved.clone().equals(&root.value)), Form::Or));
-    step.claims.extend(
-        roots
-            .iter()
-            .map(|root| Claim::Equal(core.substitute(parameter, &root.value), Expr::zero()))
-            .filter(|_| roots.iter().all(|root| root.conditions.is_empty())),
-    );
-    steps.push(step);
-    steps
+    Some(found)
 }
 
 /// A reason that holds without knowing the root: ℓ rises, then falls, so a root of the score is the only one, and the maximum.
@@ -143,39 +73,45 @@ pub(super) fn single_peak(stage: &Stage) -> Option<Step> {
 }
 
 fn by_concavity(stage: &Stage) -> Option<Step> {
-    let (context, parameter) = (stage.context(), stage.parameter);
-    let position = stage.problem.model.parameters.iter().position(|own| own == parameter)?;
-    let second = if stage.is_profile {
-        context.expand(stage.score).derivative(parameter)
-    } else {
-        stage.problem.hessian().0[position][position].clone()
-    };
-    let sign = Some(context.sign(&second))
+    let (context, parameter) = (stage.context, stage.parameter);
+    let is_opened = stage.is_profile && !stage.is_entangled(stage.score);
+    let second = if is_opened { context.expand(stage.score) } else { stage.score.clone() }.derivative(parameter);
+    let second = if stage.is_profile { second } else { tidy(context, &second) };
+    let by_terms = Some(context.sign(&second)).filter(|sign| sign.is_one_sided());
+    let is_worth_opening = stage.is_profile && !is_opened && stage.score.size() < 60;
+    let sign = by_terms
+        .or_else(|| is_worth_opening.then(|| context.sign(&context.expand(stage.score).derivative(parameter))))
         .filter(|sign| sign.is_nonpositive() && !sign.is_zero() && context.is_continuous(stage.score, parameter))?;
-    let second = if stage.is_profile { if_much_shorter(context, tidy(context, &second)) } else { second };
+    let second =
+        if stage.is_profile && second.size() < 60 { if_much_shorter(context, tidy(context, &second)) } else { second };
     // It may vanish for a degenerate sample, such as counts that are all 0.
     let pattern = (sign != Sign::NEGATIVE).then(|| stage.sign_pattern(&second));
     let unless = pattern.iter().flat_map(|pattern| provisos::tidied(context, &pattern.provisos)).collect::<Vec<_>>();
     let is_strict =
         sign == Sign::NEGATIVE || unless.len() == 1 && context.assuming(&unless[0]).sign(&second).is_negative();
     let (words, relation) =
-        if is_strict { ("negative", Relation::Less) } else { ("never positive", Relation::LessEqual) };
-    let shown = if reading_cost(&second) < 200 { stage.label(2).equals(termwise(&second)) } else { stage.label(2) };
-    let reason = text!(
-        "The second derivative is {}, so the curve is concave in {}, and a root of the score is its maximum.",
-        words,
-        parameter
-    );
-    let step = Step::lines(reason, [shown.linked(Link::Is(relation), 0)])
-        .claiming(Claim::Implies(Expr::boolean(true), second.at_most(0)));
-    Some(if is_strict && sign != Sign::NEGATIVE { step.provided(text!("when {}", &unless[0])) } else { step })
+        if is_strict { ("negative", Relation::Less) } else { ("at most zero", Relation::LessEqual) };
+    let reason =
+        text!("The second derivative is {} for every {}, so a root of the score is the maximum.", words, parameter);
+    let line = stage.label(2).equals(termwise(&second)).linked(Link::Is(relation), 0);
+    let step = if is_short(&second) { Step::lines(reason, [line]) } else { Step::say(reason) };
+    let step = step.claiming(Claim::Implies(Expr::boolean(true), second.at_most(0)));
+    Some(if is_strict && sign != Sign::NEGATIVE && is_short(&second) {
+        step.provided(text!("when {}", provisos::chained(&unless, &[&second])))
+    } else {
+        step
+    })
 }
 
 /// The score is η′(θ)(T − E[T]), and E[T] moves the way that η does, since its slope is η′(θ) Var T.
 fn by_exponential_family(stage: &Stage) -> Option<Step> {
-    let (context, model) = (stage.context(), &stage.problem.model);
+    let (context, model) = (stage.context, &stage.problem.model);
     let is_plain = model.blocks.iter().all(|block| block.measure != Measure::None && block.censoring.is_none());
-    (is_plain && model.parameters.len() == 1 && stage.problem.likelihood().support.is_empty()).then_some(())?;
+    (is_plain
+        && !stage.is_profile
+        && stage.problem.likelihood().support.is_empty()
+        && !stage.is_entangled(stage.score))
+    .then_some(())?;
     let weight = super::equations::weight_of_statistic(context, stage.score)?;
     let sign = context.sign(&weight);
     (sign.is_exact() && !sign.is_zero()).then(|| {
@@ -188,8 +124,8 @@ fn by_exponential_family(stage: &Stage) -> Option<Step> {
 
 fn by_sign_change(stage: &Stage, root: &Expr) -> Step {
     let reason = Text::from("The score is positive below this root and negative above it, so the root is the maximum.");
-    let there = stage.context().simplify(&stage.score.derivative(stage.parameter).substitute(stage.parameter, root));
-    let sign = stage.context().sign(&there);
+    let there = stage.context.simplify(&stage.score.derivative(stage.parameter).substitute(stage.parameter, root));
+    let sign = stage.context.sign(&there);
     if stage.problem.model.parameters.len() > 1 || reading_cost(&there) > 120 || !sign.is_nonpositive() {
         return Step::say(reason);
     }
@@ -200,68 +136,74 @@ fn by_sign_change(stage: &Stage, root: &Expr) -> Step {
     )
 }
 
+/// The condition under which the score, which has the sign of `core`, points inwards at one end of the range.
+pub(super) fn points_inwards(stage: &Stage, core: &Expr, is_lower: bool) -> Option<Expr> {
+    let (context, parameter, domain) = (stage.context, stage.parameter, &stage.region.domain);
+    let (end, side) = if is_lower { (domain.from(), Side::Above) } else { (domain.to(), Side::Below) };
+    let inwards = |there: Expr| if is_lower { there.above(0) } else { there.below(0) };
+    if end.is_infinite() {
+        return Some(inwards(context.leading_term(core, parameter, &end, side)?.coefficient));
+    }
+    let at_end = |e: &Expr| context.limit(e, parameter, &end, side).filter(|there| !context.is_zero(there));
+    // Where the score starts from 0, its slope there gives its sign nearby.
+    let from_zero =
+        || context.is_zero(&core.substitute(parameter, &end)).then(|| at_end(&core.derivative(parameter)))?;
+    let by_growth = || Some(inwards(context.leading_term(core, parameter, &end, side)?.coefficient));
+    at_end(core).map(inwards).or_else(|| Some(from_zero()?.above(0))).or_else(by_growth)
+}
+
 /// The score's sign at each end says whether the root is inside. If not, a closed end is the maximum, and an open end leaves none.
-fn within_ends(
-    stage: &Stage,
-    core: &Expr,
-    root: &Solution,
-    provisos: &mut Vec<Expr>,
-    steps: &mut Vec<Step>,
-) -> Option<Peak> {
-    let (context, parameter) = (stage.context(), stage.parameter);
-    let mut reached = Vec::new();
+fn within_ends(stage: &Stage, pattern: &SignPattern, root: &Solution, steps: Vec<Step>) -> Option<Found> {
+    let (context, parameter, core) = (stage.context, stage.parameter, &pattern.core);
+    let mut found = Found::proved(Peak::Root(root.value.clone()), steps);
+    let (mut reached, mut escapes, mut is_bracketed) = (Vec::new(), Vec::new(), true);
     for is_lower in [true, false] {
-        let Some(end) = stage.region.end(is_lower) else {
-            let (far, side) = if is_lower { (-Expr::infinity(), Side::Above) } else { (Expr::infinity(), Side::Below) };
-            let leading = context.leading_term(core, parameter, &far, side).map(|leading| leading.coefficient);
-            provisos.extend(leading.map(|leading| if is_lower { leading.above(0) } else { leading.below(0) }));
-            continue;
-        };
-        let at_end = |e: &Expr| {
-            context
-                .limit(e, parameter, &end.value, if is_lower { Side::Above } else { Side::Below })
-                .filter(|there| !context.is_zero(there))
-        };
-        // Where the score starts from 0, its slope there gives its sign nearby.
-        let from_zero =
-            || context.is_zero(&core.substitute(parameter, &end.value)).then(|| at_end(&core.derivative(parameter)))?;
-        let is_inside = match at_end(core)
-            .map(|there| if is_lower { there.above(0) } else { there.below(0) })
-            .or_else(|| Some(from_zero()?.above(0)))
-        {
-            Some(condition) => condition,
-            None if is_lower => root.value.above(&end.value),
-            None => root.value.below(&end.value),
-        };
-        let is_never_beyond = provisos::holds_almost_always(context, &is_inside);
-        match end.closed {
-            true if is_never_beyond => {}
-            true => reached.push((end.value.clone(), is_lower, is_inside.complement())),
-            false => provisos.push(is_inside),
+        let end = if is_lower { stage.region.domain.from() } else { stage.region.domain.to() };
+        let by_score = points_inwards(stage, core, is_lower);
+        is_bracketed &= by_score.is_some();
+        let by_root = || if is_lower { root.value.above(&end) } else { root.value.below(&end) };
+        let Some(is_inside) = by_score.or_else(|| (!end.is_infinite()).then(by_root)) else { continue };
+        if stage.region.end(is_lower).is_none_or(|end| !end.closed) {
+            escapes.extend((context.decide(&is_inside) != Some(true)).then_some(end));
+            found.provisos.push(is_inside);
+        } else if !provisos::holds_almost_always(context, &is_inside) {
+            reached.push((end, is_lower, is_inside.complement()));
         }
     }
-    if stage.region.domain.ends().any(|end| end.closed) {
-        // At a closed end a degenerate sample has a maximum too, so only what makes the formula undefined is left out.
-        provisos.retain(|proviso| {
-            root.conditions.contains(proviso) || proviso.as_relation().is_none_or(|(_, is, _)| is != Relation::NotEqual)
-        });
+    // A score that changes sign has a root, so only what makes the formula undefined is left to ask.
+    let is_division = |condition: &&Expr| matches!(condition.as_relation(), Some((_, Relation::NotEqual, _)));
+    let needed: Vec<Expr> = root.conditions.iter().filter(|own| !is_bracketed || is_division(own)).cloned().collect();
+    if stage.region.is_open() {
+        found.provisos.extend(pattern.provisos.iter().cloned());
+    }
+    if !escapes.is_empty() && is_bracketed && pattern.provisos.is_empty() {
+        let towards = escapes.iter().map(|end| Form::from(parameter).linked(Link::Tends, end));
+        let words = "For other samples the likelihood keeps rising as {}, and has no maximum.";
+        found.otherwise = Some(text!(words, Form::one_or(towards, Form::Or)));
     }
     if reached.is_empty() {
-        return Some(Peak::Root(root.value.clone()));
+        // At a closed end a degenerate sample has a maximum that the formula may miss.
+        found.otherwise = found.otherwise.filter(|_| stage.region.is_open() || needed.is_empty());
+        found.provisos.extend(needed);
+        return Some(found);
     }
-    steps.push(Step::say("If the root lies beyond an end of the range, the likelihood is monotone on the range, and is largest at that end."));
+    found.steps.push(Step::say("If the root lies beyond an end of the range, the likelihood is monotone on the range, and is largest at that end."));
     let is_always_real = root.conditions.iter().all(|condition| {
         condition.as_relation().is_some_and(|(left, _, right)| context.sign(&(left - right)).is_one_sided())
-    });
+    }) && provisos::worth_stating(stage.problem, &provisos::tidied(context, &root.conditions))
+        .is_empty();
     let has_one_varying_part =
         context.separate(core, &|part| part.has(parameter)).iter().filter(|(_, inner)| !inner.is_one()).count() == 1;
-    if is_always_real && has_one_varying_part {
+    found.otherwise = found.otherwise.filter(|_| needed.is_empty());
+    found.peak = Peak::Point(if is_always_real && has_one_varying_part {
+        found.provisos.extend(root.conditions.iter().cloned());
         let clamp = |value: Expr, (end, is_lower, _): (Expr, bool, Expr)| {
             Expr::call(if is_lower { Function::Max } else { Function::Min }, vec![value, end])
         };
-        return Some(Peak::Point(reached.into_iter().fold(root.value.clone(), clamp)));
-    }
-    provisos.retain(|proviso| !root.conditions.contains(proviso));
-    let at_ends = reached.into_iter().map(|(end, _, beyond)| (end, provisos::balanced(context, &beyond)));
-    Some(Peak::Point(Expr::cases(at_ends.chain([(root.value.clone(), Expr::boolean(true))]))))
+        reached.into_iter().fold(root.value.clone(), clamp)
+    } else {
+        let at_ends = reached.into_iter().map(|(end, _, beyond)| (end, provisos::balanced(context, &beyond)));
+        Expr::cases(at_ends.chain([(root.value.clone(), Expr::boolean(true))]))
+    });
+    Some(found)
 }

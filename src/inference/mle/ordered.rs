@@ -1,0 +1,98 @@
+//! A space cut by one closed condition, such as a ≤ b, that no search along a line can keep to.
+//!
+//! If every search had a single peak, a path leads uphill from any point to the free maximum. Where that maximum breaks
+//! the condition the path crosses the boundary, so the best point of the boundary is the best of all.
+
+use super::elimination::{Ending, eliminate};
+use super::profile::Profile;
+use super::{Mle, answer, provisos};
+use crate::algebra::Context;
+use crate::derivation::{Form, Step};
+use crate::expr::{Bound, Expr, Function, Symbol};
+use crate::inference::Problem;
+use crate::text;
+
+pub(super) fn maximise(start: &Profile) -> Option<Mle> {
+    let [condition] = &start.conditions[..] else { return None };
+    let tied: Vec<Symbol> = start.remaining().into_iter().filter(|parameter| condition.has(parameter)).collect();
+    (tied.len() > 1 && provisos::allows_equality(condition) && !condition.has_data()).then_some(())?;
+    inside_or_on_boundary(start.problem, start.uncoupled, condition, tied.last()?)
+}
+
+/// The same, where the only closed end in the space is that of one parameter's own range.
+pub(super) fn at_closed_end(problem: &Problem) -> Option<Mle> {
+    let (context, parameters) = (problem.context(), &problem.model.parameters);
+    let ends = parameters.iter().flat_map(|parameter| {
+        let domain = context.facts().domain(parameter);
+        [(domain.lower, true), (domain.upper, false)]
+            .into_iter()
+            .filter_map(move |(end, is_lower)| Some((parameter, end.filter(|end| end.closed)?.value, is_lower)))
+    });
+    let [(parameter, end, is_lower)] = &ends.collect::<Vec<_>>()[..] else { return None };
+    (parameters.len() > 1).then_some(())?;
+    Profile::new(problem, context, &problem.uncoupled()).conditions.is_empty().then_some(())?;
+    let condition = if *is_lower { parameter.expr().at_least(end) } else { parameter.expr().at_most(end) };
+    // The end moves out to where a rate or a probability stops making sense.
+    let is_beyond = |edge: &Option<Bound>| {
+        edge.as_ref().is_none_or(|edge| context.decide(&condition.substitute(parameter, &edge.value)) == Some(false))
+    };
+    [None, Bound::open(1), Bound::open(0)].into_iter().filter(is_beyond).find_map(|edge| {
+        let mut domain = context.facts().domain(parameter);
+        *(if *is_lower { &mut domain.lower } else { &mut domain.upper }) = edge;
+        inside_or_on_boundary(problem, &context.declaring(parameter, domain), &condition, parameter)
+    })
+}
+
+/// `context` does not assume the condition. On the boundary, `fixed` is written through the others.
+fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr, fixed: &Symbol) -> Option<Mle> {
+    let (left, _, right) = condition.as_relation()?;
+    let stops_at_boundary = |part: &Expr| {
+        part.has_parameter()
+            && part.as_call(Function::Log).is_some_and(|inner| !context.sign(&inner[0]).is_nonnegative())
+    };
+    let is_smooth = problem.model.parameters.iter().all(|parameter| !context.facts().domain(parameter).is_discrete());
+    (is_smooth && !problem.likelihood().log.any(&stops_at_boundary)).then_some(())?;
+    let [edge] = &context.solve(&(left - right), fixed)?[..] else { return None };
+    let solved = |on_boundary: bool| {
+        let mut profile = Profile::new(problem, context, context);
+        profile.conditions.clear();
+        if on_boundary {
+            let inside = context.facts().domain(fixed).between_ends(&edge.value);
+            profile
+                .conditions
+                .extend(inside.conjuncts().iter().filter(|part| context.decide(part) != Some(true)).cloned());
+            profile.remove(fixed, edge.value.clone(), false);
+        }
+        let is_closed = matches!(eliminate(&mut profile), Ending::AllRemoved) && profile.equations.is_empty();
+        let estimates = profile.estimates();
+        let provisos: Vec<Expr> = profile.provisos.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
+        (is_closed && profile.is_proved).then(|| (estimates, provisos::tidied(context, &provisos), profile.steps))
+    };
+    let ((free, free_provisos, free_steps), (bound, bound_provisos, bound_steps)) = (solved(false)?, solved(true)?);
+    let is_inside = provisos::balanced(context, &condition.substitute_all(&free));
+    let lines =
+        |values: &[(Symbol, Expr)]| values.iter().map(|(own, value)| Form::from(own).equals(value)).collect::<Vec<_>>();
+    let mut profile = Profile::new(problem, problem.context(), context);
+    profile.steps.push(Step::say(text!("Set the condition {} aside for now.", condition)));
+    profile.steps.extend(free_steps);
+    profile.steps.push(Step::lines("So without the condition the maximum is at", lines(&free)).equations());
+    profile.steps.push(Step::say(text!(
+        "If {}, this point is in the space. If not, the likelihood rises towards it, and is largest on the boundary {}.",
+        &is_inside,
+        left.equals(right)
+    )));
+    profile.steps.extend(bound_steps);
+    let branch = |condition: Expr, provisos: &[Expr]| Expr::and(provisos.iter().cloned().chain([condition]));
+    profile.provisos = match free_provisos == bound_provisos {
+        true => free_provisos,
+        false => {
+            vec![Expr::or([branch(is_inside.clone(), &free_provisos), branch(is_inside.complement(), &bound_provisos)])]
+        }
+    };
+    let either = |((parameter, free), (_, bound)): ((Symbol, Expr), (Symbol, Expr))| {
+        let is_same = free == bound;
+        (parameter, if is_same { free } else { Expr::cases([(free, is_inside.clone()), (bound, Expr::boolean(true))]) })
+    };
+    profile.remove_together(free.into_iter().zip(bound).map(either).collect());
+    Some(answer::closed(profile))
+}
