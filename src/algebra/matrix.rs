@@ -4,6 +4,9 @@ use super::Context;
 use super::normal::Fraction;
 use crate::expr::{Expr, Rational};
 
+/// Elimination gives up at an entry of this many terms, which no one could read.
+const MAX_TERMS: usize = 120;
+
 struct Reduced {
     rows: Vec<Vec<Fraction>>,
     pivots: Vec<usize>,
@@ -59,7 +62,9 @@ impl Context {
             for (_, row) in rows.iter_mut().enumerate().filter(|(index, row)| *index != top && !row[column].is_zero()) {
                 let multiple = row[column].negated();
                 for (entry, above) in row.iter_mut().zip(&unit).filter(|(_, above)| !above.is_zero()) {
+                    (multiple.numerator.len() * above.numerator.len() <= MAX_TERMS * 4).then_some(())?;
                     *entry = self.add(&[&*entry, &self.multiply(&multiple, above)?])?;
+                    (entry.numerator.len() <= MAX_TERMS).then_some(())?;
                 }
             }
             rows[top] = unit;

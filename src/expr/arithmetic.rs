@@ -86,6 +86,9 @@ impl Expr {
         }
         for term in std::iter::once(first).chain(terms) {
             gather_terms(&term, &mut number, &mut parts);
+            if number.bits() > 2 * Rational::MAX_BITS {
+                return Self::constant(Constant::TooLarge);
+            }
         }
         if let Some(swallowing) = swallowing_term(&parts) {
             return swallowing;
@@ -123,15 +126,15 @@ impl Expr {
             let (coefficient, rest) = factor.coefficient_and_factors();
             if !coefficient.is_one() {
                 number = &number * &coefficient;
+                if number.bits() > 2 * Rational::MAX_BITS {
+                    return Self::constant(Constant::TooLarge);
+                }
             }
             rest.iter().for_each(|part| parts.push(part.clone()));
         }
         let has_constant = parts.iter().any(|part| matches!(part.head(), Head::Constant(_)));
         if has_constant && let Some(fault) = parts.iter().find(|part| part.is_fault()) {
             return fault.clone();
-        }
-        if number.bits() > 2 * Rational::MAX_BITS {
-            return Self::constant(Constant::TooLarge);
         }
         if has_constant && parts.iter().any(|part| part.is(Constant::Infinity)) {
             if number.is_zero() {

@@ -47,11 +47,48 @@ impl Expr {
                     Head::Integral => body.substitute(variable, end) * derivative(end),
                     _ => Self::undefined(),
                 };
-                inner + at_end(to) - at_end(from)
+                let is_moved = *self.head() == Head::Integral && variable != by;
+                let jumps = if is_moved { moving_jumps(body, variable, [from, to], by) } else { Some(Self::zero()) };
+                inner + at_end(to) - at_end(from) + jumps.unwrap_or_else(Self::undefined)
             }
             _ => Self::undefined(),
         }
     }
+}
+
+/// What an integral gains as `by` moves the jumps of its body; `None` where their places are not known.
+fn moving_jumps(body: &Expr, variable: &Symbol, [from, to]: [&Expr; 2], by: &Symbol) -> Option<Expr> {
+    let is_switch = |part: &Expr| {
+        matches!(part.head(), Head::Relation(_) | Head::Call(Function::Sign | Function::Floor | Function::Ceil))
+            && part.has(variable)
+            && part.has(by)
+    };
+    // Each switch, the place where it flips, and whether its argument rises there.
+    let locate = |switch: Expr| {
+        let gap = match switch.as_relation() {
+            Some((left, _, right)) => left - right,
+            None => switch.as_call(Function::Sign)?[0].clone(),
+        };
+        let slope = gap.derivative(variable).as_number().filter(|slope| !slope.is_zero() && !gap.any(&is_switch))?.clone();
+        let place = gap.substitute(variable, &Expr::zero()).distribute(&Expr::number(-&slope.recip()));
+        Some((place, switch, slope.signum()))
+    };
+    let mut switches = body.find_all(&is_switch).into_iter().map(locate).collect::<Option<Vec<_>>>()?;
+    switches.sort();
+    let jump = |together: &[(Expr, Expr, i64)]| {
+        let place = &together[0].0;
+        let beside = |side: i64| {
+            let flipped = together.iter().fold(body.clone(), |body, (_, switch, slope)| {
+                let gap = Expr::int(side * slope);
+                let value = switch.as_relation().map_or(gap.clone(), |(_, is, _)| gap.related(is, &Expr::zero()));
+                body.replace(switch, &value)
+            });
+            flipped.substitute(variable, place)
+        };
+        let is_inside = [(from, place), (place, to)].map(|(low, high)| low.below(high));
+        (beside(-1) - beside(1)) * place.derivative(by) * Expr::and(is_inside).indicator()
+    };
+    Some(switches.chunk_by(|a, b| a.0 == b.0).map(jump).sum())
 }
 
 fn call_derivative(call: &Expr, function: Function, args: &[Expr], by: &Symbol) -> Expr {

@@ -3,6 +3,7 @@
 //! Only constructors build nodes, and they make only the rewrites that need no sign.
 
 mod arithmetic;
+mod big;
 mod condition;
 mod debug;
 mod derivative;

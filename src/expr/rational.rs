@@ -1,5 +1,6 @@
 //! Exact numbers: inline while they are small, `BigRational` beyond.
 
+use super::big;
 use num_bigint::BigInt;
 use num_integer::{Integer, Roots};
 use num_rational::BigRational;
@@ -197,7 +198,7 @@ impl Rational {
             return Self::reduced(a.gcd(&c).into(), i128::from(b / b.gcd(&d)) * i128::from(d));
         }
         let (a, b) = (self.to_big(), other.to_big());
-        BigRational::new(a.numer().gcd(b.numer()), a.denom().lcm(b.denom())).into()
+        BigRational::new_raw(big::gcd(a.numer(), b.numer()), a.denom() / big::gcd(a.denom(), b.denom()) * b.denom()).into()
     }
 
     /// The magnitude as powers of primes, by trial division; a large rest is left whole.
@@ -252,7 +253,7 @@ impl From<BigRational> for Rational {
 }
 
 macro_rules! operator {
-    ($name:ident, $method:ident, |$a:ident, $b:ident, $c:ident, $d:ident| $small:expr) => {
+    ($name:ident, $method:ident, |$a:ident, $b:ident, $c:ident, $d:ident| $small:expr, $big:expr) => {
         impl $name for &Rational {
             type Output = Rational;
 
@@ -263,16 +264,16 @@ macro_rules! operator {
                     let (top, bottom) = $small;
                     return Rational::reduced(top, bottom);
                 }
-                self.to_big().$method(other.to_big()).into()
+                $big(self.to_big(), other.to_big()).into()
             }
         }
     };
 }
 
-operator!(Add, add, |a, b, c, d| (a * d + c * b, b * d));
-operator!(Sub, sub, |a, b, c, d| (a * d - c * b, b * d));
-operator!(Mul, mul, |a, b, c, d| (a * c, b * d));
-operator!(Div, div, |a, b, c, d| (a * d, b * c));
+operator!(Add, add, |a, b, c, d| (a * d + c * b, b * d), big::sum);
+operator!(Sub, sub, |a, b, c, d| (a * d - c * b, b * d), |left, right: BigRational| big::sum(left, -right));
+operator!(Mul, mul, |a, b, c, d| (a * c, b * d), big::product);
+operator!(Div, div, |a, b, c, d| (a * d, b * c), |left, right: BigRational| big::product(left, right.recip()));
 
 impl Neg for &Rational {
     type Output = Rational;

@@ -218,3 +218,25 @@ fn limits_are_approached() {
         }
     });
 }
+
+#[test]
+fn an_integral_feels_the_jumps_that_its_parameter_moves() {
+    let (u, t) = (Symbol::dummy("u"), Symbol::new("t", Role::Parameter));
+    let gap = u.expr() - &t;
+    let bodies = [gap.apply(Function::Sign) * (-gap.abs()).exp(), (u.expr() * 2).below(&t).indicator() * u.expr().exp()];
+    for body in bodies {
+        let integral = Expr::integral(&body, &u, &Expr::int(-1), &Expr::int(2));
+        for at in [0.3, 5.0] {
+            let value = |e: &Expr, at| Point::default().value_with(e, &t, at);
+            let slope = (value(&integral, at + 1e-4) - value(&integral, at - 1e-4)) / 2e-4;
+            assert!((value(&integral.derivative(&t), at) - slope).abs() < 1e-6, "{integral:?} at {at}");
+        }
+    }
+}
+
+#[test]
+fn indicators_of_different_values_exclude_each_other() {
+    let generator = Generator::new(0);
+    let [one, two] = [1, 2].map(|value| generator.row.expr().equals(value).indicator());
+    assert!(generator.context().are_equal(&(&one * 3 + &two).pow(2), &(one * 9 + two)));
+}

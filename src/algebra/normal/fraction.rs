@@ -111,31 +111,47 @@ impl Context {
 
     /// Brings each reducible kernel's exponents into their range.
     pub(super) fn reduce(&self, mut fraction: Fraction) -> Option<Fraction> {
+        if fraction.numerator.powers().any(|power| is_reducible(power.0)) {
+            let terms = fraction.numerator.terms().iter();
+            let kept = terms.filter_map(|(monomial, number)| Some((self.with_indicators_reduced(monomial)?, number.clone())));
+            let numerator = Polynomial::from_terms(kept.collect());
+            if numerator != fraction.numerator {
+                fraction.numerator = self.cancel(numerator, &mut fraction.denominator);
+            }
+        }
         if fraction.is_zero() {
             fraction.denominator.clear();
         }
         let is_out_of_range = |&(kernel, exponent): &(KernelId, i64)| match self.reduction(kernel)? {
-            Reduction::Period(period, _) if (0..period).contains(&exponent) => None,
-            Reduction::Idempotent if exponent <= 0 || exponent == UNIT => None,
-            reduction => Some((kernel, reduction)),
+            Reduction::Period(period, value) if !(0..period).contains(&exponent) => Some((kernel, period, value)),
+            _ => None,
         };
-        let powers = fraction.numerator.terms().iter().flat_map(|(monomial, _)| monomial.powers());
-        let Some((kernel, reduction)) = powers.filter(|power| is_reducible(power.0)).find_map(is_out_of_range) else {
-            return Some(fraction);
-        };
+        let found = fraction.numerator.powers().filter(|power| is_reducible(power.0)).find_map(is_out_of_range);
+        let Some((kernel, period, value)) = found else { return Some(fraction) };
         let reduced = |(exponent, coefficient): (i64, Polynomial)| {
-            let keeping =
-                |exponent| Fraction::from(coefficient.scaled(&Monomial::power(kernel, exponent), &Rational::ONE));
-            match &reduction {
-                Reduction::Idempotent => Some(keeping(if exponent > 0 { UNIT } else { exponent })),
-                Reduction::Period(period, _) if (0..*period).contains(&exponent) => Some(keeping(exponent)),
-                Reduction::Period(period, value) => {
-                    let whole = self.multiplied_out(&self.factorise(value)?.pow(exponent.div_euclid(*period))?)?;
-                    self.multiply(&keeping(exponent.rem_euclid(*period)), &whole)
-                }
+            let kept = coefficient.scaled(&Monomial::power(kernel, exponent.rem_euclid(period)), &Rational::ONE).into();
+            match exponent.div_euclid(period) {
+                0 => Some(kept),
+                count => self.multiply(&kept, &self.multiplied_out(&self.factorise(&value)?.pow(count)?)?),
             }
         };
         let parts = fraction.numerator.by_powers_of(kernel).into_iter().map(reduced).collect::<Option<Vec<_>>>()?;
         self.multiply(&self.add(&parts)?, &Fraction { numerator: Polynomial::one(), denominator: fraction.denominator })
+    }
+
+    /// An indicator's square is itself. `None` where two of them exclude each other.
+    fn with_indicators_reduced(&self, monomial: &Monomial) -> Option<Monomial> {
+        let (mut reduced, mut subjects) = (monomial.clone(), Vec::new());
+        for &(kernel, exponent) in monomial.powers().iter().filter(|power| is_reducible(power.0) && power.1 > 0) {
+            let Some(Reduction::Idempotent(subject)) = self.reduction(kernel) else { continue };
+            if subject.is_some() && subjects.contains(&subject) {
+                return None;
+            }
+            subjects.push(subject);
+            if exponent != UNIT {
+                reduced = reduced.times(&Monomial::power(kernel, UNIT - exponent));
+            }
+        }
+        Some(reduced)
     }
 }

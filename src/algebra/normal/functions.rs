@@ -136,7 +136,8 @@ impl Context {
             }
             (Head::Or, parts) if all_of_one(parts, Relation::Equal) => parts.iter().map(Expr::indicator).sum(),
             _ => {
-                return Some(Fraction::power(self.kernel_id(&condition.indicator(), Some(Reduction::Idempotent)), UNIT));
+                let reduction = Reduction::Idempotent(value_of(&condition, Relation::Equal));
+                return Some(Fraction::power(self.kernel_id(&condition.indicator(), Some(reduction)), UNIT));
             }
         };
         self.normal_of(&rewritten)

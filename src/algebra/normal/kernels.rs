@@ -18,8 +18,8 @@ pub struct Kernels {
 pub enum Reduction {
     /// The kernel to this exponent is this value: (√p)² = p, |u|² = u², sin² = 1 − cos².
     Period(i64, Rc<Fraction>),
-    /// An indicator.
-    Idempotent,
+    /// An indicator. With a subject, it is of that subject's being one number, so it excludes the others of its kind.
+    Idempotent(Option<Expr>),
 }
 
 /// The lowest bit of an id marks a kernel that has a reduction.

@@ -85,7 +85,7 @@ fn square_root(square: &Polynomial, budget: &Budget) -> Option<Polynomial> {
                 .then_some(root);
         };
         let next =
-            Some(monomial.times(&head.0.pow(-1))).filter(|next| floor.divides(next) && root.len() <= square.len())?;
+            Some(monomial.over(&head.0)).filter(|next| floor.divides(next) && root.len() <= square.len())?;
         root = root.plus(&Polynomial::term(next, number / &(&head.1 + &head.1)));
     }
 }

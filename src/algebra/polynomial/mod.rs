@@ -9,6 +9,7 @@ pub use monomial::{KernelId, Monomial, UNIT};
 use super::Budget;
 use crate::expr::Rational;
 use num_integer::Integer;
+use std::collections::BTreeMap;
 
 /// Terms in falling order, none of them zero.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
@@ -54,9 +55,13 @@ impl Polynomial {
         self.0.is_empty()
     }
 
+    /// Each kernel of each term, with its exponent there.
+    pub fn powers(&self) -> impl Iterator<Item = &(KernelId, i64)> {
+        self.0.iter().flat_map(|(monomial, _)| monomial.powers())
+    }
+
     pub fn kernels(&self) -> Vec<KernelId> {
-        let mut kernels: Vec<_> =
-            self.0.iter().flat_map(|(monomial, _)| monomial.powers()).map(|power| power.0).collect();
+        let mut kernels: Vec<_> = self.powers().map(|power| power.0).collect();
         kernels.sort_unstable();
         kernels.dedup();
         kernels
@@ -127,19 +132,25 @@ impl Polynomial {
 
     /// The quotient by a primitive polynomial, if it is exact.
     pub fn divided_by(&self, divisor: &Self, budget: &Budget) -> Option<Self> {
-        let (head, last) = (divisor.0.first()?, divisor.0.last()?);
-        let floor = self.content().0;
-        let fits =
-            |term: &Term, by: &Term| Some(term.0.times(&by.0.pow(-1))).filter(|quotient| floor.divides(quotient));
-        if self.len() < 2 || fits(self.0.last()?, last).is_none() {
+        let ((head, tail), last) = (divisor.0.split_first()?, divisor.0.last()?);
+        let Some(((first, _), others)) = self.0.split_first().filter(|(_, others)| !others.is_empty()) else {
             return self.is_zero().then(Self::default);
-        }
-        let (mut rest, mut quotient) = (self.clone(), Vec::new());
-        while let Some(first) = rest.0.first() {
-            budget.spend(rest.len() / 4 + divisor.len())?;
-            let (monomial, number) = (fits(first, head)?, &first.1 / &head.1);
-            rest.0.extend(divisor.scaled(&monomial, &-&number).0);
-            rest = Self::from_terms(rest.0);
+        };
+        let floor = others.iter().fold(first.clone(), |least, (monomial, _)| least.meet(monomial));
+        let fits = |own: &Monomial, by: &Term| Some(own.over(&by.0)).filter(|quotient| floor.divides(quotient));
+        let lowest = fits(first, head).and(fits(&others.last()?.0, last))?;
+        budget.spend(self.len())?;
+        let (mut rest, mut quotient) = (self.0.iter().cloned().collect::<BTreeMap<_, _>>(), Vec::new());
+        while let Some((monomial, number)) = rest.pop_last() {
+            if number.is_zero() {
+                continue;
+            }
+            budget.spend(2 * divisor.len())?;
+            let (monomial, number) = (fits(&monomial, head).filter(|next| *next >= lowest)?, &number / &head.1);
+            for (own, coefficient) in tail {
+                let entry = rest.entry(own.times(&monomial)).or_insert(Rational::ZERO);
+                *entry = &*entry - &(coefficient * &number);
+            }
             quotient.push((monomial, number));
         }
         Some(Self(quotient))

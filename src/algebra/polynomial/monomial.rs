@@ -41,6 +41,10 @@ impl Monomial {
         self.combined(other, i64::saturating_add)
     }
 
+    pub fn over(&self, other: &Self) -> Self {
+        self.combined(other, i64::saturating_sub)
+    }
+
     /// Each kernel at the lesser of its two exponents.
     pub fn meet(&self, other: &Self) -> Self {
         self.combined(other, i64::min)
@@ -97,7 +101,13 @@ impl Monomial {
 /// Lexicographic, which multiplication keeps.
 impl Ord for Monomial {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.paired(other).map(|(_, a, b)| a.cmp(&b)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        let shared = self.0.iter().zip(&other.0).take_while(|(a, b)| a == b).count();
+        match (self.0.get(shared), other.0.get(shared)) {
+            (Some(a), Some(b)) if a.0 == b.0 => a.1.cmp(&b.1),
+            (Some(a), b) if b.is_none_or(|b| a.0 < b.0) => a.1.cmp(&0),
+            (_, Some(b)) => 0.cmp(&b.1),
+            _ => Ordering::Equal,
+        }
     }
 }
 
