@@ -43,7 +43,7 @@ impl Context {
 
     /// Whether a factor reads better turned round. Either way is true, so a long one is judged by the seeded points alone.
     pub(super) fn seems_nonpositive(&self, e: &Expr) -> bool {
-        const LONGEST_PROVED: usize = 24;
+        const LONGEST_PROVED: usize = 10;
         let by_range = self.range(e).sign();
         if by_range.is_one_sided() || e.has_integral() {
             return by_range.is_nonpositive();
