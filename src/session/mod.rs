@@ -88,7 +88,7 @@ impl Session {
                 }
                 match failure.is_not_found {
                     true => Content::Report(Report::not_found("", Vec::new(), failure.message)),
-                    false => Content::Fault(Fault::new(source, failure.span, failure.message, failure.help)),
+                    false => Content::Fault(fault(source, &parsed, failure)),
                 }
             }
         };
@@ -114,6 +114,15 @@ impl Session {
         }
         Ok(Content::Report(report))
     }
+}
+
+/// Lines are counted from the statement's own, so that a long script is not read again for each error.
+fn fault(source: &str, parsed: &Parsed, failure: Failure) -> Fault {
+    let span = if failure.span.to(parsed.span) == parsed.span { failure.span } else { parsed.span };
+    let lines = span.lines(source);
+    let inside = syntax::Span::new(span.start - lines.start, span.end - lines.start);
+    let further = syntax::Span::new(span.start - parsed.span.start, 0).line_and_column(parsed.span.text(source)).0;
+    Fault { line: parsed.line + further - 1, ..Fault::new(lines.text(source), inside, failure.message, failure.help) }
 }
 
 fn failed_check(span: syntax::Span, FailedStep(step): &FailedStep) -> Failure {

@@ -83,6 +83,11 @@ impl Request<'_> {
         self.resolver(node)?.resolve(node)
     }
 
+    /// As `resolve`, but a lone moment that does not exist has the value `Constant::Undefined`, with its working.
+    pub fn resolve_answer(&self, node: &Node) -> Outcome<Resolved> {
+        self.resolver(node)?.resolve_answer(node)
+    }
+
     /// A condition, such as `0 < p < 1`.
     pub fn condition(&self, node: &Node) -> Outcome<Resolved> {
         self.resolver(node)?.resolve_condition(node)

@@ -32,7 +32,11 @@ pub fn check_brackets(tokens: &[Token]) -> Result<Vec<usize>, SourceError> {
         } else if token.closes() {
             let Some((_, bars)) = open.pop() else {
                 let message = format!("this `{}` closes a bracket that was never opened", token.spelling());
-                return Err(SourceError::new(token.span, message).with_help("remove it, or add the opening bracket"));
+                let help = match token.spelling() {
+                    "]" => "remove it, or add the opening bracket; an open interval is written `(0, 1)`",
+                    _ => "remove it, or add the opening bracket",
+                };
+                return Err(SourceError::new(token.span, message).with_help(help));
             };
             if bars.len() % 2 == 1 {
                 unpaired_bars.extend(bars.into_iter().step_by(2));

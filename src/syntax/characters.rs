@@ -29,6 +29,9 @@ pub fn letter_name(character: char) -> Option<&'static str> {
         '𝟙' => "ind",
         '𝔼' => "E",
         'ℙ' => "P",
+        'ℝ' => "R",
+        'ℕ' => "N",
+        'ℤ' => "Z",
         // Equation editors use bold, italic and script copies of both alphabets.
         '\u{1d400}'..='\u{1d6a3}' => {
             let index = (code - 0x1d400) % LATIN.len();
@@ -55,9 +58,7 @@ pub fn sign_word(character: char) -> Option<&'static str> {
         '∧' => "and",
         '∨' => "or",
         '¬' => "not",
-        'ℝ' => "R",
-        'ℕ' => "N",
-        'ℤ' => "Z",
+
         _ => return None,
     })
 }

@@ -27,7 +27,20 @@ fn connected<'a>(input: &Tokens<'a>, mut rest: Tokens<'a>, first: Node) -> Parse
         if word == "or" {
             alternatives.push(gather(std::mem::take(&mut conjuncts), NodeKind::And));
         }
-        let (after, next) = expect("a condition", negation)(after)?;
+        let (after, mut next) = expect("a condition", negation)(after)?;
+        if let (true, Some(NodeKind::Comparison { first, rest })) =
+            (word == "or", alternatives.last().map(|last| &last.kind))
+            && matches!(
+                (rest.as_slice(), &next.kind),
+                ([(Relation::Equal, _)], NodeKind::Number { .. } | NodeKind::Negate(_))
+            )
+        {
+            // x = 0 or 1
+            next = Node {
+                span: next.span,
+                kind: NodeKind::Comparison { first: first.clone(), rest: vec![(Relation::Equal, next)] },
+            };
+        }
         conjuncts.push(next);
         rest = after;
     }
@@ -88,11 +101,13 @@ fn comparison<'a>(input: &Tokens<'a>, mut rest: Tokens<'a>, first: Node) -> Pars
 
 fn membership<'a>(input: &Tokens<'a>, at_word: Tokens<'a>, element: Node) -> Parse<'a, Node> {
     let is_negated = at_word.ahead(0) == "not";
-    let wanted = "a set, such as `(0, 1)`, `{0, 1}` or `{1, 2, ...}`";
-    let (rest, set) =
-        expect(wanted, alt((interval, braced_set, named_set)))(at_word.skip(1 + usize::from(is_negated)))?;
+    let (rest, set) = set(at_word.skip(1 + usize::from(is_negated)))?;
     let (rest, member) = finish(input, rest, NodeKind::Member { element: Box::new(element), set: Box::new(set) })?;
     if is_negated { finish(input, rest, NodeKind::Not(Box::new(member))) } else { Ok((rest, member)) }
+}
+
+pub fn set(input: Tokens<'_>) -> Parse<'_, Set> {
+    expect("a set, such as `(0, 1)`, `{0, 1}` or `{1, 2, ...}`", alt((interval, braced_set, named_set)))(input)
 }
 
 fn interval(input: Tokens<'_>) -> Parse<'_, Set> {

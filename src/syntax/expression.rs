@@ -5,7 +5,7 @@ use nom::sequence::preceded;
 
 use super::ast::{Case, Factor, Join, Name, Node, NodeKind, Term};
 use super::brackets::closer_of;
-use super::condition::condition;
+use super::condition::{condition, set};
 use super::input::{Fault, Parse, Tokens, comma_list, expect, mismatch, name, one_of, refusal};
 use super::lexer::{Kind, Token};
 use super::number::number;
@@ -167,6 +167,9 @@ fn double_factorial(input: Tokens<'_>) -> nom::Err<Fault> {
 
 fn operand(input: Tokens<'_>) -> Parse<'_, Node> {
     match input.first().map(|token| &token.kind) {
+        Some(Kind::Number(digits)) if digits == "1" && input.text(input.skip(1).here()) == "_" => {
+            indicator(input, input.skip(2))
+        }
         Some(Kind::Number(_)) => number(input),
         Some(Kind::Symbol("(" | "[" | "{")) => bracketed(input),
         Some(Kind::Symbol("|")) => absolute_value(input),
@@ -202,6 +205,7 @@ fn named(input: Tokens<'_>) -> Parse<'_, Node> {
     match name.text.as_str() {
         "cases" => cases_in_brackets(input),
         "frac" | "dfrac" | "tfrac" | "binom" | "dbinom" if rest.ahead(0) == "{" => latex_pair(input, name),
+        "I_" | "ind_" => indicator(input, rest),
         text if text.ends_with('_') => order_statistic(input, name),
         _ => {
             let (rest, arguments) = arguments(rest)?;
@@ -223,6 +227,28 @@ fn latex_pair(input: Tokens<'_>, name: Name) -> Parse<'_, Node> {
     }
     let factors = vec![Factor { join: Join::Times, node: top }, Factor { join: Join::Divide, node: bottom }];
     finish(&input, rest, NodeKind::Group(Box::new(Node { kind: NodeKind::Product(factors), span: input.up_to(&rest) })))
+}
+
+/// `1_{[0, a]}(x)`, `I_(0, 1)(x)` or `I_{x > 0}`.
+fn indicator<'a>(input: Tokens<'a>, subscript: Tokens<'a>) -> Parse<'a, Node> {
+    let is_braced = subscript.ahead(0) == "{" && matches!(subscript.ahead(1), "(" | "[" | "{");
+    // A subscript may be read twice, so none may hold another.
+    let mut inside = subscript.skip(usize::from(is_braced));
+    inside.in_subscript = true;
+    if input.in_subscript {
+        return Err(refusal(SourceError::new(input.here(), "write this indicator as `ind(...)`")));
+    }
+    let set = set(inside).ok().map(|(rest, set)| (rest.skip(usize::from(is_braced)), set));
+    let (rest, condition) = match set.filter(|(rest, _)| rest.ahead(0) == "(") {
+        Some((rest, set)) => {
+            let (rest, element) = bracketed(rest.level_with(&input))?;
+            finish(&input, rest, NodeKind::Member { element: Box::new(element), set: Box::new(set) })?
+        }
+        None if subscript.first().is_some_and(Token::opens) => bracketed(subscript)?,
+        None => return Err(refusal(subscript.unexpected("a set or a condition in brackets"))),
+    };
+    let name = Name { text: "indicator".into(), span: input.here() };
+    finish(&input, rest, NodeKind::Apply { name, arguments: vec![condition] })
 }
 
 fn order_statistic(input: Tokens<'_>, mut variable: Name) -> Parse<'_, Node> {

@@ -27,6 +27,8 @@ pub struct Tokens<'a> {
     depth: u16,
     /// Inside `|...|`, where the next bar after an operand closes.
     pub in_bars: bool,
+    /// Inside the set of `1_{[0, a]}(x)`.
+    pub in_subscript: bool,
 }
 
 /// `None` when a parser merely does not apply, which lets another be tried.
@@ -37,7 +39,7 @@ pub type Parse<'a, T> = IResult<Tokens<'a>, T, Fault>;
 
 impl<'a> Tokens<'a> {
     pub fn new(context: &'a Context<'a>) -> Tokens<'a> {
-        Tokens { context, start: 0, end: context.tokens.len(), depth: 0, in_bars: false }
+        Tokens { context, start: 0, end: context.tokens.len(), depth: 0, in_bars: false, in_subscript: false }
     }
 
     pub fn remaining(&self) -> &'a [Token<'a>] {
@@ -102,7 +104,7 @@ impl<'a> Tokens<'a> {
 
     /// This place, back at the level of `outer`.
     pub fn level_with(self, outer: &Tokens) -> Tokens<'a> {
-        Tokens { depth: outer.depth, in_bars: outer.in_bars, ..self }
+        Tokens { depth: outer.depth, in_bars: outer.in_bars, in_subscript: outer.in_subscript, ..self }
     }
 
     /// The error for finding the next token where `wanted` should be.

@@ -69,7 +69,7 @@ pub fn tokenise(source: &str) -> Vec<Token<'_>> {
     while let Some(first) = lexer.rest.chars().next() {
         lexer.step(first);
     }
-    lexer.tokens
+    if source.contains('\\') { super::latex::without_markup(lexer.tokens, source) } else { lexer.tokens }
 }
 
 struct Lexer<'a> {
@@ -204,7 +204,7 @@ fn compound(input: &str) -> Lexed<'_, Kind<'_>> {
         Some(b':') => symbol(":=", "=").parse(input),
         Some(b'&') => alt((word("&&", "and"), word("&", "and"))).parse(input),
         Some(b'i') => alt((word("i.i.d.", "iid"), word("i.i.d", "iid"))).parse(input),
-        Some(b'\\') => alt((symbol("\\{", "{"), symbol("\\}", "}"))).parse(input),
+        Some(b'\\') => alt((symbol("\\{", "{"), symbol("\\}", "}"), symbol("\\\\", ","))).parse(input),
         _ => Err(nom::Err::Error(())),
     }
 }

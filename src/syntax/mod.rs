@@ -3,10 +3,12 @@
 pub mod ast;
 mod brackets;
 mod characters;
+mod clauses;
 mod condition;
 mod editing;
 mod expression;
 mod input;
+mod latex;
 mod lexer;
 mod model;
 mod number;
@@ -47,7 +49,7 @@ pub fn parse_program(source: &str) -> Vec<Parsed> {
     let (mut line, mut counted) = (1, 0);
     let parse_one = |tokens: Vec<Token>| {
         let span = tokens[0].span.to(tokens[tokens.len() - 1].span);
-        line += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..span.start]).count();
+        line += span::count_line_breaks(&source[counted..span.start]);
         counted = span.start;
         let command = statement::command_of(&tokens);
         let defines = match tokens.as_slice() {

@@ -9,12 +9,15 @@ use super::ast::{
     Argument, FormulaKind, FormulaLaw, Law, ModelSyntax, Name, NamedLaw, Node, NodeKind, ParameterSyntax, SampleSyntax,
     SizeSyntax,
 };
+use super::clauses::clauses;
 use super::condition::condition_list;
-use super::expression::{EXPRESSION, OTHERWISE, enter, expression, expression_or_cases, leave};
+use super::expression::{EXPRESSION, enter, expression, expression_or_cases, leave};
 use super::input::{Parse, Tokens, comma_list, expect, name, one_of, refusal, token};
 use super::lexer::Token;
 use super::number::{integer_node, number};
 use super::{SourceError, Span};
+
+const MIXTURE: &str = "give a mixture by its density, as in `pdf f(x; p, mu) = p phi(x - mu) + (1 - p) phi(x)`";
 
 pub fn model(input: Tokens<'_>) -> Parse<'_, ModelSyntax> {
     let mut model = ModelSyntax { samples: Vec::new(), space: Vec::new(), known: Vec::new() };
@@ -31,7 +34,7 @@ pub fn model(input: Tokens<'_>) -> Parse<'_, ModelSyntax> {
 }
 
 fn sample_head(input: Tokens<'_>) -> Parse<'_, SampleSyntax> {
-    let kind = match input.ahead(0) {
+    let kind = match super::words::command_named(input.ahead(0)).unwrap_or_default() {
         _ if input.ahead(1) == "~" => None,
         "pdf" => Some(FormulaKind::Pdf),
         "pmf" => Some(FormulaKind::Pmf),
@@ -39,84 +42,13 @@ fn sample_head(input: Tokens<'_>) -> Parse<'_, SampleSyntax> {
         "likelihood" => Some(FormulaKind::Likelihood),
         _ => None,
     };
-    let (rest, (law, size)) = match kind {
-        Some(kind) => formula_law(input.skip(1), kind).map(|(rest, law)| (rest, (Law::Formula(law), None)))?,
-        None => named_law(input).map(|(rest, (law, size))| (rest, (Law::Named(law), size)))?,
+    let (mut size, mut given) = (None, Vec::new());
+    let (rest, law) = match kind {
+        Some(kind) => formula_law(input.skip(1), kind).map(|(rest, law)| (rest, Law::Formula(law)))?,
+        None => named_law(input, &mut size, &mut given).map(|(rest, law)| (rest, Law::Named(law)))?,
     };
-    let (support, given, truncation) = (Vec::new(), Vec::new(), Vec::new());
+    let (support, truncation) = (Vec::new(), Vec::new());
     Ok((rest, SampleSyntax { law, span: input.up_to(&rest), support, given, truncation, size, censored_by: None }))
-}
-
-fn clauses<'a>(mut input: Tokens<'a>, sample: &mut SampleSyntax, model: &mut ModelSyntax) -> Parse<'a, ()> {
-    loop {
-        let has_comma = input.ahead(0) == ",";
-        input = input.skip(usize::from(has_comma));
-        input = input.skip(usize::from(input.ahead(0) == "and"));
-        let after_word = input.skip(1);
-        input = match input.ahead(0) {
-            "for" => extend(after_word, &mut sample.support)?.0,
-            "where" => extend(after_word, &mut model.space)?.0,
-            "known" => extend(after_word, &mut model.known)?.0,
-            "given" => extend(after_word, &mut sample.given)?.0,
-            "truncated" => extend(expect("`to`", token("to"))(after_word)?.0, &mut sample.truncation)?.0,
-            "censored" => {
-                let indicator = expect("the name of the indicator", name);
-                let (rest, name) = preceded(expect("`by`", token("by")), indicator).parse(after_word)?;
-                set_once(&mut sample.censored_by, name, input, "the censoring indicator")?;
-                rest
-            }
-            "size" => {
-                let (rest, size) =
-                    preceded(opt(token("=")), expect("the sample size", expression)).parse(after_word)?;
-                if rest.ahead(0) == "=" {
-                    let error = SourceError::new(input.up_to(&rest.skip(2)), "a sample size is a name or a number");
-                    return Err(refusal(error.with_help("write `size m` or `size 10`")));
-                }
-                set_once(&mut sample.size, SizeSyntax::Size(size), input, "the sample size")?;
-                rest
-            }
-            "once" => {
-                set_once(&mut sample.size, SizeSyntax::Once(input.here()), input, "the sample size")?;
-                after_word
-            }
-            "iid" => after_word,
-            "also" => return Ok((input, ())),
-            _ if input.text(input.here()) == "0" && OTHERWISE.contains(&input.ahead(1)) => input.skip(2),
-            _ if has_comma => extend(input, &mut sample.support)?.0,
-            _ if input.first().is_none() => return Ok((input, ())),
-            _ => return Err(refusal(missing_clause_word(input, sample))),
-        };
-    }
-}
-
-/// Explains what is left after a law or clause. A misspelt clause word has been read as a factor by then.
-fn missing_clause_word(input: Tokens<'_>, sample: &SampleSyntax) -> SourceError {
-    let error = input.unexpected("a clause (`for`, `where`, `known`, `given`, `size`, ...)");
-    let suspect = (0..=4).map(|back| input.behind(back)).find_map(|word| {
-        let meant = super::words::nearest(word, super::words::CLAUSE_WORDS.iter().copied())?;
-        (meant != word).then_some((word, meant))
-    });
-    match suspect {
-        _ if error.help.is_some() => error,
-        Some((word, meant)) => error.with_help(format!("is `{word}` meant to be `{meant}`?")),
-        None if sample.support.is_empty() && matches!(input.ahead(0), "<" | "<=" | ">" | ">=" | "in" | "=") => {
-            error.with_help("put `for` before the support, and `where` before the parameter space")
-        }
-        None => error,
-    }
-}
-
-fn extend<'a>(input: Tokens<'a>, list: &mut Vec<Node>) -> Parse<'a, ()> {
-    let (rest, nodes) = condition_list(input)?;
-    list.extend(nodes);
-    Ok((rest, ()))
-}
-
-fn set_once<'a, T>(slot: &mut Option<T>, value: T, at: Tokens<'a>, what: &str) -> Parse<'a, ()> {
-    match slot.replace(value) {
-        Some(_) => Err(refusal(SourceError::new(at.here(), format!("{what} is given twice")).with_help("keep one"))),
-        None => Ok((at, ())),
-    }
 }
 
 fn formula_law(input: Tokens<'_>, kind: FormulaKind) -> Parse<'_, FormulaLaw> {
@@ -203,10 +135,20 @@ fn square(input: Tokens<'_>) -> Option<Tokens<'_>> {
     (exponent.kind == integer_node(2, exponent.span).kind && closes).then(|| rest.skip(usize::from(opening.is_some())))
 }
 
-fn named_law(input: Tokens<'_>) -> Parse<'_, (NamedLaw, Option<SizeSyntax>)> {
-    let (rest, (variables, size)) = drawn_variables(input)?;
+fn named_law<'a>(input: Tokens<'a>, size: &mut Option<SizeSyntax>, given: &mut Vec<Node>) -> Parse<'a, NamedLaw> {
+    let (mut rest, variables);
+    (rest, (variables, *size)) = drawn_variables(input)?;
+    if rest.ahead(0) == "|" {
+        (rest, *given) = condition_list(rest.skip(1))?;
+    }
     let drawn_from = (opt(token("iid")), token("~"), opt(token("iid"))).map(|_| ()).or(token("iid").map(|_| ()));
-    let (rest, ()) = expect("`~`", drawn_from)(rest)?;
+    let Ok((rest, ())) = preceded(opt(one_of(&["are", "is"])), drawn_from).parse(rest) else {
+        let help = "only names stand before `~`; for a transformed variable, give its own law or its density";
+        return Err(refusal(rest.unexpected("`~`").with_help(help)));
+    };
+    if number(rest).is_ok() {
+        return Err(refusal(rest.unexpected("the name of a distribution").with_help(MIXTURE)));
+    }
     let (opening, family) = family_name(rest)?;
     let (rest, arguments) = match opening.ahead(0) {
         "(" | "[" if matches!(opening.ahead(1), ")" | "]") => (opening.skip(2), Vec::new()),
@@ -221,7 +163,10 @@ fn named_law(input: Tokens<'_>) -> Parse<'_, (NamedLaw, Option<SizeSyntax>)> {
         }
         _ => (opening, Vec::new()),
     };
-    Ok((rest, (NamedLaw { variables, family, arguments }, size)))
+    if rest.ahead(0) == "+" {
+        return Err(refusal(SourceError::new(rest.here(), "distributions cannot be added").with_help(MIXTURE)));
+    }
+    Ok((rest, NamedLaw { variables, family, arguments }))
 }
 
 /// `Poisson`, or a name in several words: `Negative Binomial`, `Log-normal`, `chi^2`.

@@ -26,10 +26,25 @@ impl Span {
     /// The line and the column (in characters) of the start, both counted from 1.
     pub fn line_and_column(self, source: &str) -> (usize, usize) {
         let before = source.get(..self.start).unwrap_or(source);
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let column = before[line_start..].trim_start_matches('\u{feff}').chars().count();
-        (memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1, column + 1)
+        let column = before[line_start(before)..].trim_start_matches('\u{feff}').chars().count();
+        (count_line_breaks(before) + 1, column + 1)
     }
+
+    /// The whole lines on which the span lies.
+    pub fn lines(self, source: &str) -> Span {
+        let rest = memchr::memchr2(b'\n', b'\r', &source.as_bytes()[self.end..]);
+        Span::new(line_start(&source[..self.start]), rest.map_or(source.len(), |length| self.end + length))
+    }
+}
+
+fn line_start(before: &str) -> usize {
+    memchr::memrchr2(b'\n', b'\r', before.as_bytes()).map_or(0, |end| end + 1)
+}
+
+/// A line ends in LF, CR or both.
+pub(super) fn count_line_breaks(text: &str) -> usize {
+    let is_half = |at: &usize| text[*at..].starts_with("\r\n");
+    memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|at| !is_half(at)).count()
 }
 
 /// What is wrong with a statement: the place, the cause and the likely mend.

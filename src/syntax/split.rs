@@ -6,12 +6,32 @@ use super::words::{command_named, is_reserved};
 /// The tokens of each statement, without line marks and comments.
 pub fn split_statements(tokens: Vec<Token<'_>>) -> Vec<Vec<Token<'_>>> {
     let closed = brackets_that_close(&tokens);
+    let joins: Vec<bool> = (0..tokens.len()).map(|index| leads_to_condition(&tokens[index..])).collect();
     let mut splitter = Splitter::default();
-    for (token, is_closed) in tokens.into_iter().zip(closed) {
+    for ((mut token, is_closed), joins) in tokens.into_iter().zip(closed).zip(joins) {
+        if joins && splitter.open.is_empty() && super::statement::command_of(&splitter.current) == "model" {
+            token.kind = Kind::Symbol(",");
+        }
         splitter.take(token, is_closed);
     }
     splitter.finish_statement();
     splitter.statements
+}
+
+/// Whether these tokens are a `;` and then a condition, as a paper sets the space apart from the support.
+fn leads_to_condition(tokens: &[Token]) -> bool {
+    let [Token { kind: Kind::Symbol(";"), .. }, first, ..] = tokens else { return false };
+    let (mut depth, mut compares) = (0_usize, first.word().is_some_and(is_reserved));
+    for token in tokens[1..].iter().take_while(|token| token.spelling() != ";" && !matches!(token.kind, Kind::Line(_)))
+    {
+        depth = (depth + usize::from(token.opens())).saturating_sub(usize::from(token.closes()));
+        match token.spelling() {
+            "~" | "iid" => return false,
+            "<" | "<=" | ">" | ">=" | "in" | "..." => compares |= depth == 0,
+            _ => {}
+        }
+    }
+    compares && first.word().and_then(command_named).is_none()
 }
 
 /// Whether a statement cannot end with this token.
@@ -19,7 +39,7 @@ pub fn wants_more(last: &Token) -> bool {
     match &last.kind {
         Kind::Symbol(symbol) => !matches!(*symbol, ")" | "]" | "}" | "!" | "|" | "%" | "..." | ";"),
         Kind::Word(word) => {
-            is_reserved(word) && !matches!(&**word, "once" | "otherwise" | "else" | "elsewhere" | "iid")
+            is_reserved(word) && !matches!(&**word, "once" | "otherwise" | "else" | "elsewhere" | "iid" | "known")
         }
         _ => false,
     }

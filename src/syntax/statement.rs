@@ -52,6 +52,7 @@ fn is_bare_density(tokens: &[Token]) -> bool {
 /// The words that end an expression in this kind of statement, besides the reserved ones.
 pub fn stop_words(command: &str) -> &'static [&'static str] {
     match command {
+        "model" => &["with", "when", "on", "is", "are", "unknown"],
         "minimise" => &["over"],
         "interval" => &["level"],
         "simulate" | "plot" => &["with"],

@@ -54,7 +54,12 @@ pub fn command_named(word: &str) -> Option<&'static str> {
     match word {
         "minimize" => Some("minimise"),
         "loglikelihood" => Some("loglik"),
-        "mvue" => Some("umvue"),
+        "mvue" | "MVUE" | "UMVUE" => Some("umvue"),
+        "PDF" => Some("pdf"),
+        "PMF" => Some("pmf"),
+        "CDF" => Some("cdf"),
+        "MLE" => Some("mle"),
+        "CRLB" => Some("crlb"),
         _ => COMMAND_WORDS.iter().copied().find(|command| *command == word),
     }
 }

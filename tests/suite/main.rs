@@ -10,6 +10,7 @@ mod examples;
 mod expectations;
 mod fits;
 mod language;
+mod limits;
 mod manual;
 mod marking;
 mod random_densities;

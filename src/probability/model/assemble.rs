@@ -4,7 +4,7 @@ use super::region::{absorbed, impose, is_equation, plain_solution, restrict_supp
 use super::space::Space;
 use super::{Block, Defect, Measure, Model, reshape, scan, validity};
 use crate::algebra::{Budget, Context, Facts};
-use crate::derivation::{Step, Text};
+use crate::derivation::Step;
 use crate::expr::{Domain, Expr, Symbol};
 use crate::text;
 
@@ -14,6 +14,8 @@ pub struct Draft {
     pub constants: Vec<Symbol>,
     /// What was said of parameters, constants, covariates and sizes.
     pub assumptions: Vec<Expr>,
+    /// The symbols that were given a range, if only the whole line.
+    pub ranged: Vec<Symbol>,
 }
 
 pub struct DraftBlock {
@@ -51,18 +53,16 @@ pub fn assemble(mut draft: Draft, budget: &Budget) -> Result<Assembled, Refusal>
     space.check_inhabited().map_err(|defect| (None, defect))?;
     let written: Vec<Block> = draft.blocks.iter().map(|draft| draft.block.clone()).collect();
     let mut working = Vec::new();
-    let mut cdfs = Vec::new();
+
     for (index, block) in draft.blocks.iter_mut().enumerate() {
-        cdfs.push(matches!(block.origin, Origin::Cdf).then(|| block.block.density.clone()));
         working.push((find_ranges(block, &mut space, &written).map_err(|defect| (Some(index), defect))?, Vec::new()));
     }
     space.check_inhabited().map_err(|defect| (None, defect))?;
     let mut context = context_of(&space.facts, &draft.blocks, budget);
-    for index in 0..draft.blocks.len() {
-        let (before, after) = &mut working[index];
+    for (index, (before, after)) in working.iter_mut().enumerate() {
         let block = &mut draft.blocks[index];
         let in_block = |defect| (Some(index), defect);
-        verify(block, cdfs[index].as_ref(), &context, before, after).map_err(in_block)?;
+        verify(block, &context, before, after).map_err(in_block)?;
         if !block.truncation.is_empty() {
             let whole = block.block.clone();
             let needs =
@@ -72,11 +72,11 @@ pub fn assemble(mut draft: Draft, budget: &Budget) -> Result<Assembled, Refusal>
             before.extend(
                 reshape::renormalise_truncated(&mut draft.blocks[index].block, &whole, &context).map_err(in_block)?,
             );
-            cdfs[index] = None;
+            draft.blocks[index].block.cdf = None;
         }
         let block = &mut draft.blocks[index];
         if let Some(indicator) = block.censored_by.clone() {
-            after.push(reshape::censor(&mut block.block, indicator, cdfs[index].as_ref(), &context));
+            after.push(reshape::censor(&mut block.block, indicator, &context));
         }
     }
     let narrowed = space.facts.symbols().into_iter().filter(|symbol| space.was_narrowed(symbol)).collect();
@@ -114,7 +114,11 @@ fn stated_space<'a>(draft: &Draft, budget: &'a Budget) -> Space<'a> {
             None => impose(&mut facts, condition),
         }
     }
-    Space::new(facts, draft.assumptions.iter().flat_map(Expr::symbols).collect(), budget)
+    Space::new(
+        facts,
+        draft.assumptions.iter().flat_map(Expr::symbols).chain(draft.ranged.iter().cloned()).collect(),
+        budget,
+    )
 }
 
 /// Fixes the block's support, and narrows the space to where its density is one.
@@ -176,7 +180,7 @@ fn context_of(space: &Facts, blocks: &[DraftBlock], budget: &Budget) -> Context 
 
 fn verify(
     draft: &mut DraftBlock,
-    cdf: Option<&Expr>,
+
     context: &Context,
     before: &mut Vec<Step>,
     after: &mut Vec<Step>,
@@ -188,13 +192,16 @@ fn verify(
     if matches!(draft.origin, Origin::Catalogue(_)) {
         return Ok(());
     }
-    validity::check_sign(block, context)?;
+    let is_sure = !matches!(draft.origin, Origin::Proportional) && validity::is_evidently_nonnegative(block, context);
+    let mass = is_sure.then(|| validity::check_mass(block, context));
+    if !matches!(mass, Some(Ok(true))) {
+        validity::check_sign(block, context)?;
+    }
     match draft.origin {
         _ if block.measure == Measure::None => {}
         Origin::Proportional => before.extend(reshape::normalise(block, context)?),
-        _ if validity::check_mass(block, context)? => {}
-        _ => after
-            .push(Step::say(Text::from("That its total is 1 could not be checked; what follows assumes it.")).answer()),
+        _ if mass.unwrap_or_else(|| validity::check_mass(block, context))? => {}
+        _ => after.push(Step::say("That its total is 1 could not be checked; what follows assumes it.").answer()),
     }
-    cdf.map_or(Ok(()), |cdf| validity::check_cdf_start(block, cdf, context))
+    block.cdf.as_ref().map_or(Ok(()), |cdf| validity::check_cdf_start(block, cdf, context))
 }

@@ -47,6 +47,8 @@ pub struct Block {
     pub written: Form,
     /// Conditions on the variables that no domain expresses, such as 1 + ξ(x − μ)/σ > 0.
     pub constraints: Vec<Expr>,
+    /// The distribution function inside the support, if that is how the law was given.
+    pub cdf: Option<Expr>,
     pub censoring: Option<Censoring>,
 }
 

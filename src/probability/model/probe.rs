@@ -19,6 +19,8 @@ pub enum Flaw {
     /// With the place, and the value there.
     Negative(Point, f64),
     Undefined(Point),
+    /// A pole, or only overflow.
+    Infinite,
 }
 
 /// Values spread over a domain whose ends are fixed by the point.
@@ -95,18 +97,21 @@ pub fn find_flaw(block: &Block, point: &Point) -> Option<Flaw> {
     // A factor that is itself an integral is evaluated once, and has no say if quadrature fails on it.
     let (constant, density) = block.density.split_factors(|factor| !factor.has_data() && !is_closed_form(factor));
     let constant = Some(point.value(&constant)).filter(|value| !value.is_nan()).unwrap_or(1.0);
-    let mut undefined = Vec::new();
-    for row in &rows {
-        let value = constant * row.value(&density);
-        if value < 0.0 && -value > 1e-9 * (constant.abs() * row.magnitude(&density)).min(1.0) {
-            return Some(Flaw::Negative(row.clone(), value));
-        } else if !value.is_finite() {
-            undefined.push(row);
-        }
+    let values: Vec<(&Point, f64)> = rows.iter().map(|row| (row, constant * row.value(&density))).collect();
+    let is_negative = |(row, value): &&(&Point, f64)| {
+        *value < 0.0 && -value > 1e-9 * (constant.abs() * row.magnitude(&density)).min(f64::MAX)
+    };
+    // The place that is named is the one where the value is easiest to check.
+    let oddness = |value: f64| value.abs().ln().abs();
+    if let Some((row, value)) = values.iter().filter(is_negative).min_by(|a, b| oddness(a.1).total_cmp(&oddness(b.1))) {
+        return Some(Flaw::Negative((*row).clone(), *value));
     }
     // A few may be lost to overflow in the tails.
-    let is_undefined = undefined.len() * 3 > rows.len();
-    undefined.get(undefined.len() / 2).filter(|_| is_undefined).map(|row| Flaw::Undefined((*row).clone()))
+    let undefined: Vec<_> = values.iter().filter(|(_, value)| value.is_nan()).collect();
+    if undefined.len() * 3 > rows.len() {
+        return Some(Flaw::Undefined(undefined[undefined.len() / 2].0.clone()));
+    }
+    (values.iter().filter(|(_, value)| !value.is_finite()).count() * 3 > rows.len()).then_some(Flaw::Infinite)
 }
 
 /// The density, and 0 where a constraint fails.

@@ -21,26 +21,42 @@ fn written_total(block: &Block, body: Form) -> Form {
     })
 }
 
+/// Whether the conditions of a closed form hold over the space, but for its edges. It is a defect if the total
+/// diverges where one fails.
+fn holds_throughout(conditions: &[Expr], numeric: &Expr, context: &Context) -> Result<bool, Defect> {
+    let mut holds = true;
+    for needed in conditions.iter().filter(|condition| context.decide(condition) != Some(true)) {
+        let outside = context.assuming(&needed.complement());
+        if outside.points().iter().take(2).any(|point| !point.value(numeric).is_finite()) {
+            return Err(Defect::new(
+                text!("the total mass is finite only if {}", needed),
+                "add that to the `where` clause",
+            ));
+        }
+        holds &= outside.points().is_empty();
+    }
+    Ok(holds)
+}
+
 /// The block's total mass, with the steps that find it.
 fn mass(block: &Block, context: &Context, reason: &str) -> Result<(Expr, Vec<Step>), Defect> {
     let body = constrained_density(block);
-    let (value, mut steps, conditions) = match block.variables.as_slice() {
-        [only] => match total(context, &body, &only.symbol, &only.domain) {
-            Some(worked) => (worked.value, worked.steps, worked.conditions),
-            None => (nested_total(&body, &block.variables), Vec::new(), Vec::new()),
-        },
+    let (value, mut steps) = match block.variables.as_slice() {
+        [only] => {
+            let numeric = nested_total(&body, &block.variables);
+            match total(context, &body, &only.symbol, &only.domain) {
+                Some(worked) if holds_throughout(&worked.conditions, &numeric, context)? => {
+                    (worked.value, worked.steps)
+                }
+                _ => (numeric, Vec::new()),
+            }
+        }
         _ => {
             let solved = with_solved_limits(block, context);
             let (inner, left) = partial_total(solved.as_ref().unwrap_or(block), context);
-            (nested_total(&inner, left), Vec::new(), Vec::new())
+            (nested_total(&inner, left), Vec::new())
         }
     };
-    if let Some(needed) = conditions.iter().find(|condition| context.decide(condition) != Some(true)) {
-        return Err(Defect::new(
-            text!("the total mass is finite only if {}", needed),
-            "add that to the `where` clause",
-        ));
-    }
     let is_open = value.any(&|e| matches!(e.head(), crate::expr::Head::Integral | crate::expr::Head::Series));
     let never_evaluates = || {
         !context.points().is_empty() && context.points().iter().take(2).all(|point| !point.value(&value).is_finite())
@@ -71,12 +87,20 @@ fn mass(block: &Block, context: &Context, reason: &str) -> Result<(Expr, Vec<Ste
 
 fn divide(block: &mut Block, divisor: &Expr) {
     let written = std::mem::replace(&mut block.written, 1.into());
+    let bases = |e: &Expr| {
+        e.factors()
+            .iter()
+            .filter(|factor| factor.as_exp().is_none())
+            .map(|factor| factor.base().clone())
+            .collect::<Vec<_>>()
+    };
+    let has_merged = written == 1.into() || bases(divisor).iter().any(|base| bases(&block.density).contains(base));
+    let is_constant_first = divisor.as_number().is_some()
+        || !divisor.is_sum() && divisor.factors().iter().any(|factor| factor.exponent().looks_negative());
     block.density = &block.density / divisor;
     block.written = match written {
-        _ if !divisor.is_sum() && divisor.factors().iter().any(|factor| factor.exponent().looks_negative()) => {
-            (&block.density).into()
-        }
-        _ if divisor.as_number().is_some() => (&block.density).into(),
+        _ if has_merged || is_constant_first && matches!(written, Form::Quotient(..)) => (&block.density).into(),
+        _ if is_constant_first => Form::product_of([Form::of(&divisor.recip()), written]),
         Form::Quotient(above, below) => above.divided_by(Form::product_of([*below, divisor.into()])),
         _ => written.divided_by(divisor),
     };
@@ -155,12 +179,12 @@ pub fn differentiate_cdf(block: &mut Block, context: &Context) -> Step {
         )
     };
     block.written = (&density).into();
-    block.density = density;
+    (block.density, block.cdf) = (density, Some(cdf));
     Step::show(reason, Form::label("f").at([&symbol])).equals(shown).equals(&block.density)
 }
 
 /// Adds the survival function, from the distribution function if that was given.
-pub fn censor(block: &mut Block, indicator: Symbol, cdf: Option<&Expr>, context: &Context) -> Step {
+pub fn censor(block: &mut Block, indicator: Symbol, context: &Context) -> Step {
     let Variable { symbol, domain } = &block.variables[0];
     let dummy = Symbol::fresh("u", &[&block.density]);
     let body = constrained_density(block).substitute(symbol, &dummy.expr());
@@ -173,7 +197,9 @@ pub fn censor(block: &mut Block, indicator: Symbol, cdf: Option<&Expr>, context:
     let closed = || {
         total(context, &body, &dummy, &above).filter(|worked| worked.conditions.is_empty()).map(|worked| worked.value)
     };
-    let survival = cdf
+    let survival = block
+        .cdf
+        .as_ref()
         .map(|cdf| cdf.negated() + 1)
         .or_else(closed)
         .map_or_else(|| written.clone(), |value| context.simplify(&value));

@@ -49,20 +49,22 @@ impl Trial<'_> {
 
     fn is_valid(&self, point: &Point) -> bool {
         let has_mass = |total: &Expr| match self.mass(total, point) {
+            // Quadrature can fail at the edge of a constraint, where a normalised formula has the benefit of the doubt.
+            mass if mass.is_nan() => self.needs_unit_mass && !self.block.constraints.is_empty(),
             mass if self.needs_unit_mass => {
                 (mass - 1.0).abs() < 100.0 * MASS_TOLERANCE || has_unit_mass_by_terms(self.block, point)
             }
             mass => mass > 0.0 && mass.is_finite(),
         };
-        !rows(self.block, point).is_empty()
-            && find_flaw(self.block, point).is_none()
-            && self.total.as_ref().is_none_or(has_mass)
+        find_flaw(self.block, point).is_none() && self.total.as_ref().is_none_or(has_mass)
     }
 }
 
 /// Narrows each open symbol of a typed density to the range in which that is valid.
 pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool) -> Result<(), Defect> {
-    let is_open = |symbol: &Symbol| space.is_open(symbol) && !is_location(block, symbol);
+    let is_open = |symbol: &Symbol| {
+        space.is_open(symbol) && !is_location(block, symbol) && !(is_normalised && has_no_edge(block, symbol, space))
+    };
     let inside = block.variables.iter().map(|variable| variable.domain.between_ends(&variable.symbol.expr()));
     let whole = Expr::cases([(constrained_density(block), Expr::and(inside))]);
     let open: Vec<Symbol> = whole.symbols().into_iter().filter(is_open).collect();
@@ -140,6 +142,30 @@ fn is_location(block: &Block, symbol: &Symbol) -> bool {
     block.measure == Measure::Continuous
         && !shifted(&constrained_density(block)).has(symbol)
         && variable.domain.ends().all(|end| !(&end.value - symbol.expr()).has(symbol))
+}
+
+/// Whether the formula is positive and analytic in the symbol everywhere, on a support that does not move with it.
+/// A total of 1 could then fail only where the normalising constant vanished or had a singularity.
+fn has_no_edge(block: &Block, symbol: &Symbol, space: &Space) -> bool {
+    fn is_analytic(e: &Expr, symbol: &Symbol, context: &Context) -> bool {
+        let is_regular = || match (e.head(), e.args()) {
+            (Head::Symbol(_) | Head::Add | Head::Mul, _) => true,
+            (Head::Pow, [base, exponent]) => {
+                exponent.as_i64().is_some_and(|power| power > 0) || context.sign(base).is_positive()
+            }
+            _ => false,
+        };
+        !e.has(symbol) || is_regular() && e.args().iter().all(|part| is_analytic(part, symbol, context))
+    }
+    let mut facts = space.facts.clone();
+    block.variables.iter().for_each(|variable| facts.declare(&variable.symbol, variable.domain.clone()));
+    let context = Context::new(facts, space.budget);
+    let is_positive = |factor: &Expr| !factor.has(symbol) || context.sign(factor.base()).is_positive();
+    let is_fixed = block.variables.iter().flat_map(|variable| variable.domain.ends()).all(|end| !end.value.has(symbol));
+    is_fixed
+        && block.constraints.is_empty()
+        && block.density.factors().iter().all(is_positive)
+        && is_analytic(&block.density, symbol, &context)
 }
 
 fn valid_point(trial: &Trial, context: &Context, start: &Point, open: &[Symbol]) -> Option<Point> {
@@ -230,17 +256,18 @@ impl Scan<'_> {
     fn real_range(&self) -> Option<Domain> {
         let (edges, valid) = self.stretches()?;
         let mut runs: Vec<(usize, usize)> = Vec::new();
-        let is_ever_invalid = valid.contains(&Some(false));
+
         for (index, is_valid) in valid.iter().enumerate() {
             if *is_valid != Some(false) {
                 match runs.last_mut() {
-                    Some((_, end)) if *end == index && self.is_bridged(edges[index].0) => *end = index + 1,
+                    Some((_, end)) if *end == index && self.is_bridged(&edges[index]) => *end = index + 1,
                     _ if is_valid.is_none() => {}
                     _ => runs.push((index, index + 1)),
                 }
             }
         }
 
+        let is_ever_invalid = runs.len() > 1 || valid.contains(&Some(false));
         if runs.len() > 1 {
             // Of ranges on both sides of 0, custom takes the positive one.
             runs.retain(|(_, end)| edges[*end].0 > 0.0);
@@ -257,15 +284,17 @@ impl Scan<'_> {
     }
 
     /// Whether the density is valid at an edge, or has a limit there from both sides.
-    fn is_bridged(&self, edge: f64) -> bool {
+    fn is_bridged(&self, &(edge, ref exact): &(f64, Expr)) -> bool {
         let block = self.trial.block;
         let is_steady = |row: &Point| {
             let [left, right, further] =
                 [-1e-4, 1e-4, 2e-4].map(|step| row.value_with(&block.density, self.symbol, edge + step));
             (left - right).abs() <= 1e-2 * right && (further - right).abs() <= 1e-2 * right && right > 1e-3
         };
-        self.verdict(edge) != Some(false)
-            || rows(block, &with(self.base, self.symbol, edge + 1e-4)).iter().any(is_steady)
+        match block.density.substitute(self.symbol, exact).is_fault() {
+            true => rows(block, &with(self.base, self.symbol, edge + 1e-4)).iter().any(is_steady),
+            false => self.verdict(edge) != Some(false),
+        }
     }
 
     /// In rising order, with both infinities: the zeros of the sums in the density, and where a power stops being integrable.

@@ -227,10 +227,11 @@ impl<'a> Space<'a> {
             }
             _ => None,
         };
-        let outside_cases = block
-            .density
-            .find_all(&|e| *e.head() == Head::Cases || needs_positive(e).is_some_and(|part| !part.has_data()));
-        positive.extend(outside_cases.iter().filter_map(needs_positive));
+        let mut pending = vec![&block.density];
+        while let Some(part) = pending.pop() {
+            positive.extend(needs_positive(part).filter(|inner| !inner.has_data()));
+            pending.extend(part.args().iter().rev().filter(|_| *part.head() != Head::Cases));
+        }
         positive.extend(mixing_weights(&block.density));
         if *block.density.head() == Head::Cases {
             positive.extend(block.density.args().iter().step_by(2).filter(|level| !level.has_data()).cloned());
@@ -250,7 +251,7 @@ impl<'a> Space<'a> {
     }
 }
 
-/// p and 1 − p in p g(x) + (1 − p) h(x). A mixture can be a density with a negative weight, but that is never what is meant.
+/// p and 1 − p in p g(x) + (1 − p) h(x), and the constant factor of each part. A mixture can be a density with a negative weight, but that is never what is meant.
 fn mixing_weights(density: &Expr) -> Vec<Expr> {
     let mut weights = Vec::new();
     for mixture in density.find_all(&|e| e.is_sum() && e.has_data()) {
@@ -260,6 +261,8 @@ fn mixing_weights(density: &Expr) -> Vec<Expr> {
             let others: Vec<Expr> = rest.terms()[1..].iter().map(Expr::negated).collect();
             if others.iter().all(|other| factors.contains(&other)) {
                 weights.extend(others.into_iter().chain([(*rest).clone()]));
+                let heights = mixture.terms().iter().map(|term| term.split_factors(Expr::has_data).1);
+                weights.extend(heights.filter(|height| !height.looks_negative()));
             }
         }
     }

@@ -8,23 +8,34 @@ use super::region::with_solved_limits;
 use super::{Block, Defect, Measure, Variable};
 use crate::algebra::Context;
 use crate::derivation::{Form, Text};
-use crate::expr::{Bound, Domain, Expr, Function, Symbol};
+use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::numeric::evaluate::Point;
 use crate::probability::integration::total;
 use crate::text;
 
-/// The mass is evaluated at this many points of the space.
-const MASS_POINTS: usize = 2;
+/// A formula that is smooth in its parameters has its mass evaluated at one point of the space, and any other at this many.
+const MASS_POINTS: usize = 3;
 /// A total that cannot be evaluated is still wrong if more than all of it lies within this distance of 0.
 const WINDOW: i64 = 40;
+const SIGN_EFFORT: usize = 2000;
 const SHOWN_DIGITS: usize = 4;
+
+/// Whether the signs of its factors show that the density is never negative.
+pub fn is_evidently_nonnegative(block: &Block, context: &Context) -> bool {
+    let is_sure = |factor: &Expr| context.sign(factor.base()).is_nonnegative();
+    context.budget().within(SIGN_EFFORT, || block.density.factors().iter().all(is_sure))
+}
 
 /// Refuses a density that is negative or has no real value, in the middle of the space or towards its ends.
 pub fn check_sign(block: &Block, context: &Context) -> Result<(), Defect> {
     let what = if block.measure == Measure::None { "likelihood" } else { "density" };
     let central = context.points().iter().take(MASS_POINTS).filter_map(|point| find_flaw(block, point));
     let remote = remote_points(block, context).into_iter().filter_map(|point| find_flaw(block, &point));
-    match central.chain(remote.filter(|flaw| matches!(flaw, Flaw::Negative(..)))).next() {
+    match central
+        .filter(|flaw| !matches!(flaw, Flaw::Infinite))
+        .chain(remote.filter(|flaw| matches!(flaw, Flaw::Negative(..))))
+        .next()
+    {
         Some(Flaw::Negative(point, value)) => Err(Defect::new(
             text!(
                 "the {} is negative: it comes to {} at {}",
@@ -38,7 +49,7 @@ pub fn check_sign(block: &Block, context: &Context) -> Result<(), Defect> {
             text!("the {} is undefined: it has no real value at {}", what, place(&block.density, &point)),
             "look for a division by zero, or give the support with `for` and the parameter space with `where`",
         )),
-        None => Ok(()),
+        _ => Ok(()),
     }
 }
 
@@ -87,6 +98,7 @@ pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
         if is_single { (constrained_density(block), &block.variables[..]) } else { partial_total(block, context) };
     let mass = nested_total(&body, left);
     let count = match left.len() {
+        0 | 1 if is_smooth(block, context) => 1,
         0 | 1 => MASS_POINTS,
         _ => usize::from(has_tractable_total(block)),
     };
@@ -107,6 +119,7 @@ pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
             return Ok(!context.points().is_empty());
         }
         (Some(exact), _) => Text::from(exact),
+        (None, _) if let Some(proviso) = total_with_proviso(block, context) => proviso,
         (None, Some((point, value))) if mass.symbols().iter().any(|symbol| mass.has(symbol)) => {
             text!("{} at {}", Form::Float(*value, SHOWN_DIGITS + 3), place(&mass, point))
         }
@@ -121,6 +134,26 @@ pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
         text!("the total mass is not 1: over {}, {} to {}", Form::one_or(support, Form::List), verb, comes_to),
         "check the formula and its support (`for`), or write `propto` in place of `=` to have the constant found",
     ))
+}
+
+/// "1/θ where θ > 0", for a total that is not 1 even where it is finite.
+fn total_with_proviso(block: &Block, context: &Context) -> Option<Text> {
+    let [variable] = block.variables.as_slice() else { return None };
+    let worked = total(context, &constrained_density(block), &variable.symbol, &variable.domain)?;
+    let inside = context.assuming(&Expr::and(worked.conditions.iter().cloned()));
+    let differs = inside.points().iter().any(|point| point.agree(&worked.value, &Expr::one()) == Some(false));
+    differs.then(|| text!("{} where {}", &worked.value, Text::listing(&worked.conditions)))
+}
+
+/// Whether a total of 1 at one seeded point, which is no special value, speaks for all the others.
+fn is_smooth(block: &Block, context: &Context) -> bool {
+    use Function::{Abs, Ceil, Floor, Ind, Max, Min, Sign};
+    let has_jump = |e: &Expr| match e.head() {
+        Head::Symbol(symbol) => !symbol.is_data() && context.facts().domain(symbol).is_discrete(),
+        head => matches!(head, Head::Cases | Head::Call(Abs | Sign | Floor | Ceil | Min | Max | Ind)),
+    };
+    let mut ends = block.variables.iter().flat_map(|variable| variable.domain.ends());
+    block.constraints.is_empty() && !block.density.any(&has_jump) && !ends.any(|end| end.value.any(&has_jump))
 }
 
 fn exceeds_one_nearby(block: &Block, context: &Context) -> bool {

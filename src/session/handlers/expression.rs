@@ -16,7 +16,7 @@ const SIGNIFICANT_DIGITS: usize = 10;
 pub fn expression(request: &mut Request, node: &Node) -> Outcome<Report> {
     refuse_misspelt_command(request, node)?;
     refuse_equation(request, node)?;
-    let resolved = request.resolve(node)?;
+    let resolved = request.resolve_answer(node)?;
     if let Some(problem) = &request.state.problem {
         return Ok(simplest_form(problem.context(), resolved));
     }

@@ -29,6 +29,7 @@ pub struct SampleNames {
     pub censored_by: Option<Symbol>,
 }
 
+const MAX_NAMES: usize = 1000;
 const DEFAULT_SIZE: &str = "n";
 
 /// `m` or `sigma^2`, as opposed to a condition.
@@ -155,6 +156,9 @@ impl Declarations {
             };
             return Err(Failure::new(span, message).with_help(help));
         }
+        if self.roles.len() == MAX_NAMES {
+            return Err(Failure::new(span, format!("the model has too many names: the limit is {MAX_NAMES}")));
+        }
         self.roles.push((name.to_string(), role));
         self.scope.bind(name, binding);
         Ok(())
@@ -257,6 +261,7 @@ impl Declarations {
             density,
             written,
             constraints: Vec::new(),
+            cdf: None,
             censoring: None,
         }
     }

@@ -29,7 +29,7 @@ pub fn echo(assembled: &Assembled, laws: &[Option<Form>], values: &[Form]) -> Re
         steps.push(density_line(reason, block, &model.parameters).answer());
         steps.extend(after.iter().cloned());
     }
-    let sentences = [space_sentence(assembled), known_sentence(model, values)];
+    let sentences = [space_sentence(assembled, laws.contains(&None)), known_sentence(model, values)];
     let sentences = sentences.into_iter().flatten().reduce(|first, second| text!("{} {}", first, second));
     steps.extend(sentences.map(|sentences| Step::say(sentences).answer()));
     Report::new("Model", steps, result(model))
@@ -60,10 +60,12 @@ fn density_line(reason: Text, block: &Block, parameters: &[Symbol]) -> Step {
     let variables: Vec<Form> = block.variables.iter().map(|variable| (&variable.symbol).into()).collect();
     let parameters: Vec<Form> = parameters.iter().filter(is_used).map(Form::from).collect();
     let groups = [variables, parameters].into_iter().filter(|group| !group.is_empty()).collect();
-    let step = Step::show(reason, Form::Apply(Box::new(Form::label(&block.name)), groups)).equals(&block.written);
+    let indexed = |form: Form| if block.covariates.is_empty() { form } else { Form::row(form) };
+    let step = Step::show(reason, indexed(Form::Apply(Box::new(Form::label(&block.name)), groups)))
+        .equals(indexed(block.written.clone()));
     match support(block) {
         support if support.is_empty() => step,
-        support => step.provided(text!("for {}", Form::one_or(support, Form::List))),
+        support => step.provided(text!("for {}", indexed(Form::one_or(support, Form::List)))),
     }
 }
 
@@ -126,7 +128,7 @@ fn stated_condition(condition: &Expr) -> Form {
     }
 }
 
-fn space_sentence(assembled: &Assembled) -> Option<Text> {
+fn space_sentence(assembled: &Assembled, is_typed: bool) -> Option<Text> {
     let (model, facts) = (&assembled.model, assembled.model.context.facts());
     let conditions = other_conditions(facts, Expr::has_parameter);
     let is_implied = |symbol: &&Symbol| {
@@ -136,30 +138,30 @@ fn space_sentence(assembled: &Assembled) -> Option<Text> {
     let ranges =
         model.parameters.iter().filter(|symbol| !is_implied(symbol)).map(|symbol| range(symbol, &facts.domain(symbol)));
     let space = Text::listing(ranges.chain(conditions));
-    let is_worked_out = model.parameters.iter().any(|symbol| assembled.narrowed.contains(symbol));
-    let source = if is_worked_out { ", as the model requires" } else { "" };
+    let is_worked_out = is_typed && model.parameters.iter().any(|symbol| assembled.narrowed.contains(symbol));
+    let source = if is_worked_out { ", as the formula requires" } else { "" };
     (!model.parameters.is_empty()).then(|| text!("The parameter space is {}{}.", space, source))
 }
 
 fn known_sentence(model: &Model, values: &[Form]) -> Option<Text> {
     let facts = model.context.facts();
-    let stated = |symbol: &Symbol| match facts.domain(symbol) {
-        domain if domain == Domain::default() => Form::from(symbol),
-        domain => range(symbol, &domain),
+    // "a and b > 0" would seem to say something of a.
+    let is_free = |symbol: &Symbol| facts.domain(symbol) == Domain::default();
+    let stated = |symbol: &Symbol, is_alone: bool| match is_alone && is_free(symbol) {
+        true => Form::from(symbol),
+        false => range(symbol, &facts.domain(symbol)),
     };
     let is_bounded_size = |symbol: &Symbol| {
         symbol.role() == Role::Size && facts.domain(symbol) != Domain::whole_numbers(1, Expr::infinity())
     };
     let sizes: Vec<Symbol> = facts.symbols().into_iter().filter(is_bounded_size).collect();
-    let constants = model.constants.iter().chain(&sizes).map(stated).chain(values.iter().cloned());
-    let constants: Vec<Form> =
-        constants.chain(other_conditions(facts, |condition| !condition.has_parameter())).collect();
-    let covariates: Vec<Form> = model
-        .blocks
-        .iter()
-        .flat_map(|block| &block.covariates)
-        .map(|covariate| Form::row(stated(&covariate.symbol)))
-        .collect();
+    let conditions = other_conditions(facts, |condition| !condition.has_parameter());
+    let are_bare = model.constants.iter().all(is_free) && sizes.is_empty() && values.is_empty();
+    let constants = model.constants.iter().chain(&sizes).map(|symbol| stated(symbol, are_bare));
+    let constants: Vec<Form> = constants.chain(values.iter().cloned()).chain(conditions).collect();
+    let covariates = || model.blocks.iter().flat_map(|block| &block.covariates).map(|covariate| &covariate.symbol);
+    let are_bare = covariates().all(is_free);
+    let covariates: Vec<Form> = covariates().map(|symbol| Form::row(stated(symbol, are_bare))).collect();
     match (constants.is_empty(), covariates.is_empty()) {
         (true, true) => None,
         (false, true) => Some(text!("Known: {}.", Text::listing(constants))),

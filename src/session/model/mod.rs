@@ -8,7 +8,7 @@ mod parameters;
 mod tidy;
 
 use super::request::State;
-use super::resolve::{Resolver, Scope};
+use super::resolve::{Binding, Resolver, Scope};
 use super::{Failure, Outcome, Request};
 use crate::derivation::Report;
 use crate::expr::{Expr, Symbol};
@@ -51,7 +51,8 @@ pub fn declare(request: &mut Request, syntax: &ModelSyntax) -> Outcome<Report> {
     }
     check_parameters_appear(&names, &blocks)?;
     let parameters = names.parameters.iter().map(|(symbol, _)| symbol.clone()).collect();
-    let draft = Draft { blocks, parameters, constants: names.constants.clone(), assumptions };
+    let ranged = ranged_symbols(syntax, &names.scope);
+    let draft = Draft { blocks, parameters, constants: names.constants.clone(), assumptions, ranged };
     let conditions_span = syntax.space.iter().chain(&syntax.known).map(|node| node.span).reduce(Span::to);
     let assembled = assemble(draft, request.budget).map_err(|(block, Defect { message, help })| {
         let span = block.map(|index| syntax.samples[index].span).or(conditions_span);
@@ -61,6 +62,16 @@ pub fn declare(request: &mut Request, syntax: &ModelSyntax) -> Outcome<Report> {
     report.check(assembled.model.context.points()).map_err(|failed| super::failed_check(request.span, &failed))?;
     *request.state = State::new(Problem::new(assembled.model), names.scope);
     Ok(report)
+}
+
+/// The symbols that `where` gives a range. As a condition, `-inf < mu < inf` would say nothing.
+fn ranged_symbols(syntax: &ModelSyntax, scope: &Scope) -> Vec<Symbol> {
+    let conditions = syntax.space.iter().filter(|node| !declarations::is_declaration_only(node));
+    let symbol = |used: super::resolve::NameUse| match scope.binding(used.text)? {
+        Binding::Symbol(symbol) if !symbol.is_data() => Some(symbol.clone()),
+        _ => None,
+    };
+    conditions.flat_map(declarations::subjects).filter_map(symbol).collect()
 }
 
 /// Gives each block the conditions on its variables, in whichever clause they stand, and returns the others.

@@ -9,7 +9,7 @@ use crate::probability::model::catalogue::{self, Entry};
 use crate::probability::model::{DraftBlock, Origin, is_plainly_false};
 use crate::session::resolve::{Binding, Resolver, Scope, names_in};
 use crate::session::{Failure, Outcome};
-use crate::syntax::ast::{FormulaLaw, Law, ModelSyntax, Name, NamedLaw, Node, Statement};
+use crate::syntax::ast::{FormulaLaw, Law, ModelSyntax, NamedLaw, Node, Statement};
 use crate::syntax::{Span, nearest, parse_expression, parse_program};
 use crate::text;
 
@@ -25,10 +25,16 @@ pub struct ChosenEntry {
     places: Vec<usize>,
 }
 
-fn unknown_family(name: &Name) -> Failure {
+fn unknown_family(law: &NamedLaw) -> Failure {
+    let name = &law.family;
     let spellings = catalogue::family_names().flat_map(|family| [family].into_iter().chain(catalogue::aliases(family)));
+    let families = catalogue::family_names().filter(|family| {
+        family.starts_with(&name.text) && catalogue::entries(family, 0)[0].keywords().len() == law.arguments.len()
+    });
+    let abbreviated: Vec<String> = families.take(2).map(|family| format!("`{family}`")).collect();
     let help = match nearest(&name.text, spellings).and_then(catalogue::family_named) {
         Some(meant) => format!("did you mean `{meant}`?"),
+        None if !abbreviated.is_empty() => format!("did you mean {}?", abbreviated.join(" or ")),
         None => "`distributions` lists them; any other can be typed as `pdf f(x; theta) = ...`".to_string(),
     };
     Failure::new(name.span, format!("unknown distribution `{}`", name.text)).with_help(help)
@@ -36,7 +42,7 @@ fn unknown_family(name: &Name) -> Failure {
 
 impl ChosenEntry {
     pub fn of(law: &NamedLaw, span: Span) -> Outcome<Self> {
-        let family = catalogue::family_named(&law.family.text).ok_or_else(|| unknown_family(&law.family))?;
+        let family = catalogue::family_named(&law.family.text).ok_or_else(|| unknown_family(law))?;
         if law.arguments.len() > MAX_ARGUMENTS {
             return Err(Failure::new(span, format!("too many arguments: the limit is {MAX_ARGUMENTS}")));
         }
@@ -135,7 +141,17 @@ impl ChosenEntry {
         }
         let (written, density) = self.density(&formula, &scope).map_err(in_call)?;
         let support = conditions(&model.samples[0].support).map_err(in_call)?;
-        let block = names.block(index, "f", measure_of(formula.kind, &support), tidy(written), density);
+        let is_renaming = shown
+            .iter()
+            .enumerate()
+            .all(|(index, form)| matches!(form, Form::Symbol(_)) && !shown[..index].contains(form));
+        let block = names.block(
+            index,
+            "f",
+            measure_of(formula.kind, &support),
+            if is_renaming { written } else { tidy(written) },
+            density,
+        );
         let censored_by = names.samples[index].censored_by.clone();
         let drawn = Form::words(family).at(shown);
         Ok((

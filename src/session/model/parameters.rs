@@ -102,12 +102,19 @@ impl Finder<'_> {
         if self.names.role_of(name).is_some() || Resolver::new(&self.names.scope, "").is_derived(name) {
             return Ok(false);
         }
+        if let Some(stem) = name.strip_suffix("_i") {
+            return Err(Failure::new(
+                used.span,
+                format!("`{name}` has a value for each observation, so it cannot be a parameter"),
+            )
+            .with_help(format!("if those values are known, add `given {stem}`")));
+        }
         let is_in_space = self.syntax.space.iter().flat_map(subjects).any(|subject| subject.text == name);
         let stands_alone = self.uses.iter().any(|other| other.text == name && other.arguments.is_none());
         Ok(match used.arguments {
             _ if used.is_built_in() && !used.has_function_name() => is_in_space || self.is_only_candidate(name),
             Some(1) if matches!(name, "Gamma" | "Beta") => false,
-            Some(1) if is_in_space || stands_alone || name == "beta" => true,
+            Some(1) if is_in_space || stands_alone || matches!(name, "beta" | "phi") => true,
             Some(1) => {
                 !used.has_function_name()
                     && (is_greek_letter(name) || name.len() < 3 || nearest(name, built_in_names()).is_none())

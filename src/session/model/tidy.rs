@@ -27,6 +27,12 @@ pub fn tidy(form: Form) -> Form {
     };
     match form.lower().map(|value| Form::of(&value)) {
         Some(plain) if weight(&plain) < weight(&form) => plain,
+        // θ + θ is no longer than 2θ, but is never written.
+        Some(plain)
+            if matches!(form, Form::Sum(_)) && !matches!(plain, Form::Sum(_)) && weight(&plain) == weight(&form) =>
+        {
+            plain
+        }
         _ => form,
     }
 }
@@ -41,7 +47,15 @@ fn weight(form: &Form) -> usize {
         Form::Number(number) => 1 + number.bits() as usize / 8,
         Form::Call(_, parts) => parts.iter().map(weight).sum::<usize>() + 1,
         Form::Quotient(above, below) => weight(above) + weight(below) + is_fraction(above) + is_fraction(below),
-        Form::Power(base, exponent) => weight(base) + weight(exponent),
+        // (1/b)^y keeps its place in a product, which 1/b^y would not.
+        Form::Power(base, exponent) => match &**base {
+            Form::Quotient(above, below)
+                if **above == 1.into() && below.lower().is_some_and(|below| below.is_sum()) =>
+            {
+                weight(below) + weight(exponent) - 1
+            }
+            _ => weight(base) + weight(exponent),
+        },
         Form::Negative(inner) => weight(inner) + usize::from(matches!(**inner, Form::Negative(_))),
         Form::Root(inner) | Form::Exp(inner) => weight(inner) + 1,
         _ => 1,

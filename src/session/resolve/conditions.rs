@@ -40,11 +40,11 @@ impl Resolver<'_> {
                 for (written, side) in rest {
                     links.push((Link::Is(relation(*written)), self.form(side)?));
                 }
-                Ok(Form::Relation(first, links))
+                self.bounded(Form::Relation(first, links), node.span)
             }
             NodeKind::Member { element, set } => {
                 let (element, domain) = (self.value(element)?, self.domain(set, node.span)?);
-                Ok(Form::membership(&element, &domain).meaning(&domain.contains(&element)))
+                self.bounded(Form::membership(&element, &domain).meaning(&domain.contains(&element)), node.span)
             }
             NodeKind::And(parts) => self.conditions(parts).map(Form::And),
             NodeKind::Or(parts) => self.conditions(parts).map(Form::Or),

@@ -59,6 +59,7 @@ const FUNCTIONS: &[(&[&str], &str, Meaning)] = &[
     (&["erf"], "x", Call(Function::Erf)),
     (&["erfc"], "x", Call(Function::Erfc)),
     (&["Phi"], "z", Call(Function::Phi)),
+    (&["phi"], "z", Built(|of| normal_density(of[0].clone()))),
     (&["PhiInverse"], "p", Call(Function::PhiInverse)),
     (&["zeta"], "s", Built(|of| Form::Call(Function::Zeta, vec![0.into(), of[0].clone()]))),
     (&["zeta"], "k, s", Call(Function::Zeta)),
@@ -101,6 +102,11 @@ fn log(of: Form) -> Form {
     Form::Call(Function::Log, vec![of])
 }
 
+fn normal_density(at: Form) -> Form {
+    let root = Form::Root(Box::new(Form::product_of([2.into(), Form::Constant(Constant::Pi)])));
+    Form::Exp(Box::new(at.raised(2).divided_by(2).negative())).divided_by(root)
+}
+
 fn one_plus(term: Form) -> Form {
     Form::Sum(vec![1.into(), term])
 }
@@ -112,6 +118,12 @@ pub fn built_in_names() -> impl Iterator<Item = &'static str> {
 /// `log(x)`, for each function under its first spelling.
 pub fn function_usages() -> impl Iterator<Item = String> {
     FUNCTIONS.iter().map(|(spellings, arguments, _)| format!("{}({arguments})", spellings[0]))
+}
+
+/// `choose(n, k)`, for a function under this spelling.
+pub fn usage_of(name: &str) -> String {
+    let entry = FUNCTIONS.iter().find(|(spellings, ..)| spellings.contains(&name));
+    format!("{name}({})", entry.map_or("...", |(_, arguments, _)| arguments))
 }
 
 pub fn constant_named(name: &str) -> Option<Constant> {
@@ -150,6 +162,9 @@ impl Resolver<'_> {
                 let forms = self.forms(arguments)?;
                 check_order(function, &forms, span)?;
                 Ok(Form::Call(function, forms))
+            }
+            Built(build) if name.text == "logit" => {
+                self.forms(arguments).and_then(|forms| self.bounded(build(&forms), span))
             }
             Built(build) => Ok(build(&self.forms(arguments)?)),
             Over(aggregate) => self.forms(arguments).and_then(|forms| self.aggregate(aggregate, forms, span)),
@@ -263,6 +278,7 @@ impl Resolver<'_> {
         let mut shown = Vec::new();
         for variable in &by {
             let Some(symbol) = variable.base().as_symbol() else { continue };
+            super::limits::check_before_derivative(&value, of.span)?;
             if symbol.row_of().is_some()
                 && value.any(&|part| part.as_aggregate().is_some() && part.symbols().contains(symbol))
             {
@@ -271,20 +287,15 @@ impl Resolver<'_> {
                     text!("{} runs over the sample here, so it cannot be varied", symbol),
                 ));
             }
-            if value.size() > MAX_DERIVATIVE_SIZE {
-                return Err(Failure::new(of.span, "this derivative is too large to write out"));
-            }
             let is_root = variable.as_symbol().is_none();
             value = if is_root { value.derivative(symbol) * variable * 2 } else { value.derivative(symbol) };
+            super::limits::check(&value, of.span)?;
             shown.push(if is_root { Symbol::dummy(symbol.name()) } else { symbol.clone() });
         }
         let partial = shown.iter().any(|symbol| *symbol != shown[0]);
         Ok(Form::Derivative { of: Box::new(form), by: shown, partial }.meaning(&value))
     }
 }
-
-/// In nodes, before each further differentiation.
-const MAX_DERIVATIVE_SIZE: usize = 50_000;
 
 /// The order of a polygamma or zeta function, and the branch of Lambert's, must be plain numbers.
 fn check_order(function: Function, arguments: &[Form], span: Span) -> Outcome<()> {

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod functions;
+mod limits;
 mod names;
 mod operators;
 mod products;
@@ -48,6 +49,9 @@ pub struct Resolver<'a> {
     is_locating_fault: bool,
 }
 
+/// Reads a node as a value or as a condition.
+type Reader<'a> = fn(&mut Resolver<'a>, &Node) -> Outcome<Form>;
+
 impl<'a> Resolver<'a> {
     /// For the text of a model, in which no question can be asked.
     pub fn new(scope: &'a Scope, source: &'a str) -> Self {
@@ -61,20 +65,31 @@ impl<'a> Resolver<'a> {
         Self { problem, has_free_names: problem.is_none(), ..self }
     }
 
-    pub fn resolve(self, node: &Node) -> Outcome<Resolved> {
-        self.finish(node, Self::form)
+    pub fn resolve(mut self, node: &Node) -> Outcome<Resolved> {
+        self.form_and_value(node).map(|(form, value)| self.finish(form, value))
     }
 
-    pub fn resolve_condition(self, node: &Node) -> Outcome<Resolved> {
-        self.finish(node, Self::condition)
+    /// As `resolve`, but a moment that does not exist is an answer, whose value is undefined.
+    pub fn resolve_answer(mut self, node: &Node) -> Outcome<Resolved> {
+        let form = self.form(node)?;
+        let (form, value) = match &form {
+            Form::Means(shown, value) if operators::is_operator(shown) && value.is(Constant::Undefined) => {
+                (form.clone(), value.clone())
+            }
+            _ => self.with_value(form, node, Self::form)?,
+        };
+        Ok(self.finish(form, value))
     }
 
-    fn finish(mut self, node: &Node, read: fn(&mut Self, &Node) -> Outcome<Form>) -> Outcome<Resolved> {
-        let (form, value) = self.lowered(node, read)?;
+    pub fn resolve_condition(mut self, node: &Node) -> Outcome<Resolved> {
+        self.lowered(node, Self::condition).map(|(form, value)| self.finish(form, value))
+    }
+
+    fn finish(self, form: Form, value: Expr) -> Resolved {
         let is_one_operator = matches!(&form, Form::Means(shown, _) if operators::is_operator(shown));
         let form = if self.is_random { Form::random(form) } else { form };
         let Self { steps, conditions, is_random, .. } = self;
-        Ok(Resolved { form, value, steps, conditions, is_random, is_one_operator })
+        Resolved { form, value, steps, conditions, is_random, is_one_operator }
     }
 
     /// An expression as typed, and its value.
@@ -86,8 +101,12 @@ impl<'a> Resolver<'a> {
         Ok(self.form_and_value(node)?.1)
     }
 
-    fn lowered(&mut self, node: &Node, read: fn(&mut Self, &Node) -> Outcome<Form>) -> Outcome<(Form, Expr)> {
+    fn lowered(&mut self, node: &Node, read: Reader<'a>) -> Outcome<(Form, Expr)> {
         let form = read(self, node)?;
+        self.with_value(form, node, read)
+    }
+
+    fn with_value(&mut self, form: Form, node: &Node, read: Reader<'a>) -> Outcome<(Form, Expr)> {
         match self.sound_value(&form, node.span) {
             Ok(value) => Ok((form, value)),
             Err(failure) if self.is_locating_fault => Err(failure),
@@ -100,16 +119,18 @@ impl<'a> Resolver<'a> {
 
     fn sound_value(&self, form: &Form, span: Span) -> Outcome<Expr> {
         let value = form.lower().ok_or_else(|| Failure::new(span, "this has no value of its own"))?;
-        if value.any(&|part| part.is(Constant::TooLarge)) {
-            let digits = (Rational::MAX_BITS as f64 * std::f64::consts::LOG10_2) as u64;
-            return Err(Failure::new(span, format!("this number is too large: the limit is about {digits} digits")));
-        }
+        limits::check(&value, span)?;
         let divides = matches!(form, Form::Quotient(..) | Form::Product(_));
         if value.any(&|part| part.is_fault() || self.divides_by_hidden_zero(part)) {
             let cause = if divides { "this divides by zero" } else { "this is undefined: it has no real value" };
             return Err(Failure::new(span, cause));
         }
         Ok(value)
+    }
+
+    /// For a form that repeats its parts, so that nesting it cannot double the size at every level.
+    fn bounded(&self, form: Form, span: Span) -> Outcome<Form> {
+        form.lower().map_or(Ok(()), |value| limits::check(&value, span)).map(|()| form)
     }
 
     /// Whether this is a negative power of a sum that is zero once it is simplified.

@@ -1,6 +1,6 @@
 //! What a bare name stands for, and what to suggest when it stands for nothing.
 
-use super::functions::{built_in_names, constant_named};
+use super::functions::{built_in_names, constant_named, usage_of};
 use super::scope::named_value;
 use super::{Binding, Resolver};
 use crate::derivation::{Form, Text};
@@ -72,7 +72,7 @@ impl<'a> Resolver<'a> {
         let is_function = built_in_names().any(|function| function == name) && name.len() > 1 && !is_greek_letter(name);
         match (is_function, self.has_free_names) {
             (true, _) => Err(Failure::new(span, format!("`{name}` is a function, and needs its argument in brackets"))
-                .with_help(format!("write `{name}(...)`, with any power after the bracket"))),
+                .with_help(format!("write `{}`, with any power after the bracket", usage_of(name)))),
             (false, true) => Ok(Form::Symbol(Symbol::new(name, Role::Constant))),
             (false, false) => Err(self.unknown_name(name, span)),
         }

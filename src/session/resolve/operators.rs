@@ -14,7 +14,7 @@ use crate::syntax::ast::{Name, Node, NodeKind};
 use crate::text;
 
 pub fn is_operator(shown: &Form) -> bool {
-    matches!(shown, Form::Operator(..))
+    matches!(shown, Form::Operator(..)) || matches!(shown, Form::Apply(name, _) if **name == Form::words("quantile"))
 }
 
 fn worded(name: &str, arguments: Vec<Form>) -> Form {
@@ -118,23 +118,31 @@ impl<'a> Resolver<'a> {
                 }
                 (worded(word, vec![form, level_form]), sampling::quantile(model, &value, &level))
             }
-            "Cov" | "cov" => {
+            "Cov" | "cov" | "Corr" => {
                 let (first, second) = (self.form_and_value(&arguments[0])?, self.form_and_value(&arguments[1])?);
-                let worked =
-                    sampling::covariance_of(model, &as_named(&first.0, &first.1), &as_named(&second.0, &second.1));
-                (Form::Operator(Operator::Covariance, vec![first.0, second.0]), worked)
-            }
-            "Corr" => {
-                let covariance = self.moment(problem, "Cov", arguments, span)?;
-                let spreads = [
-                    self.moment(problem, "Var", &arguments[..1], span)?,
-                    self.moment(problem, "Var", &arguments[1..], span)?,
-                ];
-                return Ok(covariance.divided_by(Form::Root(Box::new(Form::product_of(spreads)))));
+                let covariance = |a: &(Form, Expr), b: &(Form, Expr)| {
+                    sampling::covariance_of(model, &as_named(&a.0, &a.1), &as_named(&b.0, &b.1))
+                };
+                let shown = Form::Operator(Operator::Covariance, vec![first.0.clone(), second.0.clone()]);
+                let both = self.record(shown, covariance(&first, &second), span)?;
+                if word != "Corr" {
+                    return Ok(both);
+                }
+                let mut variance = |of: &(Form, Expr)| {
+                    self.record(Form::Operator(Operator::Variance, vec![of.0.clone()]), covariance(of, of), span)
+                };
+                let spreads = Form::product_of([variance(&first)?, variance(&second)?]);
+                let value = self.sound_value(&both.divided_by(Form::Root(Box::new(spreads))), span)?;
+                return Ok(worded(word, vec![first.0, second.0]).meaning(&value));
             }
             "SD" | "sd" => return self.moment(problem, "Var", arguments, span).map(|form| Form::Root(Box::new(form))),
             _ => self.plain_or_conditional(problem, word, arguments)?,
         };
+        self.record(shown, worked, span)
+    }
+
+    /// Keeps the working of an operator and what it needs, and gives the operator with its value.
+    fn record(&mut self, shown: Form, worked: Option<Worked>, span: Span) -> Outcome<Form> {
         let Worked { value, steps, conditions } =
             worked.ok_or_else(|| Failure::not_found(span, text!("No closed form was found for {}.", &shown)))?;
         self.steps.extend(steps);
@@ -323,7 +331,7 @@ impl<'a> Resolver<'a> {
             let pairs = arguments.iter().map(|node| self.form_and_value(node)).collect::<Outcome<Vec<_>>>()?;
             let (forms, values): (Vec<Form>, Vec<Expr>) = pairs.into_iter().unzip();
             let value = function.substitute_all(&symbols.into_iter().zip(values).collect::<Vec<_>>());
-            Ok(Form::words(&name.text).at(forms).meaning(&value))
+            self.bounded(Form::words(&name.text).at(forms).meaning(&value), span)
         })
     }
 }

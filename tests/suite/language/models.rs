@@ -35,6 +35,12 @@ fn a_space_that_is_left_out_is_worked_out() {
         ("X ~ Bernoulli(p) where p <= 1/2", "0 < p, p <= 1/2"),
         ("X ~ Bernoulli(p) where 0 <= p <= 1", "0 <= p, p <= 1"),
         ("X ~ Exp(1/t)", "t > 0"),
+        ("pdf f(x; b) propto x^2 exp(-b^2 x^2)", "b > 0"),
+        ("pmf f(x; m) propto log(m)^x for x in {0, 1}", "m > 1"),
+        ("pdf f(x; t) = t^2 x exp(-t x) for x > 0", "t > 0"),
+        ("pdf f(x; m) = phi(log(x) - m)/x for x > 0", ""),
+        ("pdf f(x; s, c) = (1 + c x/s)^(-1/c - 1)/s for x > 0, 1 + c x/s > 0 where s > 0", "s > 0"),
+        ("pdf f(x; p, s) = p phi(x/s)/s + (1 - p) phi(x)", "0 < p, p < 1, s > 0"),
         ("pdf f(x; a) propto 1/x^4 for x > a", "a > 0"),
         ("pdf f(x; b) propto 1/(1 + x^2)^(b + 1)", "b > -1/2"),
         ("pdf f(x; a) propto x^5/(1 + x)^a for x > 0", "a > 6"),
@@ -64,6 +70,28 @@ fn a_support_is_read_from_wherever_it_is_stated() {
         ("cdf F(x; a) = cases(0 if x < 0, x^a if x <= 1, 1 otherwise)", "0 <= x, x <= 1"),
     ] {
         assert_eq!(listed(model, "/samples/0/support"), support, "{model}");
+    }
+}
+
+#[test]
+fn a_model_reads_the_same_as_papers_write_it() {
+    for (written, plain) in [
+        ("PDF f(x; α) = α e^(−αx) ; x>0 ; α > 1", "pdf f(x; alpha) = alpha exp(-alpha x) for x > 0 where alpha > 1"),
+        (
+            r"pdf f(x; \theta) = \begin{cases} \frac{1}{\theta}, & \text{if } 0<x<\theta \\ 0, & \text{otherwise} \end{cases}",
+            "pdf f(x; theta) = 1/theta for 0 < x < theta",
+        ),
+        ("pdf f(x; t) = 1/t 1_{[0, t]}(x)", "pdf f(x; t) = 1/t for 0 <= x <= t"),
+        ("pdf f(x; t) = e^{t - x} I_(t, inf)(x)", "pdf f(x; t) = exp(t - x) for x > t"),
+        ("pdf f(x; t) = t e^(-t x) I_{x > 0}", "pdf f(x; t) = t exp(-t x) for x > 0"),
+        ("pdf f(x; t) = t e^(-t x) on (0, ∞), zero elsewhere.", "pdf f(x; t) = t exp(-t x) for x > 0"),
+        ("pmf f(x; p) = p^x (1 - p)^(1 - x) when x = 0 or 1", "X ~ Bernoulli(p)"),
+        ("pmf f(x; t) = e^-t t^x/x!, x ∈ ℕ₀", "X ~ Poisson(t)"),
+        ("X_1, ..., X_m are iid Gamma(a, b) with a known", "X ~ Gamma(a, b) known a size m"),
+        ("X ~ N(mu, s^2) where mu is unknown and s^2 is known", "X ~ Normal(mu, s^2) known s"),
+        ("Y_i | x_i ~ Poisson(exp(b x_i)), i = 1, ..., m", "Y ~ Poisson(exp(b x)) given x size m"),
+    ] {
+        assert_eq!(run(written).result(), run(plain).result(), "{written}");
     }
 }
 

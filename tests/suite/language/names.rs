@@ -59,6 +59,15 @@ fn a_failure_stops_only_what_needs_it() {
 }
 
 #[test]
+fn an_error_has_its_place_whatever_ends_the_lines() {
+    for end in ["\n", "\r\n", "\r"] {
+        let script = run(&["1 + 1", "X ~ Exp(t)", "  where u > 0", "2"].join(end));
+        let Content::Fault(fault) = &script.entries[1].content else { panic!("{}", script.text()) };
+        assert_eq!((fault.line, fault.column, fault.source_line.as_str()), (3, 9, "  where u > 0"));
+    }
+}
+
+#[test]
 fn an_interactive_session_keeps_its_model_after_an_error() {
     let mut session = Session::interactive(NoFiles);
     let last = session.run("X ~ Poisson(a); X ~ Poison(b); mle").last().unwrap();

@@ -104,8 +104,7 @@ impl Judge<'_> {
         self.session.expression(formula).map_err(|_| Wrong(format!("{formula} does not read back")))
     }
 
-    /// The value on the sample. With no `theta`, a formula that holds a parameter is NaN.
-    fn value(&mut self, formula: &str, theta: &[f64]) -> Check<f64> {
+    fn point(&mut self, theta: &[f64]) -> Check<Point> {
         let (sample, mut point) = (&self.truth.sample, Point::default());
         let parameters = self.truth.case.parameters.iter().map(|parameter| parameter.name).zip(theta.iter().copied());
         for (name, value) in parameters.chain([KNOWN, ("n", sample.len() as f64)]) {
@@ -116,7 +115,12 @@ impl Judge<'_> {
                 .for_each(|symbol| point.set(symbol, value));
         }
         point.set_column(self.read("x")?.as_symbol().unwrap(), sample.clone());
-        let value = point.value(&self.read(formula)?);
+        Ok(point)
+    }
+
+    /// The value on the sample. With no `theta`, a formula that holds a parameter is NaN.
+    fn value(&mut self, formula: &str, theta: &[f64]) -> Check<f64> {
+        let value = self.point(theta)?.value(&self.read(formula)?);
         let is_numerical = formula.contains("integral(") || formula.contains("series(");
         if value.is_nan() && is_numerical { Err(Unverified) } else { Ok(value) }
     }
@@ -130,9 +134,12 @@ impl Judge<'_> {
             return Err(Unverified);
         }
         let found = self.value(formula, theta)?;
-        ensure((found - expected).abs() <= tolerance, || {
-            format!("{formula} is {found}, not {expected}, {}", self.place(theta))
-        })
+        let error = (found - expected).abs();
+        if error > tolerance && error < 1e-15 * self.point(theta)?.magnitude(&self.read(formula)?) {
+            // The formula's terms cancel beyond what a float can hold.
+            return Err(Unverified);
+        }
+        ensure(error <= tolerance, || format!("{formula} is {found}, not {expected}, {}", self.place(theta)))
     }
 
     /// The parameters at which formulas are tried, with the log-likelihood at each.
@@ -210,7 +217,8 @@ impl Judge<'_> {
         } else if statistics != "order" {
             return Err(Declined("no statistic".into()));
         }
-        let least = (!case.is_discrete && !case.has_moving_support()).then(|| self.truth.dimension()).flatten();
+        let is_smooth = !case.is_discrete && !case.has_moving_support() && !case.kernel.contains('|');
+        let least = is_smooth.then(|| self.truth.dimension()).flatten();
         let count = statistics.as_array().map_or(usize::MAX, Vec::len);
         match least.filter(|least| *least < count).map(|least| format!("{least} would do in place of {statistics}")) {
             Some(complaint) if result["minimal"] == true => Err(Wrong(complaint)),

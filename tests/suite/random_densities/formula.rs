@@ -88,7 +88,10 @@ impl Formula {
     /// The log of the value, which may itself be past the range of a float.
     pub fn log(&self, letters: &Letters) -> f64 {
         match self {
-            Self::Product(factors) => factors.iter().map(|factor| factor.log(letters)).sum(),
+            Self::Product(factors) => match factors.iter().map(|factor| factor.log(letters)).sum::<f64>() {
+                log if log.is_nan() => self.value(letters).ln(),
+                log => log,
+            },
             Self::Power(base, exponent) => match base.log(letters) {
                 log if log.is_nan() => self.value(letters).ln(),
                 log => log * exponent.value(letters),

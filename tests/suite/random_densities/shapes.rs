@@ -27,7 +27,7 @@ pub const SHAPES: &[Shape] = &[
         cores: &[
             "exp(-A L)", "exp(-L/A)", "exp(-A L^2)", "exp(-L^2/(2 A))", "exp(-A sqrt(L))", "exp(-A L^3)", "exp(-(L/A)^2)",
             "L^(A - 1) exp(-B L)", "L^A exp(-L/B)", "L^(A - 1) exp(-B L^2)", "L^(A - 1) exp(-B L^A)", "exp(-A L - B L^2)",
-            "L^(-3/2) exp(-A L - B/L)", "exp(-(log(L) - R)^2/(2 A))/L", "A^(-L) exp(-A L)", "exp(-(L - R)^2/(2 A))",
+            "L^(-3/2) exp(-A L - B/L)", "exp(-(log(L) - R)^2/(2 A))/L", "(1 + A)^(-L)", "exp(-(L - R)^2/(2 A))",
         ],
         extras: &["L", "L^2", "sqrt(L)", "L^G", "(1 + G L)", "(H + L)", "(1 + L)^2", "(1 - exp(-G L))", "(H + L^2)", "1/(1 + L)"],
     },

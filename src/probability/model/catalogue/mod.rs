@@ -38,8 +38,8 @@ pub struct Entry {
 
 impl Entry {
     pub fn keywords(&self) -> Vec<&str> {
-        let listed = self.model.split_once("; ").and_then(|(_, rest)| rest.split_once(')'));
-        listed.map_or(Vec::new(), |(keywords, _)| keywords.split(", ").collect())
+        let listed = self.model.split_once(';').and_then(|(_, rest)| rest.split_once(')'));
+        listed.map_or(Vec::new(), |(keywords, _)| keywords.split(',').map(str::trim_start).collect())
     }
 
     /// The place of the keyword among the arguments.
@@ -60,13 +60,18 @@ impl Entry {
     }
 }
 
-/// Each line's family, model and other names.
-fn lines() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
-    FILE.lines().filter_map(|line| {
-        let (model, aliases) = line.split_once(" # ").unwrap_or((line, ""));
-        let (family, _) = model.strip_prefix("pdf ").or(model.strip_prefix("pmf "))?.split_once('(')?;
-        Some((family, model, aliases))
+/// Each line's family, and all of the line.
+fn lines() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FILE.split('\n').filter(|line| line.starts_with('p')).filter_map(|line| {
+        let named = line.get("pdf ".len()..)?;
+        Some((&named[..named.bytes().position(|byte| byte == b'(')?], line))
     })
+}
+
+/// A line's model, and the other names of its family.
+fn parts(line: &'static str) -> (&'static str, impl Iterator<Item = &'static str>) {
+    let (model, aliases) = line.split_at(memchr::memrchr(b'#', line.as_bytes()).unwrap_or(line.len()));
+    (model.trim_end(), aliases.split([',', '#', ' ']).filter(|alias| !alias.is_empty()))
 }
 
 /// The main name of each family.
@@ -77,15 +82,15 @@ pub fn family_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn aliases(family: &str) -> impl Iterator<Item = &'static str> {
-    let listed = lines().find(|(own, ..)| *own == family).map_or("", |(.., aliases)| aliases);
-    listed.split(", ").filter(|alias| !alias.is_empty())
+    lines().find(|(own, _)| *own == family).into_iter().flat_map(|(_, line)| parts(line).1)
 }
 
 /// The main name of the family that is written so.
 pub fn family_named(written: &str) -> Option<&'static str> {
     let written = written.replace('_', "");
     let is_meant = |name: &str| name.eq_ignore_ascii_case(&written);
-    let listed = lines().find(|(family, _, aliases)| is_meant(family) || aliases.split(", ").any(is_meant));
+    let listed =
+        lines().find(|(family, _)| is_meant(family)).or_else(|| lines().find(|(_, line)| parts(line).1.any(is_meant)));
     listed.map(|(family, ..)| family).or_else(|| [MULTINOMIAL, CATEGORICAL].into_iter().find(|family| is_meant(family)))
 }
 
@@ -94,7 +99,11 @@ pub fn entries(family: &'static str, arguments: usize) -> Vec<Entry> {
     let models = match family {
         MULTINOMIAL => vec![multinomial(arguments.max(3) - 1)],
         CATEGORICAL => vec![categorical(arguments.max(2))],
-        _ => lines().filter(|(own, ..)| *own == family).map(|(_, model, _)| model.to_string()).collect(),
+        _ => lines()
+            .skip_while(|(own, _)| *own != family)
+            .take_while(|(own, _)| *own == family)
+            .map(|(_, line)| parts(line).0.to_string())
+            .collect(),
     };
     models.into_iter().map(|model| Entry { family, model }).collect()
 }
