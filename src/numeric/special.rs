@@ -125,9 +125,33 @@ pub fn beta_i_inverse(a: f64, b: f64, p: f64) -> f64 {
     only_if(is_shape(a) && is_shape(b) && is_probability(p), || xsf::betaincinv(a, b, p))
 }
 
-/// log B(a, b), without the cancellation of three log-gammas when one argument is large.
+/// log |B(a, b)|, without the cancellation of three log-gammas when an argument is large.
 pub fn ln_beta(a: f64, b: f64) -> f64 {
-    only_if(is_shape(a) && is_shape(b), || xsf::betaln(a, b))
+    const LARGE: f64 = 12.0;
+    // log Γ(z) less (z − ½) log z − z + log √(2π), by Stirling's series.
+    let rest = |z: f64| {
+        let terms = [1.0 / 12.0, -1.0 / 360.0, 1.0 / 1260.0, -1.0 / 1680.0, 1.0 / 1188.0, -691.0 / 360_360.0];
+        terms.iter().rev().fold(0.0, |sum, term| term + sum / (z * z)) / z
+    };
+    let (small, large, sum) = (a.min(b), a.max(b), a + b);
+    if small <= 0.0 || large < LARGE || !sum.is_finite() {
+        return ln_gamma(a) + ln_gamma(b) - ln_gamma(sum);
+    }
+    let of_large = (large - 0.5) * (-small / sum).ln_1p() + rest(large) - rest(sum);
+    match small < LARGE {
+        true => of_large + ln_gamma(small) + small - small * sum.ln(),
+        false => of_large + rest(small) + small * (small / sum).ln() + (2.0 * PI / small).ln() / 2.0,
+    }
+}
+
+/// Bessel's I over exp |z|, which does not overflow.
+pub fn scaled_bessel_i(order: f64, z: f64) -> f64 {
+    only_if(order.abs() < 1e6 && !z.is_nan(), || match order {
+        0.0 => xsf::bessel_i0e(z),
+        1.0 => xsf::bessel_i1e(z),
+        2.0 if z.abs() > 4.0 => xsf::bessel_i0e(z) - 2.0 / z * xsf::bessel_i1e(z),
+        _ => xsf::bessel_ie(order, z),
+    })
 }
 
 /// The modified Bessel function of the first kind.
@@ -199,6 +223,8 @@ mod tests {
             (lambert_w(700.0 * 700f64.exp(), 0), 700.0),
             (polygamma(1, 1.0), PI * PI / 6.0),
             (polygamma(2, 1.0), -2.404_113_806_319_188_5),
+            (ln_beta(3.0, 1e9), 2f64.ln() - (1e9f64 * (1e9 + 1.0) * (1e9 + 2.0)).ln()),
+            (ln_beta(13.0, 14.0), -(13.0 * binomial(26.0, 13.0)).ln()),
             (binomial(52.0, 5.0), 2_598_960.0),
             (binomial(-3.0, 3.0), -10.0),
             (binomial(0.5, 2.0), -0.125),

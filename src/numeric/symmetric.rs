@@ -14,36 +14,40 @@ pub struct Spectrum {
 }
 
 impl Spectrum {
-    /// Of a matrix given row by row, by Jacobi's rotations.
+    /// Of a matrix given row by row.
     pub fn new(matrix: &[f64], size: usize) -> Self {
         let scale = |i: usize| Some(matrix[i * size + i].abs().sqrt()).filter(|&scale| scale > 0.0).unwrap_or(1.0);
         let scales: Values = (0..size).map(scale).collect();
-        let mut scaled: Values = (0..size * size).map(|at| matrix[at] / scales[at / size] / scales[at % size]).collect();
+        let mut scaled: Values =
+            (0..size * size).map(|at| matrix[at] / scales[at / size] / scales[at % size]).collect();
         let mut axes: Values = (0..size * size).map(|at| f64::from(at / size == at % size)).collect();
-        for _ in 0..40 {
-            let mut has_rotated = false;
-            for (i, j) in (0..size).flat_map(|i| (0..i).map(move |j| (i, j))) {
-                let off = scaled[i * size + j];
-                if off.abs() > 1e-15 {
-                    has_rotated = true;
-                    let ratio = (scaled[j * size + j] - scaled[i * size + i]) / (2.0 * off);
-                    let tangent = ratio.signum() / (ratio.abs() + (ratio * ratio + 1.0).sqrt());
-                    let cosine = (tangent * tangent + 1.0).sqrt().recip();
-                    let rotate = |entries: &mut [f64], a: usize, b: usize| {
-                        (entries[a], entries[b]) =
-                            (cosine * (entries[a] - tangent * entries[b]), cosine * (entries[b] + tangent * entries[a]));
-                    };
-                    (0..size).for_each(|k| rotate(&mut scaled, k * size + i, k * size + j));
-                    (0..size).for_each(|k| rotate(&mut scaled, i * size + k, j * size + k));
-                    (0..size).for_each(|k| rotate(&mut axes, i * size + k, j * size + k));
-                    (scaled[i * size + j], scaled[j * size + i]) = (0.0, 0.0);
-                }
-            }
-            if !has_rotated {
-                break;
+        let mut values = diagonalise(&mut scaled, &mut axes, size);
+        values.iter_mut().filter(|value| value.abs() <= NEGLIGIBLE).for_each(|value| *value = 0.0);
+        Self { values, scales, axes }
+    }
+
+    /// Whether rounding in the entries reaches the seventh digit of the inverse.
+    pub fn is_ill_conditioned(&self) -> bool {
+        self.values.iter().any(|value| value.abs() < 1e-7)
+    }
+
+    /// The axes in the matrix's own coordinates, one after the other.
+    pub fn directions(&self) -> Values {
+        self.axes.iter().zip(self.scales.iter().cycle()).map(|(part, scale)| part / scale).collect()
+    }
+
+    /// Takes the quadratic form as measured afresh along `directions`, where its small values do not drown in the large.
+    /// One that would still be negligible is kept if `is_real` for the step along which the form is 1.
+    pub fn refine(&mut self, mut measured: Values, is_real: impl Fn(&[f64]) -> bool) {
+        let size = self.scales.len();
+        self.values = diagonalise(&mut measured, &mut self.axes, size);
+        let directions = self.directions();
+        for (value, direction) in self.values.iter_mut().zip(directions.chunks(size)) {
+            let step = || direction.iter().map(|part| part / value.sqrt()).collect::<Values>();
+            if value.abs() <= NEGLIGIBLE && !(*value > NEGLIGIBLE * NEGLIGIBLE && is_real(&step())) {
+                *value = 0.0;
             }
         }
-        Self { values: (0..size).map(|i| scaled[i * size + i]).collect(), scales, axes }
     }
 
     fn pairs(&self) -> impl Iterator<Item = (f64, &[f64])> {
@@ -51,16 +55,16 @@ impl Spectrum {
     }
 
     pub fn is_positive_definite(&self) -> bool {
-        self.values.iter().all(|&value| value > NEGLIGIBLE)
+        self.values.iter().all(|&value| value > 0.0)
     }
 
     pub fn rank(&self) -> usize {
-        self.values.iter().filter(|value| value.abs() > NEGLIGIBLE).count()
+        self.values.iter().filter(|&&value| value != 0.0).count()
     }
 
     /// The coordinates that take part in a direction along which the matrix vanishes.
     pub fn null_coordinates(&self) -> Vec<usize> {
-        let takes_part = |&i: &usize| self.pairs().any(|(value, axis)| value.abs() <= NEGLIGIBLE && axis[i].abs() > 1e-4);
+        let takes_part = |&i: &usize| self.pairs().any(|(value, axis)| value == 0.0 && axis[i].abs() > 1e-4);
         (0..self.scales.len()).filter(takes_part).collect()
     }
 
@@ -72,12 +76,12 @@ impl Spectrum {
 
     /// The solution with every eigenvalue taken as positive, and no part along a null direction.
     pub fn solve(&self, right: &[f64]) -> Values {
-        self.apply(right, |value| if value.abs() > NEGLIGIBLE { value.abs().recip() } else { 0.0 })
+        self.apply(right, |value| if value != 0.0 { value.abs().recip() } else { 0.0 })
     }
 
     /// As `solve`, but far along a null direction if the right side has a real part in it.
     pub fn solve_boldly(&self, right: &[f64]) -> Values {
-        self.apply(right, |value| value.abs().max(NEGLIGIBLE).recip())
+        self.apply(right, |value| if value == 0.0 { NEGLIGIBLE } else { value.abs() }.recip())
     }
 
     fn apply(&self, right: &[f64], weight: impl Fn(f64) -> f64) -> Values {
@@ -91,9 +95,39 @@ impl Spectrum {
 
     /// The diagonal of the inverse, in the sense of `solve`.
     pub fn inverse_diagonal(&self) -> Values {
-        let size = self.scales.len();
-        (0..size).map(|i| self.solve(&(0..size).map(|k| f64::from(k == i)).collect::<Values>())[i]).collect()
+        let entry = |i: usize| {
+            self.pairs().filter(|pair| pair.0 != 0.0).map(|(value, axis)| axis[i].powi(2) / value.abs()).sum::<f64>()
+        };
+        self.scales.iter().enumerate().map(|(i, scale)| entry(i) / scale / scale).collect()
     }
+}
+
+/// The eigenvalues, by Jacobi's rotations, which are applied to the axes too.
+fn diagonalise(matrix: &mut [f64], axes: &mut [f64], size: usize) -> Values {
+    for _ in 0..40 {
+        let mut has_rotated = false;
+        for (i, j) in (0..size).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            let (off, first, second) = (matrix[i * size + j], matrix[i * size + i], matrix[j * size + j]);
+            if off * off > 1e-30 * (first * second).abs().max(1e-40) {
+                has_rotated = true;
+                let ratio = (second - first) / (2.0 * off);
+                let tangent = ratio.signum() / (ratio.abs() + (ratio * ratio + 1.0).sqrt());
+                let cosine = (tangent * tangent + 1.0).sqrt().recip();
+                let rotate = |entries: &mut [f64], a: usize, b: usize| {
+                    (entries[a], entries[b]) =
+                        (cosine * (entries[a] - tangent * entries[b]), cosine * (entries[b] + tangent * entries[a]));
+                };
+                (0..size).for_each(|k| rotate(matrix, k * size + i, k * size + j));
+                (0..size).for_each(|k| rotate(matrix, i * size + k, j * size + k));
+                (0..size).for_each(|k| rotate(axes, i * size + k, j * size + k));
+                (matrix[i * size + j], matrix[j * size + i]) = (0.0, 0.0);
+            }
+        }
+        if !has_rotated {
+            break;
+        }
+    }
+    (0..size).map(|i| matrix[i * size + i]).collect()
 }
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -100,3 +100,28 @@ fn number(text: &str, decimal: char, thousands: char) -> Option<f64> {
     }
     fast_float2::parse::<f64, _>(&plain).ok().filter(|value| value.is_finite()).map(|value| sign * value)
 }
+
+/// For a column in which a number with either mark needs a closer look.
+pub const NO_MARK: u8 = b'0';
+
+/// The plain number that the text starts with, and its length.
+#[inline(always)]
+pub fn leading_number(text: &[u8], mark: u8) -> Option<(f64, usize)> {
+    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    if mark == b'.' {
+        return fast_float2::parse_partial::<f64, _>(text).ok().filter(|(value, _)| value.is_finite());
+    }
+    let start = usize::from(text.first() == Some(&b'-'));
+    let (mut digits, mut at, mut mark_at) = (0u64, start, None);
+    for &byte in text[start..].iter().take(POWERS.len() - 1) {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + u64::from(byte - b'0'),
+            _ if byte == mark && mark_at.is_none() => mark_at = Some(at),
+            _ => break,
+        }
+        at += 1;
+    }
+    // Both parts of the quotient are exact, so it is correctly rounded.
+    let value = digits as f64 / POWERS[mark_at.map_or(0, |mark_at| at - mark_at - 1)];
+    (at > start + usize::from(mark_at.is_some())).then_some((if start == 1 { -value } else { value }, at))
+}

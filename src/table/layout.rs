@@ -58,6 +58,10 @@ struct Reading<'a> {
     numeric: Vec<bool>,
     header: Option<usize>,
     start: usize,
+    /// The most cells that a row of data fills.
+    filled: usize,
+    /// Whether the first column counts the rows.
+    is_numbered: bool,
 }
 
 fn sample_rows(text: &[u8], delimiter: Delimiter) -> Vec<Row<'_>> {
@@ -85,13 +89,17 @@ impl<'a> Reading<'a> {
         let widths: Vec<usize> = rows.iter().filter(|row| row.numbers() > 0).map(|row| row.cells.len()).collect();
         let width = *widths.iter().max_by_key(|&width| widths.iter().filter(|&other| other == width).count())?;
         let first = rows.iter().position(|row| row.numbers() > 0 && row.cells.len() == width)?;
+        let body: Vec<&Row> = rows[first..].iter().filter(|row| !row.is_comment && row.extent() > 0).collect();
         let is_numeric = |column: usize| {
-            let cells = || rows[first..].iter().filter(|row| !row.is_comment).filter_map(|row| row.cells.get(column));
+            let cells = || body.iter().filter_map(|row| row.cells.get(column));
             let numbers = cells().filter(|cell| cell.is_number()).count();
             numbers > 0 && numbers * 2 >= cells().filter(|&&cell| cell == Cell::Text).count()
         };
         let numeric = (0..width).map(is_numeric).collect();
-        let mut reading = Self { delimiter, rows, width, numeric, header: None, start: 0 };
+        let mut reading =
+            Self { delimiter, rows, width, numeric, header: None, start: 0, filled: 0, is_numbered: false };
+        reading.filled = reading.data_rows().map(Row::extent).max().unwrap_or(0);
+        reading.is_numbered = reading.counts_its_rows();
         let first = (first..reading.rows.len()).find(|&at| reading.is_data(&reading.rows[at]))?;
         reading.header = reading.find_header(first, wanted);
         reading.start = reading.find_start(first);
@@ -113,22 +121,23 @@ impl<'a> Reading<'a> {
         self.rows[self.start..].iter().filter(|row| self.is_data(row))
     }
 
+    fn counts_its_rows(&self) -> bool {
+        let label = |row: &Row| if let Cell::Number { point, .. } = row.cells[0] { point } else { None };
+        let labels: Vec<f64> = self.data_rows().filter_map(label).collect();
+        matches!(labels[..], [0.0 | 1.0, _, ..]) && labels.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+    }
+
     /// R and pandas print a first column of row numbers that has no heading.
     fn lacks_first_heading(&self, row: &Row) -> bool {
-        let labels: Vec<f64> = (self.rows.iter().filter(|row| self.is_data(row)))
-            .filter_map(|row| if let Cell::Number { point, .. } = row.cells[0] { point } else { None })
-            .collect();
         matches!(self.delimiter, Delimiter::Spaces | Delimiter::Byte(b'\t'))
             && row.cells.len() + 1 == self.width
-            && matches!(labels[..], [0.0 | 1.0, _, ..])
-            && labels.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+            && self.is_numbered
     }
 
     fn spans_the_table(&self, row: &Row) -> bool {
-        let filled = self.data_rows().map(Row::extent).max().unwrap_or(0);
         let last_numeric = self.numeric.iter().rposition(|&is_numeric| is_numeric).unwrap_or(0);
         let extent = row.extent();
-        extent > last_numeric && extent <= self.width && row.cells.len() >= filled
+        extent > last_numeric && extent <= self.width && row.cells.len() >= self.filled
             || extent > 0 && self.lacks_first_heading(row)
     }
 
@@ -148,11 +157,14 @@ impl<'a> Reading<'a> {
                 && self.spans_the_table(row)
         };
         let above = || (0..first_data).rev().filter(is_heading);
-        // Under a heading, "12 kg" is a bad value; as the only text above the numbers, "2019 sales" is the heading.
-        let starts_with_a_letter = |at: &usize| {
-            !self
-                .in_numeric_columns(&self.rows[*at])
-                .any(|(_, text)| text.trim_ascii().first().is_some_and(u8::is_ascii_digit))
+        // Under a heading, "12 kg" or "about 12" is a bad value; as the only text there, "2019 sales" is the heading.
+        let is_no_value = |&at: &usize| {
+            let cells = || self.in_numeric_columns(&self.rows[at]).map(|(_, text)| text.trim_ascii());
+            let has_a_number = cells()
+                .flat_map(|text| text.split(u8::is_ascii_whitespace))
+                .any(|word| word.first().is_some_and(u8::is_ascii_digit) && Cell::read(word).is_number());
+            let is_under_a_heading = at > 0 && !self.rows[at - 1].is_comment && is_heading(&(at - 1));
+            !(has_a_number && is_under_a_heading || cells().any(|text| text.first().is_some_and(u8::is_ascii_digit)))
         };
         let plain = above().filter(|&at| !self.rows[at].is_comment);
         let after_metadata = || {
@@ -162,7 +174,7 @@ impl<'a> Reading<'a> {
                 .filter(follows_a_gap)
                 .find(is_heading)
         };
-        let nearest = plain.clone().find(starts_with_a_letter).or_else(|| plain.clone().next_back());
+        let nearest = plain.clone().find(is_no_value).or_else(|| plain.clone().next_back());
         let named = named.filter(|&at| at <= first_data || nearest.is_none());
         named.or(nearest).or_else(after_metadata).or_else(|| above().next().filter(|&at| at + 1 == first_data))
     }
@@ -200,19 +212,10 @@ impl<'a> Reading<'a> {
         self.data_rows().map(|row| row.numbers() as f64 / filled(row) as f64).sum()
     }
 
-    fn decimal_mark(&self, column: usize) -> Option<DecimalMark> {
-        let vote = |cells: &mut dyn Iterator<Item = Cell>| {
-            let marks: Vec<_> = cells.filter_map(Cell::proves).collect();
-            let commas = marks.iter().filter(|&&mark| mark == DecimalMark::Comma).count();
-            (!marks.is_empty()).then_some(if commas * 2 > marks.len() {
-                DecimalMark::Comma
-            } else {
-                DecimalMark::Point
-            })
-        };
-        let own = || self.data_rows().map(|row| row.cells[column]);
-        let numeric = self.data_rows().flat_map(|row| self.in_numeric_columns(row)).map(|(cell, _)| cell);
-        vote(&mut own()).or_else(|| vote(&mut { numeric })).or_else(|| {
+    /// `of_table` is the mark that the table as a whole shows.
+    fn decimal_mark(&self, rows: &[&Row], column: usize, of_table: Option<DecimalMark>) -> Option<DecimalMark> {
+        let own = || rows.iter().map(|row| row.cells[column]);
+        voted_mark(own()).or(of_table).or_else(|| {
             // Semicolons are the delimiter of those who write decimal commas; elsewhere a point is decimal.
             let usual = if self.delimiter == Delimiter::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
             let mut doubtful = own().filter_map(Cell::doubtful_mark).peekable();
@@ -223,11 +226,13 @@ impl<'a> Reading<'a> {
     fn into_layout(self, hints: &Hints) -> Option<Layout> {
         let header = self.header.map(|at| &self.rows[at]);
         let shift = usize::from(header.is_some_and(|row| self.lacks_first_heading(row)));
+        let rows: Vec<&Row> = self.data_rows().collect();
+        let of_table = voted_mark(rows.iter().flat_map(|row| self.in_numeric_columns(row)).map(|(cell, _)| cell));
         let heading = |column: usize| Heading {
             text: (header.and_then(|row| row.texts.get(column.checked_sub(shift)?)))
                 .map_or_else(String::new, |text| excerpt(text).replace("\"\"", "\"")),
             is_numeric: self.numeric[column],
-            decimal: hints.decimal.or_else(|| self.decimal_mark(column)),
+            decimal: hints.decimal.or_else(|| self.decimal_mark(&rows, column, of_table)),
         };
         let first = self.rows.get(self.start)?;
         let above = self.rows[..self.start].iter().filter(|row| row.extent() > 0).count();
@@ -242,11 +247,18 @@ impl<'a> Reading<'a> {
     }
 }
 
+/// The decimal mark that most of the cells which prove one prove.
+fn voted_mark(cells: impl Iterator<Item = Cell>) -> Option<DecimalMark> {
+    let marks: Vec<_> = cells.filter_map(Cell::proves).collect();
+    let commas = marks.iter().filter(|&&mark| mark == DecimalMark::Comma).count();
+    (!marks.is_empty()).then_some(if commas * 2 > marks.len() { DecimalMark::Comma } else { DecimalMark::Point })
+}
+
 /// A number, or a mistyped one: 1.2.3, <5, 12%.
 fn looks_like_a_value(text: &[u8]) -> bool {
     let text = text_of(text);
     let text = text.trim();
-    let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
+    let has_digit = text.contains(char::is_numeric);
     let letters = text.chars().filter(|letter| letter.is_alphabetic()).count();
     let is_infinite = ["inf", "infinity"].iter().any(|word| is_same_name(text, word));
     has_digit && letters < 2 && !text.starts_with(char::is_alphabetic)

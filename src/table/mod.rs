@@ -19,6 +19,9 @@ use std::io::{Cursor, Read};
 /// The layout is worked out from this much of the start of the text.
 const SAMPLE_BYTES: usize = 1 << 17;
 
+const MOST_BYTES: u64 = 1 << 32;
+const TOO_LONG: TableError = TableError::TooLarge("it is larger than 4 GB");
+
 /// What the caller knows that the file does not say.
 #[derive(Clone, Default)]
 pub struct Hints {
@@ -26,6 +29,8 @@ pub struct Hints {
     pub wanted: Vec<String>,
     pub decimal: Option<DecimalMark>,
     pub sheet: Option<String>,
+    /// The length of the file, or 0 if it is not known.
+    pub bytes: u64,
 }
 
 /// A table whose layout is known and whose rows are still to be read.
@@ -33,12 +38,16 @@ pub struct Table<'a> {
     layout: Layout,
     sample: Vec<u8>,
     rest: Box<dyn Read + 'a>,
+    bytes: u64,
     /// The name of the sheet, in a workbook.
     pub sheet: Option<String>,
 }
 
 impl<'a> Table<'a> {
     pub fn open(source: impl Read + 'a, hints: &Hints) -> Result<Self, TableError> {
+        if hints.bytes > MOST_BYTES {
+            return Err(TOO_LONG);
+        }
         let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
         let mut sample = Vec::new();
         let is_whole = read_more(&mut rest, &mut sample, SAMPLE_BYTES)?;
@@ -49,7 +58,7 @@ impl<'a> Table<'a> {
             return Err(TableError::NotText);
         }
         let layout = Layout::detect(&sample, is_whole, None, hints)?;
-        Ok(Self { layout, sample, rest: Box::new(rest), sheet: None })
+        Ok(Self { layout, sample, rest: Box::new(rest), bytes: hints.bytes, sheet: None })
     }
 
     pub fn headings(&self) -> &[Heading] {
@@ -79,7 +88,7 @@ impl<'a> Table<'a> {
     pub fn read(self, columns: &[usize], proceed: &dyn Fn(u64) -> bool) -> Result<Columns, TableError> {
         let mut start = self.sample;
         start.drain(..self.layout.data_offset);
-        rows::read(&self.layout, columns, start, self.rest, proceed)
+        rows::read(&self.layout, columns, start, (self.rest, self.bytes), proceed)
     }
 }
 

@@ -28,7 +28,7 @@ pub fn is_line_end(byte: u8) -> bool {
 }
 
 pub fn is_blank(cell: &[u8]) -> bool {
-    text_of(cell).trim().is_empty()
+    cell.first().is_none_or(|byte| !byte.is_ascii_graphic()) && text_of(cell).trim().is_empty()
 }
 
 impl<'a> Records<'a> {
@@ -66,9 +66,11 @@ impl<'a> Records<'a> {
         self.lines += 1;
     }
 
-    /// Passes a line that starts with `#`, and gives the rest of it. A spreadsheet's error (#N/A, #DIV/0!) is no comment.
+    /// Passes a Markdown fence, or a line that starts with `#`, and gives the rest of it.
+    /// A spreadsheet's error (#N/A, #DIV/0!) is no comment.
     pub fn comment(&mut self) -> Option<&'a [u8]> {
-        let rest = self.text[self.offset..].strip_prefix(b"#")?;
+        let is_fence = self.text[self.offset..].starts_with(b"```");
+        let rest = self.text[self.offset..].strip_prefix(if is_fence { b"`" } else { b"#" })?;
         let line = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
         let code = line.split(|&byte| self.ends_cell(byte)).next().unwrap_or_default().trim_ascii_end();
         let is_code = !code.contains(&b' ') && !code.iter().any(u8::is_ascii_lowercase);
@@ -77,7 +79,7 @@ impl<'a> Records<'a> {
         let is_cell = code.is_empty() && line.first().is_some_and(|&next| self.delimiter == Delimiter::Byte(next));
         (!is_error && !is_cell).then(|| {
             self.end_line_at(self.offset + 1 + line.len());
-            line
+            if is_fence { &[] } else { line }
         })
     }
 

@@ -1,9 +1,9 @@
 //! Streams the rows in pieces, which are parsed in parallel and joined in order.
 
-use super::cell::{Cell, DecimalMark, excerpt, text_of};
+use super::cell::{Cell, DecimalMark, NO_MARK, excerpt, leading_number, text_of};
 use super::layout::{Layout, is_same_name};
 use super::record::{Delimiter, Records, is_blank, is_line_end};
-use super::{TableError, read_more};
+use super::{MOST_BYTES, TOO_LONG, TableError, read_more};
 use rayon::prelude::*;
 use std::io::Read;
 
@@ -57,7 +57,7 @@ pub fn read(
     layout: &Layout,
     columns: &[usize],
     mut pending: Vec<u8>,
-    mut source: impl Read,
+    (mut source, length): (impl Read, u64),
     proceed: &dyn Fn(u64) -> bool,
 ) -> Result<Columns, TableError> {
     let parser = Parser::new(layout, columns);
@@ -81,10 +81,17 @@ pub fn read(
             if !is_last && text.last().is_some_and(|&byte| !is_line_end(byte)) {
                 return Err(TableError::TooLarge("it has a row longer than 4 MB"));
             }
+            if bytes == 0 && !is_last {
+                // Room for the whole column at once spares the copies, and the memory, of growing it.
+                let expected = piece.rows() as f64 * length as f64 / text.len().max(PIECE_BYTES) as f64;
+                all.values.iter_mut().for_each(|column| column.reserve((1.1 * expected).min(1e8) as usize));
+            }
             all.append(piece);
             bytes += text.len() as u64;
         }
-        if !proceed(bytes) {
+        if bytes > MOST_BYTES {
+            return Err(TOO_LONG);
+        } else if !proceed(bytes) {
             return Err(TableError::Stopped);
         }
     }
@@ -98,6 +105,18 @@ fn last_boundary(text: &[u8], delimiter: Delimiter) -> usize {
         return memchr::memrchr2(b'\n', b'\r', filled).map_or(0, |end| end + 1);
     }
     let (mut records, mut cells) = (Records::new(filled, delimiter), Vec::new());
+    // Up to the first line with an odd number of quotation marks, every line is a record.
+    let (mut is_open, mut line_start) = (false, 0);
+    for (at, &byte) in filled.iter().enumerate().filter(|(_, byte)| **byte <= b'"') {
+        is_open ^= byte == b'"';
+        if is_line_end(byte) {
+            if is_open {
+                break;
+            }
+            line_start = at + 1;
+        }
+    }
+    records.offset = line_start;
     loop {
         let start = records.offset;
         if records.comment().is_none() && records.next(&mut cells).is_err() || records.is_done() {
@@ -111,23 +130,26 @@ struct Parser<'a> {
     columns: &'a [usize],
     /// For each column of the table, its place among those asked for.
     places: Vec<Option<usize>>,
-    /// The delimiter, if plain numbers can be read straight from the text.
-    plain_delimiter: Option<u8>,
+    /// For each column asked for, the decimal mark of the numbers that can be read straight from the text.
+    marks: Vec<u8>,
+    delimiter: u8,
 }
 
 impl<'a> Parser<'a> {
     fn new(layout: &'a Layout, columns: &'a [usize]) -> Self {
         let places = (0..layout.headings.len()).map(|column| columns.iter().position(|&own| own == column)).collect();
-        let is_plain = |&column: &usize| match layout.headings[column].decimal {
-            None => layout.delimiter != Delimiter::Byte(b';'),
-            mark => mark == Some(DecimalMark::Point),
-        };
         let delimiter = match layout.delimiter {
             Delimiter::Byte(byte) => byte,
             Delimiter::Spaces => b' ',
             Delimiter::Line => b'\n',
         };
-        Self { layout, columns, places, plain_delimiter: columns.iter().all(is_plain).then_some(delimiter) }
+        let mark = |&column: &usize| match layout.headings[column].decimal {
+            Some(DecimalMark::Comma) if delimiter != b',' => b',',
+            None if delimiter != b';' => b'.',
+            Some(DecimalMark::Point) => b'.',
+            _ => NO_MARK,
+        };
+        Self { layout, columns, places, marks: columns.iter().map(mark).collect(), delimiter }
     }
 
     fn empty(&self) -> Columns {
@@ -171,11 +193,10 @@ impl<'a> Parser<'a> {
         Ok(piece)
     }
 
-    /// The fast path: bare numbers, and no quotation or comment. Gives the offset of the line end.
+    /// The fast path: plain numbers, and no comment or line end inside the record. Gives the offset of its line end.
     #[inline]
     fn plain_record(&self, text: &[u8], mut at: usize, row: &mut [f64]) -> Option<usize> {
-        let delimiter = self.plain_delimiter?;
-        let is_spaced = self.layout.delimiter == Delimiter::Spaces;
+        let (delimiter, is_spaced) = (self.delimiter, self.layout.delimiter == Delimiter::Spaces);
         for (column, place) in self.places.iter().enumerate() {
             if column > 0 {
                 at += (*text.get(at)? == delimiter).then_some(1)?;
@@ -183,17 +204,24 @@ impl<'a> Parser<'a> {
             while *text.get(at)? == b' ' {
                 at += 1;
             }
-            at += match place {
+            let is_quoted = text[at] == b'"';
+            at += usize::from(is_quoted);
+            at += match *place {
                 Some(place) => {
-                    let (value, length) = fast_float2::parse_partial::<f64, _>(&text[at..]).ok()?;
-                    row[*place] = value;
-                    value.is_finite().then_some(length)?
+                    let length;
+                    (row[place], length) = leading_number(&text[at..], self.marks[place])?;
+                    length
                 }
+                None if is_quoted => text[at..].iter().position(|&byte| matches!(byte, b'\n' | b'\r' | b'"'))?,
                 None => {
-                    let stops = |&byte: &u8| byte == delimiter || matches!(byte, b'\n' | b'\r' | b'"' | b'#' | b'\t');
+                    let stops =
+                        |&byte: &u8| byte == delimiter || matches!(byte, b'\n' | b'\r' | b'"' | b'#' | b'`' | b'\t');
                     text[at..].iter().position(stops).filter(|&length| length > 0 || !is_spaced)?
                 }
             };
+            if is_quoted {
+                at += (*text.get(at)? == b'"').then_some(1)?;
+            }
         }
         is_line_end(*text.get(at)?).then_some(at)
     }

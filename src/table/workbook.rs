@@ -6,8 +6,11 @@ use super::{Hints, SAMPLE_BYTES, Table, TableError, read_more};
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 use std::io::{Cursor, Read, Write};
 
-const MOST_BYTES: usize = 1 << 27;
-const TOO_LARGE: TableError = TableError::TooLarge("it is a workbook with over 128 MB of cells; save the sheet as CSV");
+/// Of the file, and of one sheet as text.
+const MOST_BYTES: usize = 1 << 26;
+const MOST_UNPACKED: u128 = 1 << 29;
+const TOO_LARGE: TableError =
+    TableError::TooLarge("it is a workbook of over 64 MB, or of over 512 MB unpacked; save the sheet as CSV");
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
@@ -21,6 +24,10 @@ pub fn open<'a>(mut source: impl Read, hints: &Hints) -> Result<Table<'a>, Table
         if bytes.len() > MOST_BYTES {
             return Err(TOO_LARGE);
         }
+    }
+    let archive = zip::ZipArchive::new(Cursor::new(&bytes)).ok();
+    if archive.and_then(|archive| archive.decompressed_size()).is_some_and(|size| size > MOST_UNPACKED) {
+        return Err(TOO_LARGE);
     }
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(unreadable)?;
     let names = workbook.sheet_names();
@@ -52,9 +59,9 @@ fn sheet<'a>(workbook: &mut Workbook, name: &str, hints: &Hints) -> Result<Table
     let is_whole = text.len() <= SAMPLE_BYTES;
     let sample = text[..text.len().min(SAMPLE_BYTES)].to_vec();
     let layout = Layout::detect(&sample, is_whole, Some(Delimiter::Byte(b'\t')), hints)?;
-    let mut rest = Cursor::new(text);
+    let (bytes, mut rest) = (text.len() as u64, Cursor::new(text));
     rest.set_position(sample.len() as u64);
-    Ok(Table { layout, sample, rest: Box::new(rest), sheet: Some(name.into()) })
+    Ok(Table { layout, sample, rest: Box::new(rest), bytes, sheet: Some(name.into()) })
 }
 
 fn sheet_text(workbook: &mut Workbook, name: &str) -> Result<Vec<u8>, TableError> {

@@ -16,6 +16,12 @@ pub enum End {
     Upper,
 }
 
+impl End {
+    pub fn towards(change: f64) -> Self {
+        if change < 0.0 { Self::Lower } else { Self::Upper }
+    }
+}
+
 /// What a search may do with one parameter.
 #[derive(Clone, PartialEq, Debug)]
 pub enum Hold {
@@ -66,10 +72,13 @@ impl Charts {
         let order = context.facts().symbols().iter().filter_map(number).collect();
         let domains: Vec<Domain> = parameters.iter().map(|parameter| context.facts().domain(parameter)).collect();
         let is_joint = |condition: &&Expr| parameters.iter().filter(|parameter| condition.has(parameter)).count() > 1;
-        let conditions: Vec<Expr> = model.space.iter().flat_map(Expr::conjuncts).filter(is_joint).cloned().chain(support).collect();
-        let aggregates = conditions.iter().flat_map(|condition| condition.find_all(&|part| part.as_aggregate().is_some()));
+        let conditions: Vec<Expr> =
+            model.space.iter().flat_map(Expr::conjuncts).filter(is_joint).cloned().chain(support).collect();
+        let aggregates =
+            conditions.iter().flat_map(|condition| condition.find_all(&|part| part.as_aggregate().is_some()));
         let aggregates = aggregates.map(|aggregate| (aggregate.clone(), statistics.absorb(&aggregate))).collect();
-        let space_ends = Program::compile(&domains.iter().flat_map(ends_of).collect::<Vec<_>>(), &statistics.symbols, &[]);
+        let space_ends =
+            Program::compile(&domains.iter().flat_map(ends_of).collect::<Vec<_>>(), &statistics.symbols, &[]);
         Self { context, parameters, order, domains, conditions, aggregates, space_ends, made: RefCell::default() }
     }
 
@@ -84,14 +93,18 @@ impl Charts {
 
     /// Each condition bounds the last of its parameters that can move. One that cannot be solved is left as a wall.
     fn ranges(&self, holds: &[Hold], ties: &[(Symbol, Expr)]) -> Vec<[Expr; 2]> {
-        let moving: Vec<usize> = self.order.iter().copied().filter(|&at| matches!(holds[at], Hold::Free | Hold::At(_))).collect();
+        let moving: Vec<usize> =
+            self.order.iter().copied().filter(|&at| matches!(holds[at], Hold::Free | Hold::At(_))).collect();
         let last_moving = |e: &Expr| moving.iter().rposition(|&at| e.has(&self.parameters[at]));
-        let mut bounds: Vec<[Vec<Expr>; 2]> = self.domains.iter().map(|domain| ends_of(domain).map(|end| vec![end])).collect();
+        let mut bounds: Vec<[Vec<Expr>; 2]> =
+            self.domains.iter().map(|domain| ends_of(domain).map(|end| vec![end])).collect();
         let of_tied = ties.iter().map(|(tied, value)| self.context.facts().domain(tied).between_ends(value));
-        for condition in self.conditions.iter().cloned().chain(of_tied).map(|condition| condition.substitute_all(ties)) {
+        for condition in self.conditions.iter().cloned().chain(of_tied).map(|condition| condition.substitute_all(ties))
+        {
             let Some(at) = last_moving(&condition).map(|place| moving[place]) else { continue };
             // Without its own domain, the parameter's conditions are not taken as already true.
-            let constant_ends = self.domains[at].map(|end| if end.has_parameter() { Expr::infinity() } else { end.clone() });
+            let constant_ends =
+                self.domains[at].map(|end| if end.has_parameter() { Expr::infinity() } else { end.clone() });
             let symbol = &self.parameters[at];
             let stand_in = Symbol::new("#p", Role::Parameter);
             let context = self.context.declaring(&stand_in, constant_ends);
@@ -100,12 +113,14 @@ impl Charts {
                 bounds[at][usize::from(!is_lower)].push(value);
             }
         }
-        let in_statistics = |e: &Expr| e.rewrite(&|part| self.aggregates.iter().find(|own| own.0 == *part).map(|own| own.1.clone()));
+        let in_statistics =
+            |e: &Expr| e.rewrite(&|part| self.aggregates.iter().find(|own| own.0 == *part).map(|own| own.1.clone()));
         let range = |(at, [lower, upper]): (usize, [Vec<Expr>; 2])| {
             let place = moving.iter().position(|&own| own == at).unwrap_or(moving.len());
             let tightest = |ends: Vec<Expr>, function: Function, none: Expr| {
                 let ends = ends.iter().map(|end| in_statistics(&end.substitute_all(ties)));
-                let usable = ends.filter(|end| !end.has_aggregate() && last_moving(end).is_none_or(|last| last < place));
+                let usable =
+                    ends.filter(|end| !end.has_aggregate() && last_moving(end).is_none_or(|last| last < place));
                 Expr::call(function, usable.chain([none]).collect())
             };
             [tightest(lower, Function::Max, -Expr::infinity()), tightest(upper, Function::Min, Expr::infinity())]
@@ -115,11 +130,14 @@ impl Charts {
 
     fn make(&self, holds: &[Hold], symbols: &[Symbol]) -> Chart {
         let count = self.parameters.len();
-        let tie = |(hold, symbol): (&Hold, &Symbol)| if let Hold::Tied(value) = hold { Some((symbol.clone(), value.clone())) } else { None };
+        let tie = |(hold, symbol): (&Hold, &Symbol)| {
+            if let Hold::Tied(value) = hold { Some((symbol.clone(), value.clone())) } else { None }
+        };
         let ties: Vec<(Symbol, Expr)> = holds.iter().zip(&self.parameters).filter_map(tie).collect();
         let ranges = self.ranges(holds, &ties);
         let coordinates: Vec<Symbol> = (0..count).map(|at| Symbol::new(&format!("#u{at}"), Role::Parameter)).collect();
-        let mut values: Vec<(Symbol, Expr)> = self.parameters.iter().cloned().zip(coordinates.iter().map(Symbol::expr)).collect();
+        let mut values: Vec<(Symbol, Expr)> =
+            self.parameters.iter().cloned().zip(coordinates.iter().map(Symbol::expr)).collect();
         for &at in &self.order {
             let [lower, upper] = [0, 1].map(|end| ranges[at][end].substitute_all(&values));
             let u = coordinates[at].expr();
@@ -132,7 +150,8 @@ impl Charts {
                 _ => u,
             };
         }
-        let point: Vec<Expr> = self.parameters.iter().map(|symbol| symbol.expr().substitute_all(&ties).substitute_all(&values)).collect();
+        let point: Vec<Expr> =
+            self.parameters.iter().map(|symbol| symbol.expr().substitute_all(&ties).substitute_all(&values)).collect();
         let free: Vec<usize> = (0..count).filter(|&at| holds[at] == Hold::Free).collect();
         let mut derivatives = Vec::new();
         for (value, &by) in point.iter().flat_map(|value| free.iter().map(move |by| (value, by))) {
@@ -155,6 +174,12 @@ impl Charts {
 impl Chart {
     pub fn is_stretched(&self, parameter: usize) -> bool {
         self.is_bounded[parameter].contains(&true)
+    }
+
+    pub fn moved(&self, coordinates: &[f64], step: &[f64], length: f64) -> Values {
+        let mut coordinates = Values::from_slice(coordinates);
+        self.free.iter().zip(step).for_each(|(&at, part)| coordinates[at] += length * part);
+        coordinates
     }
 
     /// The coordinates of the parameters that `inputs` starts with. One that lies on or past an end is moved inside.

@@ -11,6 +11,8 @@ use std::rc::Rc;
 pub struct Data {
     /// Sizes, known constants, and values that are seen once.
     pub scalars: Vec<(Symbol, Expr)>,
+    /// Those of the scalars that were not given, but follow from the others.
+    pub implied: Vec<Symbol>,
     /// At most one for each block.
     pub samples: Vec<Rc<Observations>>,
     /// Statistics with their values, for blocks that have no rows.
@@ -65,6 +67,7 @@ impl Data {
 
     pub fn set_scalar(&mut self, symbol: &Symbol, value: Expr) {
         self.scalars.retain(|(own, _)| own != symbol);
+        self.implied.retain(|own| own != symbol);
         self.scalars.push((symbol.clone(), value));
     }
 
@@ -109,17 +112,22 @@ impl Data {
     pub fn lacking(&self, model: &Model, needed: &[Expr]) -> Vec<Symbol> {
         let scalars = scalar_symbols(model).into_iter().filter(|symbol| needed.iter().any(|e| e.has(symbol)));
         let blocks = model.blocks.iter().filter(|block| !self.is_summarised(block.sample.block));
-        let mut lacking: Vec<Symbol> = blocks.flat_map(row_symbols).filter(|symbol| self.column(symbol).is_none()).collect();
+        let mut lacking: Vec<Symbol> =
+            blocks.flat_map(row_symbols).filter(|symbol| self.column(symbol).is_none()).collect();
         let awaits_rows = !lacking.is_empty();
-        lacking.extend(scalars.filter(|symbol| self.scalar(symbol).is_none() && !(awaits_rows && symbol.role() == Role::Size)));
+        lacking.extend(
+            scalars.filter(|symbol| self.scalar(symbol).is_none() && !(awaits_rows && symbol.role() == Role::Size)),
+        );
         lacking
     }
 
     pub fn numbers(&self, model: &Model) -> Numbers<'_> {
-        let scalars = scalar_symbols(model).iter().map(|symbol| self.scalar(symbol).map_or(f64::NAN, number_of)).collect();
+        let scalars =
+            scalar_symbols(model).iter().map(|symbol| self.scalar(symbol).map_or(f64::NAN, number_of)).collect();
         let rows = |block: &Block| {
             // Covariates come first, so they serve alone for whatever needs nothing else.
-            let usable = self.sample(block.sample.block).filter(|sample| row_symbols(block).starts_with(&sample.symbols));
+            let usable =
+                self.sample(block.sample.block).filter(|sample| row_symbols(block).starts_with(&sample.symbols));
             usable.map_or(Rows { columns: &[], weights: None }, Observations::rows)
         };
         Numbers { scalars, rows: model.blocks.iter().map(rows).collect() }
@@ -193,8 +201,10 @@ impl Observations {
         }
         let stride = count as f64 / wanted as f64;
         let golden_offset = |k: usize| (k as f64 * 0.618_033_988_749_895).fract();
-        let mut rows: Vec<usize> = (0..wanted).map(|k| (((k as f64 + golden_offset(k)) * stride) as usize).min(count - 1)).collect();
-        let mut weights: Vec<f64> = rows.iter().map(|&row| stride * self.weights.as_ref().map_or(1.0, |all| all[row])).collect();
+        let mut rows: Vec<usize> =
+            (0..wanted).map(|k| (((k as f64 + golden_offset(k)) * stride) as usize).min(count - 1)).collect();
+        let mut weights: Vec<f64> =
+            rows.iter().map(|&row| stride * self.weights.as_ref().map_or(1.0, |all| all[row])).collect();
         for column in &self.columns {
             let (mut least, mut most) = ((0, column[0]), (0, column[0]));
             for (row, &value) in column.iter().enumerate() {

@@ -4,6 +4,7 @@ use super::chart::Hold;
 use super::newton::{Shape, Summit};
 use super::rough::profile;
 use super::surface::Surface;
+use crate::expr::Expr;
 use crate::numeric::program::Values;
 use crate::numeric::roots::find_root_within;
 use crate::numeric::symmetric::{Spectrum, dot};
@@ -11,7 +12,11 @@ use crate::numeric::symmetric::{Spectrum, dot};
 /// The 97.5% point of the standard normal distribution.
 pub const NORMAL_POINT: f64 = 1.959_963_984_540_054;
 
-/// The 95% interval around the summit. An end that ℓ never falls to is the end of the parameter's range.
+/// The most searches for one end of an interval.
+const MOST_EVALUATIONS: usize = 80;
+
+/// The 95% interval around the summit. An end that ℓ never falls to is the end of the parameter's range, and one that
+/// was not found is NaN.
 pub fn profile_interval(surface: &Surface, summit: &Summit, parameter: usize) -> [f64; 2] {
     [-1.0, 1.0].map(|side| {
         surface.announce("Profiling", 2 * parameter + usize::from(side > 0.0), 2 * summit.point.len());
@@ -25,7 +30,8 @@ fn by_newton(surface: &Surface, summit: &Summit, parameter: usize, side: f64) ->
     let count = Some(summit.point.len()).filter(|_| summit.holds.iter().all(|hold| *hold == Hold::Free))?;
     let column = &covariance[parameter * count..][..count];
     let error = column[parameter].sqrt();
-    let mut point: Values = summit.point.iter().zip(column).map(|(value, part)| value + side * NORMAL_POINT * part / error).collect();
+    let mut point: Values =
+        summit.point.iter().zip(column).map(|(value, part)| value + side * NORMAL_POINT * part / error).collect();
     let others: Vec<usize> = (0..count).filter(|&at| at != parameter).collect();
     for round in 0..10 {
         let slope = Some(surface.slope(&point)).filter(|slope| slope.is_finite())?;
@@ -37,7 +43,8 @@ fn by_newton(surface: &Surface, summit: &Summit, parameter: usize, side: f64) ->
         let gain = dot(&climb, &gradient) / 2.0;
         let root = (2.0 * (summit.height.value - slope.height.value - gain)).sqrt();
         let rate = -(slope.gradient[parameter] - dot(&drift, &gradient)) / root;
-        let shift = Some((NORMAL_POINT - root) / rate).filter(|shift| rate * side > 0.0 && shift.abs() < 2.0 * error)?;
+        let shift =
+            Some((NORMAL_POINT - root) / rate).filter(|shift| rate * side > 0.0 && shift.abs() < 2.0 * error)?;
         point[parameter] += shift;
         others.iter().enumerate().for_each(|(k, &at)| point[at] += climb[k] - drift[k] * shift);
         // The first correction measures how far ℓ is from quadratic, so what it leaves is its cube, not its square.
@@ -48,37 +55,97 @@ fn by_newton(surface: &Surface, summit: &Summit, parameter: usize, side: f64) ->
     None
 }
 
-fn by_bracketing(surface: &Surface, summit: &Summit, parameter: usize, side: f64) -> f64 {
-    let (count, estimate) = (summit.point.len(), summit.point[parameter]);
-    let free = vec![Hold::Free; count];
-    let end = usize::from(side > 0.0);
-    let domain = &surface.plan.charts.domains[parameter];
-    let is_fixed_end = ![domain.from(), domain.to()][end].has_parameter();
-    let limit = surface.plan.charts.space_ends.values(&surface.inputs(&summit.point))[2 * parameter + end];
-    let limit = if is_fixed_end { limit } else { side * f64::INFINITY };
-    let mut near = summit.point.clone();
-    let mut excess = |value: f64| {
-        let best = profile(surface, &free, &near, parameter, value);
-        let fall = if matches!(best.shape, Shape::Unbounded(_)) { 0.0 } else { summit.height.value - best.height.value };
+/// The profile, followed outwards from the summit.
+struct Trail<'a> {
+    surface: &'a Surface<'a>,
+    summit: &'a Summit,
+    parameter: usize,
+    /// The last maximum found inside the interval, from which the next search starts.
+    near: Values,
+    /// The last value tried inside the interval.
+    inside: f64,
+    /// Whether the last search ended at a maximum or a limit.
+    is_sure: bool,
+    evaluations: usize,
+}
+
+impl Trail<'_> {
+    /// How far the signed root of the likelihood-ratio statistic is past its critical value; NaN once patience is out.
+    fn excess(&mut self, value: f64) -> f64 {
+        self.evaluations += 1;
+        if self.evaluations > MOST_EVALUATIONS {
+            return f64::NAN;
+        }
+        let best = profile(self.surface, &vec![Hold::Free; self.near.len()], &self.near, self.parameter, value);
+        let fall =
+            if matches!(best.shape, Shape::Unbounded(_)) { 0.0 } else { self.summit.height.value - best.height.value };
         let excess = (2.0 * fall).max(0.0).sqrt() - NORMAL_POINT;
-        if excess < 0.0 && best.is_isolated() {
-            near = best.point;
+        self.is_sure = best.shape != Shape::Stalled && best.height.noise < 1e-4;
+        if excess < 0.0 {
+            self.inside = value;
+            if best.is_isolated() {
+                self.near = best.point;
+            }
         }
         excess
+    }
+}
+
+fn by_bracketing(surface: &Surface, summit: &Summit, parameter: usize, side: f64) -> f64 {
+    let (count, estimate) = (summit.point.len(), summit.point[parameter]);
+    let (charts, end) = (&surface.plan.charts, usize::from(side > 0.0));
+    let limit = match [charts.domains[parameter].from(), charts.domains[parameter].to()][end].has_parameter() {
+        true => side * f64::INFINITY,
+        false => charts.space_ends.values(&surface.inputs(&summit.point))[2 * parameter + end],
     };
     let mut stride = match &summit.shape {
         Shape::Peak(covariance) => covariance[parameter * count + parameter].sqrt(),
-        _ => 1e-3 * estimate.abs().max(f64::from(estimate == 0.0)),
+        _ => 1e-2 * estimate.abs().max(f64::from(estimate == 0.0)),
     };
-    let mut inside = estimate;
-    for _ in 0..36 {
-        let next = if stride < (limit - inside).abs() { inside + side * stride } else { limit + (inside - limit) / 4.0 };
-        if excess(next) > 0.0 {
-            return find_root_within(&mut excess, inside, next, 1e-8).unwrap_or(next);
-        } else if (limit - next).abs() < 1e-9 * (limit - estimate).abs() || (next - estimate).abs() > 1e6 * estimate.abs().max(stride / 1e6) {
-            break;
+    let mut trail = Trail {
+        surface,
+        summit,
+        parameter,
+        near: summit.point.clone(),
+        inside: estimate,
+        is_sure: true,
+        evaluations: 0,
+    };
+    let (mut last, mut gains) = (-NORMAL_POINT, [f64::INFINITY; 3]);
+    for round in 0..40 {
+        let inside = trail.inside;
+        let next =
+            if stride < (limit - inside).abs() { inside + side * stride } else { limit + (inside - limit) / 4.0 };
+        let excess = trail.excess(next);
+        if excess < 0.0 {
+            // A profile that is levelling off, well short of the critical value, never reaches it.
+            (gains, last) = ([gains[1], gains[2], (excess - last).abs()], excess);
+            let is_levelling =
+                gains.windows(2).all(|pair| pair[1] < 0.7 * pair[0] + 1e-6) && gains[2] < -excess / 100.0;
+            if round > 5 && is_levelling || next == limit || round == 39 {
+                return limit;
+            }
+            stride *= 2.0;
+            continue;
         }
-        (inside, stride) = (next, stride * 2.0);
+        let stop = trail.evaluations + 16;
+        let root = find_root_within(
+            |value| if trail.evaluations < stop { trail.excess(value) } else { f64::NAN },
+            inside,
+            next,
+            1e-7,
+        );
+        match root {
+            Some(root) if trail.is_sure && trail.excess(root).abs() < 1e-3 => return root,
+            // The profile seemed to jump. It may be that a search started too far off, so go on in short steps.
+            _ if trail.inside != inside || round < 3 => stride = (next - inside).abs() / 16.0,
+            _ => break,
+        }
     }
-    limit
+    // Where the data become impossible, the interval does end in a jump.
+    let beyond = trail.inside + side * 1e-4 * (trail.inside - estimate).abs();
+    trail.evaluations = 0;
+    let may_end_abruptly = !surface.problem.likelihood().support.is_empty()
+        || surface.problem.model.space.iter().flat_map(Expr::conjuncts).any(|condition| condition.symbols().len() > 1);
+    if may_end_abruptly && trail.excess(beyond) == f64::INFINITY { trail.inside } else { f64::NAN }
 }

@@ -5,6 +5,7 @@ mod chart;
 mod data;
 mod hypothesis;
 mod intervals;
+mod kinks;
 mod newton;
 mod plan;
 mod refit;
@@ -17,22 +18,25 @@ mod summaries;
 mod surface;
 mod verdict;
 
-pub use admissible::{Violation, first_violation, shown_float, shown_number};
+pub use admissible::{Violation, first_violation, imply_constants, shown_float, shown_number};
 pub use data::{Data, Numbers, Observations, blocks_of, number_of, row_symbols, scalar_symbols};
 pub use hypothesis::{Hypothesis, test};
 pub use intervals::NORMAL_POINT;
+pub use plan::degree;
 pub use refit::{Refit, Refitter};
 pub use report::{fit, rounded, table_of_used_columns};
 pub use statistics::Formulas;
 pub use surface::{Lacking, Progress, Surface};
 pub use verdict::Kind;
 
+use super::mle::Mle;
 use crate::expr::Expr;
 use crate::numeric::program::Values;
 use chart::Hold;
 use newton::{Shape, Summit};
 use plan::Roughness;
 use search::Found;
+use std::rc::Rc;
 
 pub struct Fit {
     pub kind: Kind,
@@ -45,6 +49,7 @@ pub struct Fit {
     /// Whether the estimates are the values of the closed form.
     pub is_closed: bool,
     found: Found,
+    mle: Option<Rc<Mle>>,
 }
 
 impl Fit {
@@ -54,15 +59,22 @@ impl Fit {
         let (model, count) = (&surface.problem.model, surface.dimension());
         surface.constant().is_none_or(f64::is_finite).then_some(())?;
         let (free, unset) = (vec![Hold::Free; count], Values::from_elem(f64::NAN, count));
-        let mle = surface.problem.mle();
-        let closed = mle.closed().map(|closed| closed.iter().map(|(_, formula)| formula.clone()).collect::<Vec<Expr>>());
+        let mle = surface.plan.mle(surface.problem);
+        let closed = mle
+            .as_deref()
+            .and_then(Mle::closed)
+            .map(|closed| closed.iter().map(|(_, formula)| formula.clone()).collect::<Vec<Expr>>());
         let closed = closed.map(|formulas| Formulas::evaluate(model, &formulas, &unset, data));
         let closed = closed.filter(|point| point.len() == count && surface.height(point).value.is_finite());
-        let proved = closed.as_ref().filter(|_| mle.is_proved).map(|point| newton::climb(surface, &free, point));
+        let proved = closed
+            .as_ref()
+            .filter(|_| mle.as_ref().is_some_and(|mle| mle.is_proved))
+            .map(|point| newton::climb(surface, &free, point));
         let mut found = match proved.filter(|summit| verdict::kind_of(surface, summit) == Kind::Regular) {
             Some(best) => Found { best, others: Vec::new(), unbounded: None, starts: 1 },
             None => {
-                let hints: Vec<Values> = [start.into()].into_iter().chain(closed.clone()).filter(|hint| !hint.is_empty()).collect();
+                let hints: Vec<Values> =
+                    [start.into()].into_iter().chain(closed.clone()).filter(|hint| !hint.is_empty()).collect();
                 search::search(surface, data, &free, &unset, &hints)?
             }
         };
@@ -70,13 +82,25 @@ impl Fit {
         if let Some(point) = closed.clone().filter(|_| !matches!(found.best.shape, Shape::Peak(_))) {
             (found.best.height, found.best.point) = (surface.height(&point), point);
         }
+        found.others.retain(|other| verdict::kind_of(surface, other).is_converged());
         let kind = verdict::kind_of(surface, &found.best);
         let covariance = match (&found.best.shape, kind) {
-            (Shape::Peak(covariance), Kind::Regular | Kind::SupportEdge) => Some(covariance.chunks(count).map(<[f64]>::to_vec).collect()),
+            (Shape::Peak(covariance), Kind::Regular | Kind::SupportEdge) => {
+                Some(covariance.chunks(count).map(<[f64]>::to_vec).collect())
+            }
             _ => None,
         };
-        let (estimates, loglik) = (found.best.point.to_vec(), found.best.height.value + surface.constant().unwrap_or(0.0));
-        Some(Self { kind, estimates, loglik, covariance, is_closed: closed.is_some() && kind.is_converged(), found })
+        let (estimates, loglik) =
+            (found.best.point.to_vec(), found.best.height.value + surface.constant().unwrap_or(0.0));
+        Some(Self {
+            kind,
+            estimates,
+            loglik,
+            covariance,
+            is_closed: closed.is_some() && kind.is_converged(),
+            found,
+            mle,
+        })
     }
 
     pub fn standard_error(&self, parameter: usize) -> Option<f64> {
@@ -97,7 +121,7 @@ impl Fit {
         values.iter().map(|&value| height(value)).collect()
     }
 
-    /// The 95% profile-likelihood interval, where the χ² approximation behind it holds.
+    /// The 95% profile-likelihood interval, where the χ² approximation behind it holds. An end that was not found is NaN.
     pub fn profile_interval(&self, surface: &Surface, parameter: usize) -> Option<[f64; 2]> {
         let is_continuous = matches!(surface.plan.roughness, Roughness::AtRows { may_jump: false, .. });
         (self.standard_error(parameter).is_some() || self.kind == Kind::Kink && is_continuous)
@@ -107,7 +131,8 @@ impl Fit {
 
 fn agrees(surface: &Surface, summit: &Summit, point: &[f64]) -> bool {
     let is_near = |(at, (a, b)): (usize, (&f64, &f64))| {
-        let variance = if let Shape::Peak(covariance) = &summit.shape { covariance[at * point.len() + at] } else { 0.0 };
+        let variance =
+            if let Shape::Peak(covariance) = &summit.shape { covariance[at * point.len() + at] } else { 0.0 };
         (a - b).abs() <= 1e-6 * (a.abs() + variance.sqrt()) + if summit.shape == Shape::Kink { 1e-9 } else { 0.0 }
     };
     summit.point.iter().zip(point).enumerate().all(is_near)

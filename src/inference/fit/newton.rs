@@ -41,10 +41,13 @@ pub struct Summit {
     pub path: Vec<(Values, f64)>,
 }
 
-impl Height {
-    /// Differences smaller than this mean nothing.
-    pub fn tolerance(self) -> f64 {
-        1e-9 + 100.0 * self.noise
+impl Summit {
+    pub fn is_isolated(&self) -> bool {
+        matches!(self.shape, Shape::Peak(_) | Shape::Kink | Shape::Blunt)
+    }
+
+    pub fn is_above(&self, other: &Self) -> bool {
+        self.height.value > other.height.value + 10.0 * self.height.noise.max(other.height.noise)
     }
 }
 
@@ -77,7 +80,8 @@ pub fn climb(surface: &Surface, holds: &[Hold], start: &[f64]) -> Summit {
     if matches!(summit.shape, Shape::Peak(_)) || !height.value.is_finite() {
         return summit;
     }
-    for (&at, end) in chart.free.iter().filter(|&&at| !is_level(at)).flat_map(|at| [(at, End::Lower), (at, End::Upper)]) {
+    for (&at, end) in chart.free.iter().filter(|&&at| !is_level(at)).flat_map(|at| [(at, End::Lower), (at, End::Upper)])
+    {
         let mut holds = holds.to_vec();
         holds[at] = Hold::At(end);
         let mut on_edge = summit.point.clone();
@@ -99,16 +103,13 @@ pub fn climb(surface: &Surface, holds: &[Hold], start: &[f64]) -> Summit {
 
 impl Ascent<'_> {
     fn station(&self, coordinates: Values) -> Option<Station> {
-        let (slope, jacobian) = Some(self.surface.slope_in(self.chart, &coordinates)).filter(|(slope, _)| slope.is_finite())?;
-        let spectrum = Spectrum::new(&slope.information, slope.gradient.len());
+        let (slope, spectrum, jacobian) = self.surface.slope_in(self.chart, &coordinates)?;
         let step = spectrum.solve(&slope.gradient);
         Some(Station { decrement: dot(&step, &slope.gradient), coordinates, slope, jacobian, spectrum, step })
     }
 
     fn moved(&self, from: &Station, step: &[f64], length: f64) -> Values {
-        let mut coordinates = from.coordinates.clone();
-        self.chart.free.iter().zip(step).for_each(|(&at, part)| coordinates[at] += length * part);
-        coordinates
+        self.chart.moved(&from.coordinates, step, length)
     }
 
     fn height(&self, coordinates: &[f64]) -> Height {
@@ -123,17 +124,23 @@ impl Ascent<'_> {
         let is_stuck = self.chart.free.is_empty();
         let Some(mut here) = (!is_stuck).then(|| self.station(self.start.clone())).flatten() else {
             let covariance = Values::from_elem(0.0, self.start.len().pow(2));
-            return (self.start.clone(), self.height(&self.start), if is_stuck { Shape::Peak(covariance) } else { Shape::Stalled });
+            return (
+                self.start.clone(),
+                self.height(&self.start),
+                if is_stuck { Shape::Peak(covariance) } else { Shape::Stalled },
+            );
         };
         let is_smooth = matches!(self.surface.plan.roughness, Roughness::Smooth);
-        for _ in 0..if is_smooth { 300 } else { 40 } {
+        for _ in 0..if is_smooth { 300 } else { 25 } {
             self.record(&here);
             let (step, promise) = self.direction(&here);
             let is_level = promise < 1e-7 + 100.0 * here.slope.height.noise;
             let escape = || {
                 let away = self.shortened(here.spectrum.negative_direction()?);
                 let uphill = dot(&away, &here.slope.gradient).signum();
-                [uphill, -uphill].into_iter().find_map(|sign| self.search(&here, &away.iter().map(|part| sign * part).collect::<Values>(), 0.0))
+                [uphill, -uphill]
+                    .into_iter()
+                    .find_map(|sign| self.search(&here, &away.iter().map(|part| sign * part).collect::<Values>(), 0.0))
             };
             match if is_level { escape() } else { self.search(&here, &step, promise) } {
                 Some(next) => here = next,
@@ -179,8 +186,12 @@ impl Ascent<'_> {
     /// A higher point along the step: nearer if the step overshoots, farther if it gains more than it promised.
     fn search(&self, here: &Station, step: &[f64], promise: f64) -> Option<Station> {
         let base = here.slope.height;
-        let rises = |height: Height, above: f64| height.value.is_finite() && height.value > above + 2.0 * height.noise;
-        if let Some(full) = self.station(self.moved(here, step, 1.0)).filter(|full| rises(full.slope.height, base.value)) {
+        let rises = |height: Height, above: f64| {
+            height.value.is_finite() && height.value > above + 2.0 * height.noise.max(base.noise)
+        };
+        if let Some(full) =
+            self.station(self.moved(here, step, 1.0)).filter(|full| rises(full.slope.height, base.value))
+        {
             let (mut length, mut top) = (1.0, full.slope.height.value);
             while top - base.value > 0.6 * promise && length < 1e3 && self.longest(step) * length < FAR {
                 let farther = self.height(&self.moved(here, step, 2.0 * length));
@@ -189,17 +200,24 @@ impl Ascent<'_> {
                 }
                 (length, top) = (2.0 * length, farther.value);
             }
-            return Some((length > 1.0).then(|| self.station(self.moved(here, step, length))).flatten().unwrap_or(full));
+            return Some(
+                (length > 1.0).then(|| self.station(self.moved(here, step, length))).flatten().unwrap_or(full),
+            );
         }
         let lengths = (1..if promise > 0.0 { 60 } else { 6 }).map(|cuts| 0.3f64.powi(cuts));
-        let nearer = lengths.take_while(|length| promise == 0.0 || length * promise > base.noise).map(|length| self.moved(here, step, length));
-        nearer.filter(|coordinates| rises(self.height(coordinates), base.value)).find_map(|coordinates| self.station(coordinates))
+        let nearer = lengths
+            .take_while(|length| promise == 0.0 || length * promise > base.noise)
+            .map(|length| self.moved(here, step, length));
+        nearer
+            .filter(|coordinates| rises(self.height(coordinates), base.value))
+            .find_map(|coordinates| self.station(coordinates))
     }
 
     /// Takes plain Newton steps from a point where ℓ is nearly level, and judges by how they behave.
     fn settle(&mut self, mut here: Station) -> (Values, Height, Shape) {
         let scales = here.spectrum.scales.clone();
-        let length = |step: &[f64]| step.iter().zip(&scales).map(|(part, scale)| (part * scale).powi(2)).sum::<f64>().sqrt();
+        let length =
+            |step: &[f64]| step.iter().zip(&scales).map(|(part, scale)| (part * scale).powi(2)).sum::<f64>().sqrt();
         let (mut long_steps, mut shape) = (0, None);
         for round in 0..60 {
             let next = self.station(self.moved(&here, &here.step, 1.0));
@@ -226,12 +244,28 @@ impl Ascent<'_> {
 
     fn settled_shape(&self, here: &Station, slow_rounds: usize) -> Shape {
         let (count, free) = (self.start.len(), self.chart.free.len());
-        if slow_rounds > 8 {
+        let variances = here.spectrum.inverse_diagonal();
+        // Far along the way to a limit, rounding can pass for a very flat maximum.
+        let is_faint = |&(&at, &variance): &(&usize, &f64)| {
+            self.chart.is_stretched(at) && (variance > 1e8 || variance * here.slope.height.noise > 1e-3)
+        };
+        let faint: Vec<(&usize, &f64)> = self.chart.free.iter().zip(&variances).filter(is_faint).collect();
+        if !faint.is_empty() && here.spectrum.rank() == free {
+            let heading = |&(&at, &variance): &(&usize, &f64)| {
+                let travel = here.coordinates[at] - self.start[at];
+                (variance > 100.0 && travel.abs() > 1.0).then_some((at, End::towards(travel)))
+            };
+            faint.iter().map(heading).collect::<Option<_>>().map_or(Shape::Stalled, Shape::Runaway)
+        } else if slow_rounds > 8 {
             Shape::Blunt
         } else if here.spectrum.is_positive_definite() {
             let rows = || here.jacobian.chunks(free);
             let solved: Vec<Values> = rows().map(|row| here.spectrum.solve(row)).collect();
-            Shape::Peak((0..count * count).map(|at| dot(&here.jacobian[at / count * free..][..free], &solved[at % count])).collect())
+            Shape::Peak(
+                (0..count * count)
+                    .map(|at| dot(&here.jacobian[at / count * free..][..free], &solved[at % count]))
+                    .collect(),
+            )
         } else if let Some(unbounded) = self.unbounded(here) {
             unbounded
         } else if here.spectrum.rank() == free {
@@ -247,8 +281,12 @@ impl Ascent<'_> {
     fn gone_far(&self, here: &Station) -> Vec<(usize, End)> {
         let travel = |&at: &usize| {
             let (from, to) = (self.start[at], here.coordinates[at]);
-            let is_far = if self.chart.is_stretched(at) { (to - from).abs() > FAR } else { from != 0.0 && to.abs() > 1e9 * from.abs() };
-            is_far.then_some((at, if to < from { End::Lower } else { End::Upper }))
+            let is_far = if self.chart.is_stretched(at) {
+                (to - from).abs() > FAR
+            } else {
+                from != 0.0 && to.abs() > 1e9 * from.abs()
+            };
+            is_far.then_some((at, End::towards(to - from)))
         };
         self.chart.free.iter().filter_map(travel).collect()
     }
@@ -256,14 +294,16 @@ impl Ascent<'_> {
     /// If ℓ was still gaining freely when a parameter ran out of floating point.
     fn unbounded(&self, here: &Station) -> Option<Shape> {
         let gone = self.gone_far(here);
-        let is_gaining = self.direction(here).1 > 0.01 || self.path.windows(2).next_back().is_some_and(|last| last[1].1 - last[0].1 > 0.1);
+        let is_gaining = self.direction(here).1 > 0.01 && here.slope.height.value > self.path.first()?.1 + 3.0
+            || self.path.windows(2).next_back().is_some_and(|last| last[1].1 - last[0].1 > 0.1);
         (!gone.is_empty() && is_gaining).then_some(Shape::Unbounded(gone))
     }
 
     fn runaway(&self, here: &Station) -> Shape {
         let heading = |(&at, &step): (&usize, &f64)| {
-            let is_leaving = if self.chart.is_stretched(at) { step.abs() > 0.05 } else { step / here.coordinates[at] > 0.003 };
-            is_leaving.then_some((at, if step < 0.0 { End::Lower } else { End::Upper }))
+            let is_leaving =
+                if self.chart.is_stretched(at) { step.abs() > 0.05 } else { step / here.coordinates[at] > 0.003 };
+            is_leaving.then_some((at, End::towards(step)))
         };
         let leaving: Vec<_> = self.chart.free.iter().zip(&here.step).filter_map(heading).collect();
         if leaving.is_empty() { Shape::Stalled } else { Shape::Runaway(leaving) }

@@ -5,10 +5,16 @@ use super::statistics::Statistics;
 use crate::algebra::Context;
 use crate::expr::{Expr, Function, Head, Relation, Sample, Symbol};
 use crate::inference::Problem;
-use crate::numeric::program::Program;
+use crate::inference::mle::Mle;
+use crate::numeric::program::{Direction, Program};
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 /// A polynomial of up to this degree in one function of the row is reduced to its centred moments.
 const HIGHEST_MOMENT: i64 = 4;
+
+/// The work that a search for a closed form may take.
+const CLOSED_FORM_EFFORT: usize = 300_000;
 
 /// Programs whose outputs add up: one run once, and one for each block that still needs its rows.
 pub struct Pass {
@@ -24,16 +30,31 @@ pub struct Plan {
     pub value: Pass,
     /// The same, then the gradient, then the lower triangle of the Hessian.
     pub derivatives: Pass,
-    /// What `once` computes, from which to tell the statistics that it needs.
-    pub reduced: Vec<Expr>,
+    /// As `derivatives`, along one direction for each parameter. They follow the other inputs, one after the other.
+    directional: OnceCell<Pass>,
+    /// What `once` computes.
+    pub reduced: Part,
+    by_rows: Vec<(u8, Part)>,
+    /// The parameters that are not discrete, each with its number.
+    varied: Vec<(usize, Symbol)>,
     pub roughness: Roughness,
     pub charts: Charts,
+}
+
+/// Terms of ℓ, and conditions without which L is 0.
+pub struct Part {
+    pub terms: Vec<Expr>,
+    pub conditions: Vec<Expr>,
 }
 
 pub enum Roughness {
     Smooth,
     /// Kinks in one parameter, at places that a program gives for each row of a block.
-    AtRows { parameter: usize, places: Vec<(usize, Program)>, may_jump: bool },
+    AtRows {
+        parameter: usize,
+        places: Vec<(usize, Program)>,
+        may_jump: bool,
+    },
     Anywhere,
 }
 
@@ -61,38 +82,100 @@ impl Plan {
             let is_walled = walls.iter().any(|wall| super::data::blocks_of(wall).contains(&sample.block));
             let conditions = if is_walled { block.moving_support() } else { Vec::new() };
             if !rest.is_empty() || !conditions.is_empty() {
-                row_parts.push((sample.block, rest, conditions));
+                row_parts.push((sample.block, Part { terms: rest, conditions }));
             }
         }
         let mut absorb = |all: &[Expr]| all.iter().map(|e| statistics.absorb(e)).collect::<Vec<_>>();
         let (once, constant) = (absorb(&once), absorb(&[Expr::add_all(constant)]));
         let conditions = absorb(&[&model.space[..], &support].concat());
-        let pass = |parameters: &[Symbol]| {
-            let compile = |terms: &[Expr], conditions: &[Expr], columns: &[Symbol]| {
-                let varied = |parameter: &Symbol| !model.context.facts().domain(parameter).is_discrete();
-                Program::compile(&outputs(terms, conditions, parameters, &varied), &statistics.symbols, columns)
-            };
-            let rows = row_parts.iter().map(|(block, terms, conditions)| {
-                (usize::from(*block), compile(terms, conditions, statistics.columns(*block)))
-            });
-            Pass { once: compile(&once, &conditions, &[]), rows: rows.collect() }
-        };
-        let (value, derivatives) = (pass(&[]), pass(&model.parameters));
-        let varying: Vec<&Expr> = once.iter().chain(row_parts.iter().flat_map(|part| &part.1)).collect();
+        let reduced = Part { terms: once, conditions };
+        let varied = model.parameters.iter().cloned().enumerate();
+        let varied: Vec<_> =
+            varied.filter(|(_, parameter)| !model.context.facts().domain(parameter).is_discrete()).collect();
+        let axis =
+            |at: usize| varied.iter().filter(|own| own.0 == at).map(|own| (own.1.clone(), Expr::one())).collect();
+        let axes: Vec<Direction> = (0..model.parameters.len()).map(axis).collect();
+        let [value, derivatives] = [&[], &axes[..]].map(|axes| Pass::new(&reduced, &row_parts, axes, &statistics, &[]));
+        let varying: Vec<&Expr> = reduced.terms.iter().chain(row_parts.iter().flat_map(|part| &part.1.terms)).collect();
         let roughness = Roughness::of(&varying, &context, &model.parameters, &statistics);
         let charts = Charts::new(model, context, support, &mut statistics);
         let constant = Program::compile(&constant, &statistics.symbols, &[]);
-        Self { statistics, constant, value, derivatives, reduced: [once, conditions].concat(), roughness, charts }
+        Self {
+            statistics,
+            constant,
+            value,
+            derivatives,
+            directional: OnceCell::new(),
+            reduced,
+            by_rows: row_parts,
+            varied,
+            roughness,
+            charts,
+        }
+    }
+
+    pub fn directional(&self) -> &Pass {
+        self.directional.get_or_init(|| {
+            let count = self.charts.domains.len();
+            let rates: Vec<Symbol> = (0..count * count).map(|at| Symbol::dummy(&format!("#v{at}"))).collect();
+            let direction =
+                |rates: &[Symbol]| self.varied.iter().map(|(at, symbol)| (symbol.clone(), rates[*at].expr())).collect();
+            let directions: Vec<Direction> = rates.chunks(count).map(direction).collect();
+            Pass::new(&self.reduced, &self.by_rows, &directions, &self.statistics, &rates)
+        })
+    }
+
+    /// Whether some edge of the support is only tested row by row, so that a search can run into it.
+    pub fn is_walled(&self) -> bool {
+        self.by_rows.iter().any(|(_, part)| !part.conditions.is_empty())
+    }
+
+    /// The derivation of the estimate, if it is worth trying for a closed form.
+    pub fn mle(&self, problem: &Problem) -> Option<Rc<Mle>> {
+        self.may_have_closed_form().then(|| problem.context().budget().within(CLOSED_FORM_EFFORT, || problem.mle()))
+    }
+
+    /// False where a smooth likelihood ties rows to parameters so that no sums of the data can stand for it.
+    fn may_have_closed_form(&self) -> bool {
+        let is_entangled = |block: u8, e: &Expr| {
+            let is_mixed = |e: &Expr| e.has_parameter() && e.has_row_of(block);
+            match (e.head(), e.args()) {
+                _ if !is_mixed(e) => false,
+                (Head::Pow, [_, exponent]) if e.as_exp().is_some() => {
+                    exponent.terms().iter().any(|term| !term.any(&Expr::is_sum) && is_mixed(term))
+                }
+                (Head::Pow, [base, exponent]) => exponent.has_parameter() && base.has_row_of(block),
+                (Head::Call(Function::Log), [inner]) => inner.is_sum(),
+                _ => false,
+            }
+        };
+        let holds_one =
+            |(block, part): &(u8, Part)| part.terms.iter().any(|term| term.any(&|e| is_entangled(*block, e)));
+        !matches!(self.roughness, Roughness::Smooth) || !self.by_rows.iter().any(holds_one)
     }
 }
 
-fn outputs(terms: &[Expr], conditions: &[Expr], parameters: &[Symbol], is_varied: &dyn Fn(&Symbol) -> bool) -> Vec<Expr> {
-    let value: Expr = terms.iter().cloned().sum();
-    let derivative = |e: &Expr, by: &Symbol| if is_varied(by) { e.derivative(by) } else { Expr::zero() };
-    let gradient: Vec<Expr> = parameters.iter().map(|by| derivative(&value, by)).collect();
-    let hessian = gradient.iter().enumerate().flat_map(|(i, first)| parameters[..=i].iter().map(|by| derivative(first, by)));
-    let failures = conditions.iter().map(|condition| Expr::one() - with_slack(condition).indicator()).sum();
-    [value.clone(), terms.iter().map(Expr::abs).sum(), failures].into_iter().chain(gradient.clone()).chain(hessian).collect()
+impl Pass {
+    fn new(
+        once: &Part,
+        by_rows: &[(u8, Part)],
+        directions: &[Direction],
+        statistics: &Statistics,
+        more: &[Symbol],
+    ) -> Self {
+        let scalars = [&statistics.symbols, more].concat();
+        let compile =
+            |part: &Part, columns: &[Symbol]| Program::with_derivatives(&part.outputs(), directions, &scalars, columns);
+        let rows = by_rows.iter().map(|(block, part)| (usize::from(*block), compile(part, statistics.columns(*block))));
+        Self { once: compile(once, &[]), rows: rows.collect() }
+    }
+}
+
+impl Part {
+    fn outputs(&self) -> [Expr; 3] {
+        let failures = self.conditions.iter().map(|condition| Expr::one() - with_slack(condition).indicator()).sum();
+        [self.terms.iter().cloned().sum(), self.terms.iter().map(Expr::abs).sum(), failures]
+    }
 }
 
 /// The condition with its ends closed, and room for rounding, so that a point on its edge passes.
@@ -111,7 +194,9 @@ fn with_slack(condition: &Expr) -> Expr {
 /// The terms, with a lone bracket that mixes rows and parameters multiplied out: d (log λ − λx) gives two.
 fn open_terms(e: &Expr, block: u8) -> Vec<Expr> {
     let open = |term: &Expr| match term.split_factors(|factor| factor.has_parameter() && factor.has_row_of(block)) {
-        (mixed, others) if mixed.is_sum() && !mixed.terms().iter().all(is_plain) => open_terms(&mixed.distribute(&others), block),
+        (mixed, others) if mixed.is_sum() && !mixed.terms().iter().all(is_plain) => {
+            open_terms(&mixed.distribute(&others), block)
+        }
         _ => vec![term.clone()],
     };
     e.terms().iter().flat_map(open).collect()
@@ -129,7 +214,9 @@ fn reduced_sum(sample: &Sample, term: &Expr) -> Option<Vec<Expr>> {
     if mixed.is_one() {
         return Some(vec![sample.sum(term)]);
     }
-    let [kernel] = &mixed.find_all(&|part| has_row(part) && !part.has_parameter() && !matches!(part.head(), Head::Mul))[..] else {
+    let [kernel] =
+        &mixed.find_all(&|part| has_row(part) && !part.has_parameter() && !matches!(part.head(), Head::Mul))[..]
+    else {
         return None;
     };
     let unknown = Symbol::dummy("#k");
@@ -147,7 +234,8 @@ fn reduced_sum(sample: &Sample, term: &Expr) -> Option<Vec<Expr>> {
     Some(sums)
 }
 
-fn degree(e: &Expr, unknown: &Symbol) -> Option<i64> {
+/// As a polynomial in the unknown, if it is plainly one of low degree.
+pub fn degree(e: &Expr, unknown: &Symbol) -> Option<i64> {
     let degrees = || e.args().iter().map(|arg| degree(arg, unknown)).collect::<Option<Vec<_>>>();
     match (e.head(), e.args()) {
         _ if !e.has(unknown) => Some(0),
@@ -171,7 +259,8 @@ impl Roughness {
     fn of(terms: &[&Expr], context: &Context, parameters: &[Symbol], statistics: &Statistics) -> Self {
         use Function::{Abs, Ceil, Floor, Max, Min, Sign};
         let is_kink = |e: &Expr| {
-            e.has_parameter() && matches!(e.head(), Head::Relation(_) | Head::Call(Abs | Sign | Min | Max | Floor | Ceil))
+            e.has_parameter()
+                && matches!(e.head(), Head::Relation(_) | Head::Call(Abs | Sign | Min | Max | Floor | Ceil))
         };
         let mut kinks: Vec<Expr> = Vec::new();
         let mut unsearched: Vec<Expr> = terms.iter().copied().cloned().collect();
@@ -196,7 +285,10 @@ impl Roughness {
                 let (gap, block) = (gap(kink)?, kink.free_block()?);
                 for root in context.solve(&gap, parameter).filter(|_| gap.has(parameter))? {
                     let place = Some(root.value).filter(|place| !place.has_parameter())?;
-                    places.push((usize::from(block), Program::compile(&[place], &statistics.symbols, statistics.columns(block))));
+                    places.push((
+                        usize::from(block),
+                        Program::compile(&[place], &statistics.symbols, statistics.columns(block)),
+                    ));
                 }
             }
             Some(places)

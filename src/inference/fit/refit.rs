@@ -4,6 +4,7 @@ use super::chart::Hold;
 use super::data::Numbers;
 use super::newton::Shape;
 use super::plan::Plan;
+use super::rough::{ascend, persist};
 use super::statistics::Formulas;
 use super::surface::Surface;
 use super::verdict::{Kind, kind_of};
@@ -29,13 +30,17 @@ pub struct Refit {
 
 impl<'a> Refitter<'a> {
     pub fn new(problem: &'a Problem) -> Self {
-        let (model, mle) = (&problem.model, problem.mle());
-        let closed = mle.closed().map(|closed| {
+        let (model, plan) = (&problem.model, Rc::new(Plan::new(problem, &|_| false)));
+        let mle = plan.mle(problem);
+        let closed = mle.as_ref().and_then(|mle| Some((mle, mle.closed()?))).map(|(mle, closed)| {
             let in_space = model.space.iter().map(|condition| condition.substitute_all(closed));
             let is_valid = Expr::and(mle.provisos.iter().cloned().chain(in_space));
-            Formulas::new(model, &closed.iter().map(|(_, formula)| formula.clone()).chain([is_valid]).collect::<Vec<_>>())
+            Formulas::new(
+                model,
+                &closed.iter().map(|(_, formula)| formula.clone()).chain([is_valid]).collect::<Vec<_>>(),
+            )
         });
-        Self { problem, plan: Rc::new(Plan::new(problem, &|_| false)), closed, free: vec![Hold::Free; model.parameters.len()] }
+        Self { problem, plan, closed, free: vec![Hold::Free; model.parameters.len()] }
     }
 
     pub fn is_closed(&self) -> bool {
@@ -51,14 +56,18 @@ impl<'a> Refitter<'a> {
             (estimates.pop() == Some(1.0) && estimates.iter().all(|estimate| estimate.is_finite())).then_some(())?;
             let slope = surface.slope(&estimates);
             let spectrum = Spectrum::new(&slope.information, count);
-            let is_regular = slope.is_finite() && spectrum.is_positive_definite() && dot(&spectrum.solve(&slope.gradient), &slope.gradient) < 1e-8;
+            let is_regular = slope.is_finite()
+                && spectrum.is_positive_definite()
+                && dot(&spectrum.solve(&slope.gradient), &slope.gradient) < 1e-8;
             let column = |i: usize| spectrum.solve(&(0..count).map(|j| f64::from(i == j)).collect::<Values>());
             return Some(Refit { covariance: is_regular.then(|| (0..count).flat_map(column).collect()), estimates });
         }
-        let summit = super::rough::ascend(&surface, &self.free, near);
+        let summit = persist(&surface, ascend(&surface, &self.free, near));
         let kind = kind_of(&surface, &summit);
         let is_level_stretch = kind == Kind::Ridge && matches!(&summit.shape, Shape::Ridge(level) if level.len() == 1);
-        let covariance = if let (Kind::Regular, Shape::Peak(covariance)) = (kind, summit.shape) { Some(covariance) } else { None };
-        (summit.height.value.is_finite() && (kind.is_converged() || is_level_stretch)).then_some(Refit { estimates: summit.point, covariance })
+        let covariance =
+            if let (Kind::Regular, Shape::Peak(covariance)) = (kind, summit.shape) { Some(covariance) } else { None };
+        (summit.height.value.is_finite() && (kind.is_converged() || is_level_stretch))
+            .then_some(Refit { estimates: summit.point, covariance })
     }
 }

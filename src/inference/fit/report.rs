@@ -11,7 +11,7 @@ use super::verdict::{explanation, tendencies};
 use super::{Fit, Kind};
 use crate::derivation::{Body, Form, Link, Report, Step, Table, Text, Value};
 use crate::expr::{Expr, Symbol};
-use crate::inference::mle::Outcome;
+use crate::inference::mle::{Mle, Outcome};
 use crate::inference::{Quantity, QuantityKind};
 use crate::numeric::symmetric::dot;
 use crate::text;
@@ -31,15 +31,15 @@ pub(super) fn number(value: f64) -> Form {
     rounded(value, DIGITS)
 }
 
-/// With more digits where the usual ones would not reach those of the standard error.
+/// With more digits where the usual ones would not reach the third of the standard error.
 fn beside_error(value: f64, error: Option<f64>, digits: usize) -> Form {
-    let needed = error.map_or(0.0, |error| (value.abs() / error).log10().ceil() + 3.0);
+    let needed = error.map_or(0.0, |error| value.abs().log10().floor() - error.log10().floor() + 3.0);
     rounded(value, digits.max(needed.clamp(0.0, 15.0) as usize))
 }
 
 /// A log-likelihood, of which differences matter, so it keeps three decimals however large it is.
 fn level(value: f64) -> Form {
-    beside_error(value, Some(1.0), DIGITS)
+    beside_error(value, Some(0.1), DIGITS)
 }
 
 /// A table without the columns in which no row has anything.
@@ -65,7 +65,7 @@ pub fn fit(surface: &Surface, data: &Data, start: &[f64], quantities: &[Quantity
     } else {
         steps.push(Step::say(&why).answer());
         steps.extend(writer.where_it_ended());
-        fields.extend(["estimates", "standard_errors", "loglik"].map(|name| (name, Value::Null)));
+        fields.extend(writer.what_is_determined());
     }
     fields.extend((!why.is_empty()).then(|| ("why", why.into())));
     writer.elsewhere(&mut steps, &mut fields);
@@ -95,9 +95,20 @@ impl Line {
     }
 
     fn cells(&self) -> [Option<Text>; 5] {
-        let interval = |ends: [f64; 2]| Form::Interval(Box::new(ends.map(|end| (beside_error(end, self.error, 4), false))));
+        let interval = |ends: [f64; 2]| {
+            let scale = self.error.unwrap_or((ends[1] - ends[0]) / 4.0);
+            let shown = |end: f64| if end.is_nan() { Form::words("?") } else { beside_error(end, Some(scale), 3) };
+            Form::Interval(Box::new(ends.map(|end| (shown(end), false))))
+        };
         let estimate = beside_error(self.estimate, self.error, DIGITS);
-        [Some(self.name.clone()), Some(estimate), self.error.map(number), self.wald().map(interval), self.profile.map(interval)].map(|cell| cell.map(Text::from))
+        [
+            Some(self.name.clone()),
+            Some(estimate),
+            self.error.map(|error| rounded(error, 4)),
+            self.wald().map(interval),
+            self.profile.map(interval),
+        ]
+        .map(|cell| cell.map(Text::from))
     }
 }
 
@@ -107,12 +118,14 @@ impl Writer<'_> {
     }
 
     fn closed_form(&self) -> Vec<Step> {
-        let (mle, context) = (self.surface.problem.mle(), self.surface.problem.context());
+        let (closed, context) = (self.fit.mle.as_deref().and_then(Mle::closed), self.surface.problem.context());
         let summaries = Summaries::new(context, self.data).ok();
         let line = |(at, (symbol, formula)): (usize, &(Symbol, Expr))| {
             let (value, line) = (self.fit.estimates[at], Form::hat(symbol).equals(formula));
             let exact = summaries.as_ref().and_then(|summaries| summaries.value(formula));
-            let is_short = |exact: &Expr| exact.size() <= 12 && !exact.any(&|part| part.as_number().is_some_and(|number| number.bits() > 40));
+            let is_short = |exact: &Expr| {
+                exact.size() <= 12 && !exact.any(&|part| part.as_number().is_some_and(|number| number.bits() > 40))
+            };
             let exact = exact.filter(|exact| is_short(exact) && (number_of(exact) - value).abs() <= 1e-6 * value.abs());
             let decimal = beside_error(value, self.fit.standard_error(at), DIGITS);
             match exact {
@@ -123,11 +136,12 @@ impl Writer<'_> {
                 None => line.linked(Link::Approximately, decimal),
             }
         };
-        vec![Step::lines("Put the data into the closed form.", mle.closed().unwrap_or_default().iter().enumerate().map(line))]
+        vec![Step::lines("Put the data into the closed form.", closed.unwrap_or_default().iter().enumerate().map(line))]
     }
 
     fn table_of_points<'p>(&self, first: &str, points: impl Iterator<Item = (String, &'p [f64], f64)>) -> Body {
-        let header = [first.into()].into_iter().chain(self.parameters.iter().map(Text::from)).chain([Form::label("ell").into()]);
+        let header =
+            [first.into()].into_iter().chain(self.parameters.iter().map(Text::from)).chain([Form::label("ell").into()]);
         let row = |(name, point, height): (String, &[f64], f64)| {
             let cells = point.iter().map(|&value| number(value)).chain([level(self.loglik(height))]);
             [name.into()].into_iter().chain(cells.map(Text::from)).collect()
@@ -145,42 +159,70 @@ impl Writer<'_> {
         path.dedup_by(|later, earlier| later.0.iter().zip(&earlier.0).all(|(&a, &b)| (a - b).abs() <= 1e-8 * b.abs()));
         let is_shown = |step: usize| step < 3 || step + SHOWN - 3 >= path.len();
         let points = path.iter().enumerate().filter(|(step, _)| is_shown(*step));
-        let table = self.table_of_points("step", points.map(|(step, (point, height))| (step.to_string(), &point[..], *height)));
+        let table =
+            self.table_of_points("step", points.map(|(step, (point, height))| (step.to_string(), &point[..], *height)));
         let starts = self.fit.found.starts;
-        let method = format!("Maximise the log-likelihood by Newton's method, with its exact derivatives, from {starts} starting points.");
+        let from = if starts > 1 {
+            format!(", and keep the highest maximum from {starts} starting points")
+        } else {
+            String::new()
+        };
+        let method = format!("Maximise the log-likelihood by Newton's method, with its exact derivatives{from}.");
         vec![Step::say(method), Step::new("The iterations that reached the maximum:", table).detail()]
     }
 
     fn information(&self, steps: &mut Vec<Step>, fields: &mut Fields) {
         let (Kind::Regular, Some(covariance)) = (self.fit.kind, &self.fit.covariance) else { return };
         let count = self.parameters.len();
-        let information: Vec<Vec<f64>> = self.surface.slope(&self.fit.estimates).information.chunks(count).map(<[f64]>::to_vec).collect();
+        let information: Vec<Vec<f64>> =
+            self.surface.slope(&self.fit.estimates).information.chunks(count).map(<[f64]>::to_vec).collect();
         let correlation = |i: usize, j: usize| covariance[i][j] / covariance[i][i].sqrt() / covariance[j][j].sqrt();
         // An entry that is zero but for rounding is shown as zero.
-        let cleaned = |i: usize, j: usize, value: f64, size: f64| if i != j && value.abs() < 1e-9 * size { 0.0 } else { value };
-        let matrix = |entry: &dyn Fn(usize, usize) -> f64| -> Vec<Vec<f64>> { (0..count).map(|i| (0..count).map(|j| entry(i, j)).collect()).collect() };
-        let information = matrix(&|i, j| cleaned(i, j, information[i][j], information[i][i].sqrt() * information[j][j].sqrt()));
+        let cleaned =
+            |i: usize, j: usize, value: f64, size: f64| if i != j && value.abs() < 1e-9 * size { 0.0 } else { value };
+        let matrix = |entry: &dyn Fn(usize, usize) -> f64| -> Vec<Vec<f64>> {
+            (0..count).map(|i| (0..count).map(|j| entry(i, j)).collect()).collect()
+        };
+        let information =
+            matrix(&|i, j| cleaned(i, j, information[i][j], information[i][i].sqrt() * information[j][j].sqrt()));
         let correlations = matrix(&|i, j| cleaned(i, j, correlation(i, j), 1.0));
         let shown = |rows: &[Vec<f64>], digits: usize| match rows {
             [only] => rounded(only[0], digits),
-            _ => Form::Matrix(rows.iter().map(|row| row.iter().map(|&entry| rounded(entry, digits)).collect()).collect()),
+            _ => {
+                Form::Matrix(rows.iter().map(|row| row.iter().map(|&entry| rounded(entry, digits)).collect()).collect())
+            }
         };
         let name = Form::label("J").at(self.parameters.iter().map(Form::hat));
         let reason = match count {
-            1 => "The observed information is minus the second derivative at the maximum. Its reciprocal estimates the variance.",
-            _ => "The observed information is minus the Hessian at the maximum. Its inverse estimates the covariance matrix.",
+            1 => {
+                "The observed information is minus the second derivative at the maximum. Its reciprocal estimates the variance."
+            }
+            _ => {
+                "The observed information is minus the Hessian at the maximum. Its inverse estimates the covariance matrix."
+            }
         };
-        steps.push(Step::show(reason, name).link(Link::Approximately, shown(&information, DIGITS)));
+        steps.push(
+            Step::show(reason, name).link(Link::Approximately, shown(&information, if count > 2 { 4 } else { 6 })),
+        );
         match self.parameters {
             [_] => {}
             [first, second] => {
-                let reason = text!("The correlation between {} and {} is {}.", Form::hat(first), Form::hat(second), rounded(correlations[0][1], 4));
+                let reason = text!(
+                    "The correlation between {} and {} is {}.",
+                    Form::hat(first),
+                    Form::hat(second),
+                    rounded(correlations[0][1], 4)
+                );
                 steps.push(Step::say(reason));
             }
             _ => steps.push(Step::show("The correlations between the estimates are", shown(&correlations, 3))),
         }
         fields.push(("parameters", Value::names(self.parameters)));
-        fields.extend([("information", information.into()), ("covariance", covariance.clone().into()), ("correlations", correlations.into())]);
+        fields.extend([
+            ("information", information.into()),
+            ("covariance", covariance.clone().into()),
+            ("correlations", correlations.into()),
+        ]);
     }
 
     /// A named target with its delta-method error, or a named estimator's value.
@@ -189,10 +231,23 @@ impl Writer<'_> {
         let gradient = self.parameters.iter().map(|parameter| quantity.value.derivative(parameter));
         let formulas: Vec<Expr> = [quantity.value.clone()].into_iter().chain(gradient).collect();
         let values = Formulas::evaluate(&self.surface.problem.model, &formulas, &self.fit.estimates, self.data);
-        let has_errors = (0..self.parameters.len()).all(|at| values[at + 1] == 0.0 || self.fit.standard_error(at).is_some());
-        let variance = |covariance: &Vec<Vec<f64>>| covariance.iter().zip(&values[1..]).map(|(row, part)| part * dot(row, &values[1..])).sum::<f64>();
-        let error = self.fit.covariance.as_ref().filter(|_| is_target && has_errors).map(variance).map(f64::sqrt);
-        let line = Line { name: Form::label(&quantity.name), estimate: values[0], error: error.filter(|error| error.is_normal()), profile: None };
+        let has_errors =
+            (0..self.parameters.len()).all(|at| values[at + 1] == 0.0 || self.fit.standard_error(at).is_some());
+        let variance = |covariance: &Vec<Vec<f64>>| {
+            covariance.iter().zip(&values[1..]).map(|(row, part)| part * dot(row, &values[1..])).sum::<f64>()
+        };
+        // The terms of the variance can cancel until nothing but rounding is left.
+        let size: f64 = (0..self.parameters.len())
+            .map(|at| (values[at + 1] * self.fit.standard_error(at).unwrap_or(0.0)).powi(2))
+            .sum();
+        let variance = self.fit.covariance.as_ref().filter(|_| is_target && has_errors).map(variance);
+        let error = variance.filter(|&variance| variance > 1e-11 * size).map(f64::sqrt);
+        let line = Line {
+            name: Form::label(&quantity.name),
+            estimate: values[0],
+            error: error.filter(|error| error.is_normal()),
+            profile: None,
+        };
         (!line.estimate.is_nan()).then_some(line)
     }
 
@@ -204,16 +259,29 @@ impl Writer<'_> {
             profile: self.fit.profile_interval(self.surface, at),
         };
         let lines: Vec<Line> = self.parameters.iter().enumerate().map(of_parameter).collect();
-        let derived: Vec<(&str, Line)> = quantities.iter().filter_map(|quantity| Some((&*quantity.name, self.line_of(quantity)?))).collect();
+        let derived: Vec<(&str, Line)> =
+            quantities.iter().filter_map(|quantity| Some((&*quantity.name, self.line_of(quantity)?))).collect();
         let cells: Vec<_> = lines.iter().chain(derived.iter().map(|(_, line)| line)).map(Line::cells).collect();
         let table = table_of_used_columns(["", "estimate", "std. error", "95% Wald", "95% profile"], cells);
-        steps.push(Step::new("", Body::Table(table)).answer());
-        let by_delta: Vec<&Form> = derived.iter().filter(|(_, line)| line.error.is_some()).map(|(_, line)| &line.name).collect();
-        steps.extend((!by_delta.is_empty()).then(|| Step::say(text!("For {}, the standard error is by the delta method.", Text::listing(by_delta)))));
+        let reason = if lines.len() + derived.len() == 1 { "The estimate:" } else { "The estimates:" };
+        steps.push(Step::new(reason, Body::Table(table)).answer());
+        self.cautions(&lines, steps);
+        let by_delta: Vec<&Form> =
+            derived.iter().filter(|(_, line)| line.error.is_some()).map(|(_, line)| &line.name).collect();
+        steps.extend(
+            (!by_delta.is_empty()).then(|| {
+                Step::say(text!("For {}, the standard error is by the delta method.", Text::listing(by_delta)))
+            }),
+        );
         let each = |part: &dyn Fn(&Line) -> Value| Value::by_symbol(self.parameters.iter().zip(lines.iter().map(part)));
-        let ends = |ends: Option<[f64; 2]>| Value::from(ends.map(Vec::from));
+        let end = |end: f64| if end.is_infinite() { Value::from(number(end)) } else { end.into() };
+        let ends = |ends: Option<[f64; 2]>| Value::from(ends.map(|ends| Value::List(ends.map(end).into())));
         let quantity = |line: &Line| {
-            Value::object([("estimate", line.estimate.into()), ("standard_error", line.error.into()), ("wald_interval", ends(line.wald()))])
+            Value::object([
+                ("estimate", line.estimate.into()),
+                ("standard_error", line.error.into()),
+                ("wald_interval", ends(line.wald())),
+            ])
         };
         fields.extend([
             ("estimates", each(&|line| line.estimate.into())),
@@ -224,39 +292,90 @@ impl Writer<'_> {
         ]);
     }
 
+    fn cautions(&self, lines: &[Line], steps: &mut Vec<Step>) {
+        let ends = self.surface.plan.charts.space_ends.values(&self.surface.inputs(&self.fit.estimates));
+        let overshoots =
+            |(line, ends): &(&Line, &[f64])| line.wald().is_some_and(|wald| wald[0] < ends[0] || wald[1] > ends[1]);
+        let names: Vec<&Form> =
+            lines.iter().zip(ends.chunks(2)).filter(overshoots).map(|(line, _)| &line.name).collect();
+        if !names.is_empty() {
+            steps.push(Step::say(text!(
+                "For {}, the Wald interval leaves the parameter space; prefer the profile interval.",
+                Text::listing(names)
+            )));
+        }
+        if lines.iter().flat_map(|line| line.profile).flatten().any(f64::is_nan) {
+            steps
+                .push(Step::say("An end marked ? was not found: the profile could not be followed that far.").answer());
+        }
+    }
+
     fn criteria(&self, steps: &mut Vec<Step>, fields: &mut Fields) {
         let (blocks, point) = (&self.surface.problem.model.blocks, self.data.point());
         let loglik = self.surface.constant().map(|_| self.fit.loglik);
         let count = self.parameters.len() as f64;
         // One observation, or a bare likelihood, says nothing of how much data there are.
-        let size = blocks.iter().map(|block| (!block.is_once()).then(|| point.value(&block.sample.size))).sum::<Option<f64>>();
+        let size =
+            blocks.iter().map(|block| (!block.is_once()).then(|| point.value(&block.sample.size))).sum::<Option<f64>>();
         let aic = loglik.map(|loglik| 2.0 * count - 2.0 * loglik);
         let bic = loglik.zip(size).map(|(loglik, size)| count * size.ln() - 2.0 * loglik);
-        let named = [(Form::label("ell").at(self.parameters.iter().map(Form::hat)), loglik), (Form::words("AIC"), aic), (Form::words("BIC"), bic)];
+        let named = [
+            (Form::label("ell").at(self.parameters.iter().map(Form::hat)), loglik),
+            (Form::words("AIC"), aic),
+            (Form::words("BIC"), bic),
+        ];
         let shown: Vec<Form> = named.into_iter().filter_map(|(name, value)| Some(name.equals(level(value?)))).collect();
         steps.push(match loglik {
-            Some(_) => Step::show("", Form::List(shown)).answer(),
-            None => Step::say("The summaries fix the log-likelihood only up to a constant, so its value, AIC and BIC are not given."),
+            Some(_) => Step::show("At the maximum,", Form::List(shown)).answer(),
+            None => Step::say(
+                "The summaries fix the log-likelihood only up to a constant, so its value, AIC and BIC are not given.",
+            ),
         });
         fields.extend([("loglik", loglik.into()), ("aic", aic.into()), ("bic", bic.into()), ("n", size.into())]);
     }
 
+    /// Along a ridge, ℓ and the parameters that take no part in it still have their values.
+    fn what_is_determined(&self) -> Fields {
+        let (Kind::Ridge, Shape::Ridge(level)) = (self.fit.kind, &self.fit.found.best.shape) else {
+            return ["estimates", "standard_errors", "loglik"].map(|name| (name, Value::Null)).into();
+        };
+        let estimates =
+            self.fit.estimates.iter().enumerate().map(|(at, &value)| (!level.contains(&at)).then_some(value));
+        vec![
+            ("estimates", Value::by_symbol(self.parameters.iter().zip(estimates))),
+            ("standard_errors", Value::Null),
+            ("loglik", self.surface.constant().map(|_| self.fit.loglik).into()),
+        ]
+    }
+
     fn where_it_ended(&self) -> Option<Step> {
-        let values = || self.parameters.iter().zip(&self.fit.estimates).map(|(symbol, &value)| Form::from(symbol).equals(number(value)));
+        let values = || {
+            self.parameters
+                .iter()
+                .zip(&self.fit.estimates)
+                .map(|(symbol, &value)| Form::from(symbol).equals(number(value)))
+        };
         let height = self.surface.constant().map(|_| Form::label("ell").equals(level(self.fit.loglik)));
-        let (model, mle) = (&self.surface.problem.model, self.surface.problem.mle());
-        match (self.fit.kind, &mle.outcome) {
-            (Kind::Ridge, Outcome::Interval(ranges)) => {
+        let model = &self.surface.problem.model;
+        match (self.fit.kind, self.fit.mle.as_ref().map(|mle| &mle.outcome)) {
+            (Kind::Ridge, Some(Outcome::Interval(ranges))) => {
                 let range = |(symbol, from, to): &(Symbol, Expr, Expr)| {
                     let ends = Formulas::evaluate(model, &[from.clone(), to.clone()], &self.fit.estimates, self.data);
                     let interval = Form::Interval(Box::new([(number(ends[0]), true), (number(ends[1]), true)]));
-                    if ends[0] == ends[1] { Form::hat(symbol).equals(number(ends[0])) } else { Form::hat(symbol).linked(Link::In, interval) }
+                    if ends[0] == ends[1] {
+                        Form::hat(symbol).equals(number(ends[0]))
+                    } else {
+                        Form::hat(symbol).linked(Link::In, interval)
+                    }
                 };
                 Some(Step::lines("Every point of this range is a maximum:", ranges.iter().map(range)).answer())
             }
             (Kind::Ridge, _) => Some(Step::show("One of the maxima is", Form::List(values().chain(height).collect()))),
             (Kind::Unbounded, _) => None,
-            _ => Some(Step::show("The search ended at this point, which is not an estimate:", Form::List(values().chain(height).collect()))),
+            _ => Some(Step::show(
+                "The search ended at this point, which is not an estimate:",
+                Form::List(values().chain(height).collect()),
+            )),
         }
     }
 
@@ -266,11 +385,17 @@ impl Writer<'_> {
             let is_tied = found.others[0].height.value > found.best.height.value - 1e3 * found.best.height.tolerance();
             let reason = match (self.fit.kind.is_converged(), is_tied) {
                 (false, _) => "The likelihood has local maxima too, but they are lower:",
-                (true, true) => "The likelihood has other local maxima, and one is just as high, so the data cannot choose between them:",
+                (true, true) => {
+                    "The likelihood has other local maxima, and one is just as high, so the data cannot choose between them:"
+                }
                 (true, false) => "The likelihood has other local maxima, which are lower:",
             };
-            let points = found.others.iter().take(8).map(|other| (String::new(), &other.point[..], other.height.value));
-            steps.push(Step::new(reason, self.table_of_points("", points)).answer());
+            let points = found
+                .others
+                .iter()
+                .zip(2..10)
+                .map(|(other, rank)| (rank.to_string(), &other.point[..], other.height.value));
+            steps.push(Step::new(reason, self.table_of_points("rank", points)).answer());
         }
         let other = |other: &Summit| {
             let estimates = Value::by_symbol(self.parameters.iter().zip(other.point.iter().copied()));
@@ -279,7 +404,10 @@ impl Writer<'_> {
         fields.push(("other_maxima", Value::List(found.others.iter().map(other).collect())));
         if let Some(ends) = &found.unbounded {
             let towards = tendencies(self.surface, &found.best.point, ends);
-            steps.push(Step::say(text!("This maximum is only local: elsewhere the likelihood is unbounded, as {}.", towards)).answer());
+            steps.push(
+                Step::say(text!("This maximum is only local: elsewhere the likelihood is unbounded, as {}.", towards))
+                    .answer(),
+            );
         }
         fields.push(("unbounded_elsewhere", found.unbounded.is_some().into()));
     }

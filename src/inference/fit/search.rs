@@ -4,7 +4,7 @@ use super::chart::{End, Hold};
 use super::data::{Data, Numbers, Observations};
 use super::newton::{Shape, Summit};
 use super::plan::Roughness;
-use super::rough::ascend;
+use super::rough::{ascend, persist, survey};
 use super::starts::Scout;
 use super::surface::Surface;
 use crate::numeric::program::Values;
@@ -22,15 +22,13 @@ pub struct Found {
 }
 
 impl Summit {
-    pub fn is_isolated(&self) -> bool {
-        matches!(self.shape, Shape::Peak(_) | Shape::Kink | Shape::Blunt)
-    }
-
     fn is_same_as(&self, other: &Self) -> bool {
         let count = self.point.len();
         let is_close = |at: usize| {
-            let error = if let Shape::Peak(covariance) = &self.shape { covariance[at * count + at].sqrt() } else { 0.0 };
-            (self.point[at] - other.point[at]).abs() <= 1e-3 * error + 1e-4 * self.point[at].abs() * f64::from(error == 0.0)
+            let error =
+                if let Shape::Peak(covariance) = &self.shape { covariance[at * count + at].sqrt() } else { 0.0 };
+            (self.point[at] - other.point[at]).abs()
+                <= 1e-3 * error + 1e-4 * self.point[at].abs() * f64::from(error == 0.0)
         };
         (0..count).all(is_close)
     }
@@ -52,17 +50,22 @@ pub fn search(surface: &Surface, data: &Data, holds: &[Hold], held: &[f64], hint
     // A rival may overtake the best only if it is within the pilot's sampling error.
     let margin = 30.0 * data.samples.iter().map(|sample| sample.size()).sum::<f64>() / pilot_rows as f64;
     let rivals = scouted.others.iter().filter(|other| other.height.value > scouted.best.height.value - margin).take(3);
-    let mut starts: Vec<Values> = std::iter::once(&scouted.best).chain(rivals).map(|summit| summit.point.clone()).collect();
+    let mut starts: Vec<Values> =
+        std::iter::once(&scouted.best).chain(rivals).map(|summit| summit.point.clone()).collect();
     if !scouted.best.is_isolated() {
         starts.splice(0..1, Scout::new(&pilot, holds).starts(held, 1));
     }
     let climb_all = |(done, start): (usize, &Values)| {
         surface.announce("Fitting", done, starts.len());
-        ascend(surface, holds, start)
+        persist(surface, ascend(surface, holds, start))
     };
-    let found = ranked(starts.iter().enumerate().map(climb_all).collect());
+    let found = ranked(starts.iter().enumerate().map(climb_all).collect(), 0);
     let spike = Scout::new(surface, holds).spike(&scouted.best).filter(|_| scouted.unbounded.is_some());
-    let found = found.map(|found| Found { starts: scouted.starts, unbounded: found.unbounded.or(spike.map(|end| vec![end])), ..found });
+    let found = found.map(|found| Found {
+        starts: scouted.starts,
+        unbounded: found.unbounded.or(spike.map(|end| vec![end])),
+        ..found
+    });
     found.or_else(|| explore(surface, holds, held, hints))
 }
 
@@ -70,7 +73,11 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
     let (scout, free) = (Scout::new(surface, holds), surface.chart(holds).free.clone());
     let is_enumerated = matches!(surface.plan.roughness, Roughness::AtRows { .. })
         || free.iter().any(|&at| surface.plan.charts.domains[at].is_discrete());
-    let count = if is_enumerated { 2 } else { (2 + free.len().pow(2)).min(24).min(2 + 24 * AFFORDABLE / surface.cost().max(1)) };
+    let count = if is_enumerated {
+        2
+    } else {
+        (2 + free.len().pow(2)).min(24).min(2 + 24 * AFFORDABLE / surface.cost().max(1))
+    };
     let scouted = scout.starts(held, count);
     let completed = hints.iter().map(|hint| {
         let fallback = |at: usize| scouted.first().map_or(f64::NAN, |start| start[at]);
@@ -80,46 +87,92 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
     let mut summits = Vec::new();
     for (done, start) in starts.iter().enumerate() {
         surface.announce("Searching", done, starts.len());
-        summits.push(ascend(surface, holds, start));
+        summits.push(survey(surface, holds, start));
     }
-    let best = ranked(summits.clone())?.best;
+    // The simplex is slow, so only the highest stalls get it, unless nothing else was found.
+    let summits_found = summits.iter().filter(|summit| summit.is_isolated());
+    let to_beat = summits_found.map(|summit| summit.height.value).fold(f64::NEG_INFINITY, f64::max);
+    let mut stalls: Vec<&mut Summit> = summits
+        .iter_mut()
+        .filter(|summit| summit.shape == Shape::Stalled && summit.height.assured() > to_beat)
+        .collect();
+    stalls.sort_by(|a, b| b.height.assured().total_cmp(&a.height.assured()));
+    stalls.into_iter().take(3).for_each(|stall| *stall = persist(surface, stall.clone()));
+    let best = ranked(summits.clone(), hints.len())?.best;
     let humps = if is_enumerated { Vec::new() } else { scout.other_humps(&best) };
     summits.extend(humps.iter().take(4 * count).map(|hump| ascend(surface, holds, hump)));
-    let mut found = ranked(summits)?;
+    let mut found = ranked(summits, hints.len())?;
+    if let (Shape::Ridge(level), Roughness::Smooth, false) = (&found.best.shape, &surface.plan.roughness, is_enumerated)
+    {
+        found.best.shape = level_shape(surface, &found.best, level);
+    }
     if found.unbounded.is_none() && found.best.is_isolated() {
         found.unbounded = scout.spike(&found.best).map(|end| vec![end]);
     }
     Some(found)
 }
 
+/// A curvature of zero is not yet a ridge: ℓ may fall by a higher power on both sides, or have reached a limit on one.
+fn level_shape(surface: &Surface, summit: &Summit, level: &[usize]) -> Shape {
+    let chart = surface.chart(&summit.holds);
+    let origin = surface.locate(&chart, &summit.point);
+    let falls = |at: usize, side: f64| {
+        [1.0, 8.0, 64.0].into_iter().any(|distance| {
+            let mut coordinates = origin.clone();
+            coordinates[at] += side * distance * if chart.is_stretched(at) { 1.0 } else { origin[at].abs().max(1.0) };
+            let other = surface.height(&surface.point(&chart, &coordinates));
+            other.value.is_finite() && other.value + other.tolerance() < summit.height.value - 1e-6
+        })
+    };
+    let sides: Vec<(usize, [bool; 2])> = level.iter().map(|&at| (at, [falls(at, -1.0), falls(at, 1.0)])).collect();
+    let one_sided = sides.iter().filter(|(_, [below, above])| below != above);
+    let leaving: Vec<_> =
+        one_sided.map(|&(at, [below, _])| (at, if below { End::Upper } else { End::Lower })).collect();
+    let is_flat = |&(at, _): &(usize, End)| {
+        surface.slope(&summit.point).information[at * (summit.point.len() + 1)] * summit.point[at].powi(2) < 1e-9
+    };
+    match sides[..] {
+        [(_, [true, true])] => Shape::Blunt,
+        _ if !leaving.is_empty() && leaving.iter().all(is_flat) => Shape::Runaway(leaving),
+        _ => Shape::Ridge(level.to_vec()),
+    }
+}
+
 /// An isolated maximum is preferred to a likelihood that is unbounded elsewhere; otherwise the highest wins.
-fn ranked(mut summits: Vec<Summit>) -> Option<Found> {
+/// Of equals, the first `hinted` are preferred, and then the one that was reached soonest.
+fn ranked(mut summits: Vec<Summit>, hinted: usize) -> Option<Found> {
     let starts = summits.len();
+    summits[hinted..].sort_by_key(|summit| summit.path.len());
     summits.retain(|summit| summit.height.value.is_finite());
     let is_unbounded = |summit: &Summit| matches!(summit.shape, Shape::Unbounded(_));
     let unbounded = summits.iter().find(|summit| is_unbounded(summit)).cloned();
     // Beside a spike, a climb that stalls is on its way up it.
     summits.retain(|summit| !is_unbounded(summit) && (unbounded.is_none() || summit.shape != Shape::Stalled));
-    let is_interior = |summit: &Summit| summit.is_isolated() && !summit.holds.iter().any(|hold| matches!(hold, Hold::At(_)));
+    let is_interior =
+        |summit: &Summit| summit.is_isolated() && !summit.holds.iter().any(|hold| matches!(hold, Hold::At(_)));
     if let Some(best) = unbounded.clone().filter(|_| !summits.iter().any(is_interior)) {
         return Some(Found { best, others: Vec::new(), unbounded: None, starts });
     }
     summits.retain(|summit| unbounded.is_none() || summit.is_isolated());
-    let top = summits.iter().map(|summit| summit.height).max_by(|a, b| a.value.total_cmp(&b.value))?;
+    let top = summits.iter().map(|summit| summit.height).max_by(|a, b| a.assured().total_cmp(&b.assured()))?;
     let clarity = |summit: &Summit| match summit.shape {
         Shape::Ridge(_) => 0,
         Shape::Peak(_) | Shape::Kink | Shape::Blunt => 1,
         Shape::Runaway(_) | Shape::Unbounded(_) => 2,
         Shape::Stalled => 3,
     };
-    let level_with_top = (0..summits.len()).filter(|&at| summits[at].height.value >= top.value - top.tolerance());
+    let level_with_top = (0..summits.len()).filter(|&at| {
+        summits[at].height.assured() >= top.assured() - top.tolerance() - 1e-6 * f64::from(clarity(&summits[at]) == 2)
+    });
     let mut best = summits.remove(level_with_top.min_by_key(|&at| clarity(&summits[at]))?);
     summits.sort_by(|a, b| b.height.value.total_cmp(&a.height.value));
     let mut others: Vec<Summit> = Vec::new();
     for summit in summits.into_iter().filter(Summit::is_isolated) {
         let is_level = summit.height.value >= top.value - top.tolerance();
         if is_level && best.shape == Shape::Kink && summit.shape == Shape::Kink && !best.is_same_as(&summit) {
-            best.shape = Shape::Ridge((0..best.point.len()).filter(|&at| (best.point[at] / summit.point[at] - 1.0).abs() > 1e-4).collect());
+            best.shape = Shape::Ridge(
+                (0..best.point.len()).filter(|&at| (best.point[at] / summit.point[at] - 1.0).abs() > 1e-4).collect(),
+            );
         }
         // A simplex can come to rest on a crease short of the top, so a lower kink is not trusted to be a maximum.
         let is_trusted = summit.shape != Shape::Kink && (best.is_isolated() || !is_level);
@@ -127,6 +180,7 @@ fn ranked(mut summits: Vec<Summit>) -> Option<Found> {
             others.push(summit);
         }
     }
-    let unbounded = unbounded.and_then(|summit| if let Shape::Unbounded(ends) = summit.shape { Some(ends) } else { None });
+    let unbounded =
+        unbounded.and_then(|summit| if let Shape::Unbounded(ends) = summit.shape { Some(ends) } else { None });
     Some(Found { best, others, unbounded, starts })
 }

@@ -1,7 +1,7 @@
 //! Starting points, built from the scales and locations that the data show, so that units do not matter.
 
 use super::chart::{Chart, End, Hold};
-use super::newton::Summit;
+use super::newton::{Shape, Summit};
 use super::surface::Surface;
 use crate::expr::Role;
 use crate::numeric::program::Values;
@@ -11,6 +11,9 @@ use std::rc::Rc;
 
 const PURE_NUMBERS: [f64; 5] = [1.0, 0.3, 3.0, 0.1, 12.0];
 const FRACTIONS: [f64; 5] = [0.5, 0.25, 0.75, 0.05, 0.95];
+
+/// A range with two ends is looked over in this many steps.
+const GRID: usize = 64;
 
 /// One way to choose a parameter within its range.
 #[derive(Clone, Copy)]
@@ -46,8 +49,13 @@ impl<'a> Scout<'a> {
                 let values = spread_over(column, 64);
                 let quantile = |fraction: f64| values[(fraction * (values.len() - 1) as f64).round() as usize];
                 let first_positive = |options: [f64; 3]| options.into_iter().find(|&size| size > 0.0).unwrap_or(1.0);
-                let size = first_positive([quantile(0.25).abs().max(quantile(0.75).abs()), quantile(1.0).abs(), -quantile(0.0)]);
-                let spread = first_positive([(quantile(0.75) - quantile(0.25)) / 1.35, quantile(1.0) - quantile(0.0), size]);
+                let size = first_positive([
+                    quantile(0.25).abs().max(quantile(0.75).abs()),
+                    quantile(1.0).abs(),
+                    -quantile(0.0),
+                ]);
+                let spread =
+                    first_positive([(quantile(0.75) - quantile(0.25)) / 1.35, quantile(1.0) - quantile(0.0), size]);
                 if matches!(symbol.role(), Role::Covariate { .. }) {
                     slopes.extend([1.0 / size, response_size / size]);
                     continue;
@@ -72,9 +80,18 @@ impl<'a> Scout<'a> {
             let offsets = PURE_NUMBERS.iter().chain(&sizes).chain(&slopes).copied();
             match chart.is_bounded[at] {
                 _ if holds[at] != Hold::Free => Vec::new(),
-                [true, true] => FRACTIONS.map(Choice::Fraction).into_iter().chain(exact).chain(offsets.map(Choice::Offset)).collect(),
+                [true, true] => FRACTIONS
+                    .map(Choice::Fraction)
+                    .into_iter()
+                    .chain(exact)
+                    .chain(offsets.map(Choice::Offset))
+                    .collect(),
                 [false, false] => {
-                    let signed = PURE_NUMBERS[..4].iter().chain(&slopes).chain(sizes.iter().take(2)).flat_map(|&size| [size, -size]);
+                    let signed = PURE_NUMBERS[..4]
+                        .iter()
+                        .chain(&slopes)
+                        .chain(sizes.iter().take(2))
+                        .flat_map(|&size| [size, -size]);
                     exact.chain(signed.chain([0.0]).map(Choice::Offset)).collect()
                 }
                 _ => offsets.map(Choice::Offset).chain(exact.take(5)).collect(),
@@ -109,7 +126,7 @@ impl<'a> Scout<'a> {
         if self.chart.holds.iter().any(|hold| matches!(hold, Hold::Tied(_) | Hold::At(_))) {
             point = self.surface.point(&self.chart, &self.surface.locate(&self.chart, &point));
         }
-        let value = self.surface.height(&point).value;
+        let value = self.surface.height(&point).assured();
         (point, if value.is_finite() { value } else { f64::NEG_INFINITY })
     }
 
@@ -165,21 +182,45 @@ impl<'a> Scout<'a> {
         let mut humps: Vec<(Values, f64)> = Vec::new();
         for &at in &self.chart.free {
             let chosen = self.choices[at].iter().filter_map(|&choice| self.choose(&summit.point, at, choice));
-            let between = self.landmarks.windows(2).map(|pair| pair[0].midpoint(pair[1])).filter(|_| self.landmarks.len() < 50);
-            let is_location = self.surface.range(&self.chart, &summit.point, at)[0] != 0.0;
-            let landmarks = self.landmarks.iter().copied().chain(between).filter(|_| is_location);
+            let range = self.surface.range(&self.chart, &summit.point, at);
+            let landmarks = if range[0] == 0.0 { Vec::new() } else { self.around_landmarks(summit, at) };
+            let grid = (1..GRID)
+                .map(|step| range[0] + (range[1] - range[0]) * step as f64 / GRID as f64)
+                .filter(|place| place.is_finite());
+            let landmarks = landmarks.into_iter().chain(grid);
             let inside = landmarks.filter_map(|place| self.choose(&summit.point, at, Choice::Exactly(place)));
             let mut line: Vec<f64> = chosen.chain(inside).chain([summit.point[at]]).collect();
             line.sort_by(f64::total_cmp);
             line.dedup();
-            let point = |value: f64| (0..summit.point.len()).map(|k| if k == at { value } else { summit.point[k] }).collect::<Values>();
-            let heights: Vec<f64> = line.iter().map(|&value| self.surface.height(&point(value)).value).collect();
+            let point = |value: f64| {
+                (0..summit.point.len()).map(|k| if k == at { value } else { summit.point[k] }).collect::<Values>()
+            };
+            let heights: Vec<f64> = line.iter().map(|&value| self.surface.height(&point(value)).assured()).collect();
             let exceeds = |k: usize, other: usize| heights.get(other).is_none_or(|other| heights[k] > other + 1e-6);
-            let is_hump = |&k: &usize| line[k] != summit.point[at] && heights[k].is_finite() && exceeds(k, k.wrapping_sub(1)) && exceeds(k, k + 1);
+            let is_hump = |&k: &usize| {
+                line[k] != summit.point[at]
+                    && heights[k].is_finite()
+                    && exceeds(k, k.wrapping_sub(1))
+                    && exceeds(k, k + 1)
+            };
             humps.extend((0..line.len()).filter(is_hump).map(|k| (point(line[k]), heights[k])));
         }
         humps.sort_by(|a, b| b.1.total_cmp(&a.1));
         humps.into_iter().map(|hump| hump.0).collect()
+    }
+
+    /// The observed values and, in a small sample, places beside each, as far off as one observation's own hump is wide.
+    fn around_landmarks(&self, summit: &Summit, at: usize) -> Vec<f64> {
+        let mut places = self.landmarks.clone();
+        if let (Shape::Peak(covariance), count @ ..50) = (&summit.shape, places.len()) {
+            let width = (covariance[at * (summit.point.len() + 1)] * count as f64).sqrt();
+            places.extend(
+                self.landmarks
+                    .iter()
+                    .flat_map(|place| [-0.5, -0.3, -0.12, 0.12, 0.3, 0.5].map(|part| place + part * width)),
+            );
+        }
+        places
     }
 
     /// A parameter and an end towards which ℓ has no bound, as when a component of a mixture closes in on one value.
@@ -195,10 +236,15 @@ impl<'a> Scout<'a> {
             let range = surface.range(&self.chart, &summit.point, at);
             let edge = [End::Lower, End::Upper].into_iter().find(|&end| {
                 let other_end = surface.range(&self.chart, &summit.point, other)[0];
-                range[end as usize] != 0.0 && height(&[(at, range[end as usize]), (other, other_end + 0.5)]) == f64::INFINITY
+                range[end as usize] != 0.0
+                    && height(&[(at, range[end as usize]), (other, other_end + 0.5)]) == f64::INFINITY
             });
             let shrunk = |power: i32| height(&[(at, summit.point[at] * 1e-10f64.powi(power)), (other, landmark)]);
-            let collapses = || Some(shrunk(1)).filter(|first| first.is_finite()).is_some_and(|first| shrunk(2) > first + 5.0 && shrunk(3) > first + 10.0);
+            let collapses = || {
+                Some(shrunk(1))
+                    .filter(|first| first.is_finite())
+                    .is_some_and(|first| shrunk(2) > first + 5.0 && shrunk(3) > first + 10.0)
+            };
             edge.or_else(|| (range[0] == 0.0 && collapses()).then_some(End::Lower)).map(|end| (at, end))
         })
     }

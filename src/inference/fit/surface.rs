@@ -2,13 +2,14 @@
 
 use super::chart::{Chart, Hold};
 use super::data::{Data, Numbers};
-use super::plan::{Pass, Plan};
+use super::plan::{Pass, Plan, Roughness};
 use crate::derivation::Text;
 use crate::expr::Expr;
 use crate::inference::Problem;
-use crate::numeric::program::Values;
+use crate::numeric::program::{Program, Values};
+use crate::numeric::symmetric::{Spectrum, dot};
 use crate::text;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 /// Told the task in hand, how much of it is done, and how much there is.
@@ -22,6 +23,7 @@ pub struct Surface<'a> {
     inputs: Values,
     /// The terms that are free of the parameters; `None` if summaries leave them unknown.
     constant: Option<f64>,
+    kink_places: OnceCell<Vec<f64>>,
     progress: Progress<'a>,
     task: Cell<(&'static str, u64, u64)>,
 }
@@ -49,6 +51,18 @@ pub struct Lacking {
     pub help: Text,
 }
 
+impl Height {
+    /// Differences smaller than this mean nothing.
+    pub fn tolerance(self) -> f64 {
+        1e-9 + 100.0 * self.noise
+    }
+
+    /// What ℓ is at least, whatever rounding has done.
+    pub fn assured(self) -> f64 {
+        self.value - 10.0 * self.noise
+    }
+}
+
 impl Slope {
     pub fn is_finite(&self) -> bool {
         self.height.value.is_finite() && self.gradient.iter().chain(&self.information).all(|entry| entry.is_finite())
@@ -59,21 +73,29 @@ impl<'a> Surface<'a> {
     pub fn new(problem: &'a Problem, data: &'a Data, progress: Progress<'a>) -> Result<Self, Lacking> {
         let (model, likelihood) = (&problem.model, problem.likelihood());
         let sizes = model.blocks.iter().map(|block| &block.sample.size);
-        let needed: Vec<Expr> = likelihood.row_logs.iter().chain(&likelihood.support).chain(&model.space).chain(sizes).cloned().collect();
+        let needed: Vec<Expr> =
+            likelihood.row_logs.iter().chain(&likelihood.support).chain(&model.space).chain(sizes).cloned().collect();
         let lacking = data.lacking(model, &needed);
         if let Some(first) = lacking.first() {
             let example = if first.row_of().is_some() { "[1, 2, 3]" } else { "10" };
             let help = format!("give it with `data`, as in `data {} = {example}`", first.full_name());
-            return Err(Lacking { message: text!("the data have no value for {}", Text::listing(&lacking)), help: help.into() });
+            return Err(Lacking {
+                message: text!("the data have no value for {}", Text::listing(&lacking)),
+                help: help.into(),
+            });
         }
         let plan = Rc::new(Plan::new(problem, &|block| data.is_summarised(block)));
         let numbers = data.numbers(model);
         let help = Text::from("give the values themselves, as a list or a file");
         if plan.value.rows.iter().any(|(block, _)| data.is_summarised(*block as u8)) {
-            return Err(Lacking { message: "summaries are not enough: this likelihood needs every value".into(), help });
+            return Err(Lacking {
+                message: "summaries are not enough: this likelihood needs every value".into(),
+                help,
+            });
         }
         let inputs = plan.statistics.values_in(model, &vec![f64::NAN; model.parameters.len()], data);
-        let undetermined = plan.statistics.undetermined(&inputs, &plan.reduced);
+        let undetermined =
+            plan.statistics.undetermined(&inputs, &[&plan.reduced.terms[..], &plan.reduced.conditions].concat());
         if !data.summaries.is_empty() && !undetermined.is_empty() {
             let message = text!("these summaries are not sufficient: the likelihood also needs {}", &undetermined[0]);
             return Err(Lacking { message, help: "`sufficient` shows which statistics to give".into() });
@@ -89,7 +111,16 @@ impl<'a> Surface<'a> {
 
     fn with_inputs(problem: &'a Problem, plan: Rc<Plan>, numbers: Numbers<'a>, inputs: Values) -> Self {
         let constant = Some(plan.constant.values(&inputs)[0]).filter(|constant| !constant.is_nan());
-        Self { problem, plan, numbers, inputs, constant, progress: &|_, _, _| {}, task: Cell::new(("Fitting", 0, 1)) }
+        Self {
+            problem,
+            plan,
+            numbers,
+            inputs,
+            constant,
+            kink_places: OnceCell::new(),
+            progress: &|_, _, _| {},
+            task: Cell::new(("Fitting", 0, 1)),
+        }
     }
 
     /// ℓ, less any terms that summaries leave unknown. Minus infinity outside the space or the support.
@@ -119,11 +150,24 @@ impl<'a> Surface<'a> {
     /// The cost of one pass with derivatives, in additions.
     pub(super) fn cost(&self) -> usize {
         let Pass { once, rows } = &self.plan.derivatives;
-        once.cost() + rows.iter().map(|(block, program)| program.cost() * self.numbers.rows[*block].count()).sum::<usize>()
+        once.cost()
+            + rows.iter().map(|(block, program)| program.cost() * self.numbers.rows[*block].count()).sum::<usize>()
     }
 
-    fn run(&self, pass: &Pass, parameters: &[f64]) -> (Height, Values) {
-        let inputs = self.inputs(parameters);
+    /// Where a parameter that has kinks at the rows has them, in order.
+    pub(super) fn kink_places(&self) -> &[f64] {
+        self.kink_places.get_or_init(|| {
+            let Roughness::AtRows { places: programs, .. } = &self.plan.roughness else { return Vec::new() };
+            let column = |(block, program): &(usize, Program)| program.column(&self.inputs, self.numbers.rows[*block]);
+            let mut places = programs.iter().map(column).reduce(|all, more| [all, more].concat()).unwrap_or_default();
+            places.retain(|place| place.is_finite());
+            places.sort_unstable_by(f64::total_cmp);
+            places.dedup();
+            places
+        })
+    }
+
+    fn run(&self, pass: &Pass, inputs: Values) -> (Height, Values) {
         let mut totals = pass.once.values(&inputs);
         if self.problem.context().budget().is_interrupted() {
             totals[2] = 1.0;
@@ -132,7 +176,10 @@ impl<'a> Surface<'a> {
             let (task, done, total) = self.task.get();
             if totals[2] == 0.0 {
                 (self.progress)(task, done, total);
-                totals.iter_mut().zip(program.sums(&inputs, self.numbers.rows[*block])).for_each(|(total, sum)| *total += sum);
+                totals
+                    .iter_mut()
+                    .zip(program.sums(&inputs, self.numbers.rows[*block]))
+                    .for_each(|(total, sum)| *total += sum);
             }
         }
         let value = if totals[2] == 0.0 && !totals[0].is_nan() { totals[0] } else { f64::NEG_INFINITY };
@@ -140,15 +187,29 @@ impl<'a> Surface<'a> {
     }
 
     pub(super) fn height(&self, parameters: &[f64]) -> Height {
-        self.run(&self.plan.value, parameters).0
+        self.run(&self.plan.value, self.inputs(parameters)).0
     }
 
     /// By the parameters themselves.
     pub fn slope(&self, parameters: &[f64]) -> Slope {
-        let (count, (height, totals)) = (parameters.len(), self.run(&self.plan.derivatives, parameters));
+        let mut slope = self.slope_by(&self.plan.derivatives, self.inputs(parameters));
+        // Rounding a large parameter, or its difference from the data, moves every row's term.
+        let curvatures = slope.information.iter().step_by(parameters.len() + 1);
+        let jitter: f64 =
+            parameters.iter().zip(curvatures).map(|(value, curvature)| value.abs() * curvature.abs().sqrt()).sum();
+        slope.height.noise += if jitter.is_finite() { f64::EPSILON * jitter } else { 0.0 };
+        slope
+    }
+
+    fn slope_by(&self, pass: &Pass, inputs: Values) -> Slope {
+        let (count, (height, totals)) = (self.dimension(), self.run(pass, inputs));
         let (gradient, triangle) = totals[3..].split_at(count);
         let entry = |i: usize, j: usize| -triangle[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)];
-        Slope { height, gradient: gradient.into(), information: (0..count * count).map(|at| entry(at / count, at % count)).collect() }
+        Slope {
+            height,
+            gradient: gradient.into(),
+            information: (0..count * count).map(|at| entry(at / count, at % count)).collect(),
+        }
     }
 
     pub(super) fn chart(&self, holds: &[Hold]) -> Rc<Chart> {
@@ -169,24 +230,54 @@ impl<'a> Surface<'a> {
         [ends[2 * parameter], ends[2 * parameter + 1]]
     }
 
-    /// By the chart's free coordinates, with the derivatives of each parameter by them.
-    pub(super) fn slope_in(&self, chart: &Chart, coordinates: &[f64]) -> (Slope, Values) {
-        let plain = self.slope(&self.point(chart, coordinates));
+    /// By the chart's free coordinates, with the spectrum of its information and the derivatives of each parameter.
+    pub(super) fn slope_in(&self, chart: &Chart, coordinates: &[f64]) -> Option<(Slope, Spectrum, Values)> {
+        let point = self.point(chart, coordinates);
+        let plain = Some(self.slope(&point)).filter(|slope| slope.height.value.is_finite())?;
         let map = chart.derivatives.values(&self.inputs(coordinates));
         let (count, free) = (coordinates.len(), chart.free.len());
         let jacobian: Values = map.iter().step_by(free + 1).copied().collect();
-        let (mut gradient, mut information) = (Values::from_elem(0.0, free), Values::from_elem(0.0, free * free));
+        let (mut gradient, mut bending) = (Values::from_elem(0.0, free), Values::from_elem(0.0, free * free));
+        let mut information = bending.clone();
         // A held parameter's derivatives may be infinite, so what does not move is left out, not multiplied by zero.
-        let moves = || (0..count * free).filter(|&at| jacobian[at] != 0.0).map(|at| (at / free, at % free, jacobian[at]));
-        for (i, a, rate) in moves() {
+        let moves: Vec<_> = (0..count * free)
+            .filter(|&at| jacobian[at] != 0.0)
+            .map(|at| (at / free, at % free, jacobian[at]))
+            .collect();
+        for &(i, a, rate) in &moves {
             gradient[a] += plain.gradient[i] * rate;
-            for (j, b, other_rate) in moves() {
+            for &(j, b, other_rate) in &moves {
                 information[a * free + b] += rate * plain.information[i * count + j] * other_rate;
             }
             for b in 0..free {
-                information[a * free + b] -= plain.gradient[i] * map[(i * free + a) * (free + 1) + 1 + b];
+                bending[a * free + b] -= plain.gradient[i] * map[(i * free + a) * (free + 1) + 1 + b];
             }
         }
-        (Slope { height: plain.height, gradient, information }, jacobian)
+        information.iter_mut().zip(&bending).for_each(|(entry, part)| *entry += part);
+        let slope = Some(Slope { height: plain.height, gradient, information }).filter(Slope::is_finite)?;
+        let mut spectrum = Spectrum::new(&slope.information, free);
+        // Covariates far from zero, such as years, make the columns nearly parallel, and the Hessian squares the trouble.
+        if spectrum.is_ill_conditioned() && self.problem.model.blocks.iter().any(|block| !block.covariates.is_empty()) {
+            let (directions, mut inputs) = (spectrum.directions(), self.inputs(&point));
+            let direction = |k: usize| &directions[k * free..][..free];
+            let rate = |at: usize| {
+                if at / count < free { dot(&jacobian[at % count * free..][..free], direction(at / count)) } else { 0.0 }
+            };
+            inputs.extend((0..count * count).map(rate));
+            let along = self.slope_by(self.plan.directional(), inputs).information;
+            let bent =
+                |a: &[f64], b: &[f64]| bending.chunks(free).zip(a).map(|(row, part)| part * dot(row, b)).sum::<f64>();
+            let entry = |(i, j): (usize, usize)| along[i * count + j] + bent(direction(i), direction(j));
+            let measured: Values = (0..free * free).map(|at| entry((at / free, at % free))).collect();
+            let is_real = |step: &[f64]| {
+                let height =
+                    |length: f64| self.height(&self.point(chart, &chart.moved(coordinates, step, length))).value;
+                (1.0 + (height(0.2) + height(-0.2) - 2.0 * slope.height.value) / 0.04).abs() < 0.2
+            };
+            if measured.iter().all(|entry| entry.is_finite()) {
+                spectrum.refine(measured, is_real);
+            }
+        }
+        Some((slope, spectrum, jacobian))
     }
 }

@@ -3,6 +3,7 @@
 use super::chart::{End, Hold};
 use super::data::number_of;
 use super::newton::{Shape, Summit};
+use super::plan::Roughness;
 use super::surface::Surface;
 use crate::derivation::{Form, Link, Text};
 use crate::expr::Expr;
@@ -55,7 +56,11 @@ fn at_space_ends(surface: &Surface, summit: &Summit) -> Vec<(usize, End, bool)> 
     let at_end = |(at, hold): (usize, &Hold)| {
         let Hold::At(end) = *hold else { return None };
         let bound = [&charts.domains[at].lower, &charts.domains[at].upper][end as usize].as_ref()?;
-        ((ends[2 * at + end as usize] - summit.point[at]).abs() <= 1e-14 * summit.point[at].abs()).then_some((at, end, bound.closed))
+        ((ends[2 * at + end as usize] - summit.point[at]).abs() <= 1e-14 * summit.point[at].abs()).then_some((
+            at,
+            end,
+            bound.closed,
+        ))
     };
     summit.holds.iter().enumerate().filter_map(at_end).collect()
 }
@@ -72,6 +77,7 @@ pub fn kind_of(surface: &Surface, summit: &Summit) -> Kind {
         _ if is_on_an_edge && !space_ends().is_empty() => Kind::Boundary,
         _ if surface.plan.charts.domains.iter().any(|domain| domain.is_discrete()) => Kind::WholeNumber,
         _ if is_on_an_edge => Kind::SupportEdge,
+        Shape::Kink if matches!(surface.plan.roughness, Roughness::Smooth) => Kind::SupportEdge,
         Shape::Kink => Kind::Kink,
         Shape::Blunt => Kind::Singular,
         Shape::Peak(_) => Kind::Regular,
@@ -106,7 +112,8 @@ pub fn explanation(surface: &Surface, summit: &Summit, kind: Kind) -> Text {
     let towards = || tendencies(surface, &summit.point, &leaving);
     match (kind, &summit.shape) {
         (Kind::Regular, _) => Text::default(),
-        (Kind::SupportEdge, _) => text!(
+        (Kind::SupportEdge, Shape::Kink) => "The maximum lies where the support just reaches the data. The score is not zero there, so the information gives no standard errors.".into(),
+(Kind::SupportEdge, _) => text!(
             "The maximum lies where the support just reaches the data. The score for {} is not zero there, so the information gives it no standard error.",
             held()
         ),
@@ -121,7 +128,8 @@ pub fn explanation(surface: &Surface, summit: &Summit, kind: Kind) -> Text {
         ),
         (Kind::Singular, _) => "The observed information is singular at the maximum, so no standard errors are given.".into(),
         (Kind::Limit, _) => text!("There is no maximum in the parameter space: the likelihood keeps rising as {}.", towards()),
-        (Kind::Unbounded, _) => text!("There is no maximum: the likelihood is unbounded, and grows without limit as {}.", towards()),
+        (Kind::Unbounded, _) if summit.height.noise > 1e-4 => text!("No maximum was found: the likelihood appears to be unbounded. It grows steadily as {}, as far as rounding error lets it be followed.", towards()),
+(Kind::Unbounded, _) => text!("There is no maximum: the likelihood is unbounded, and grows without limit as {}.", towards()),
         (Kind::Ridge, Shape::Ridge(level)) if level.len() == 1 => {
             text!("The maximum is not unique: the likelihood is equally high at neighbouring values of {}.", &parameters[level[0]])
         }

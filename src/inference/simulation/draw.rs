@@ -2,9 +2,10 @@
 
 use crate::derivation::Text;
 use crate::expr::{Expr, Symbol};
-use crate::inference::fit::{Data, Numbers, Observations, number_of, row_symbols, scalar_symbols};
+use crate::inference::fit::{Data, Numbers, Observations, degree, number_of, row_symbols, scalar_symbols};
 use crate::numeric::inversion::Inversion;
 use crate::numeric::program::{Program, Values};
+use crate::numeric::special::normal_quantile;
 use crate::probability::integration::total;
 use crate::probability::model::{Block, Measure, Model};
 use crate::text;
@@ -25,6 +26,8 @@ struct Conditional {
     density: Program,
     /// The two ends, then the members if they are listed.
     range: Program,
+    /// The mean and standard deviation, where the log-density is a quadratic on the whole line and needs no table.
+    gaussian: Option<Program>,
     is_discrete: bool,
     /// Whether the density must come to 1.
     is_normalised: bool,
@@ -60,11 +63,20 @@ fn conditionals(model: &Model, block: &Block, inputs: &[Symbol]) -> Result<Vec<C
         // Without the factors that hold only earlier variables, one table may serve for all their values.
         let own = log.split_terms(|term| domain.is_discrete() || term.has(symbol) || !term.has_any(&earlier)).0;
         let density = Expr::cases([(own.exp(), constraint.clone())]);
-        let range: Vec<Expr> = [domain.from(), domain.to()].into_iter().chain(domain.listed.iter().flatten().cloned()).collect();
+        let range: Vec<Expr> =
+            [domain.from(), domain.to()].into_iter().chain(domain.listed.iter().flatten().cloned()).collect();
         let is_given = |input: &Symbol| {
-            (input.row_of().is_some() || earlier.contains(input)) && input != symbol && range.iter().chain([&density]).any(|e| e.has(input))
+            (input.row_of().is_some() || earlier.contains(input))
+                && input != symbol
+                && range.iter().chain([&density]).any(|e| e.has(input))
         };
+        let (slope, is_whole_line) =
+            (own.derivative(symbol), range.iter().all(Expr::is_infinite) && !domain.is_discrete());
+        let precision = -slope.derivative(symbol);
+        let is_gaussian = is_whole_line && constraint.truth() == Some(true) && degree(&own, symbol) == Some(2);
+        let moments = || [slope.substitute(symbol, &Expr::zero()) / &precision, precision.sqrt().recip()];
         laws.push(Conditional {
+            gaussian: is_gaussian.then(|| Program::compile(&moments(), inputs, &[])),
             symbol: symbol.clone(),
             place: inputs.iter().position(|input| input == symbol).unwrap_or_default(),
             density: Program::compile(std::slice::from_ref(&density), inputs, &[]),
@@ -77,22 +89,37 @@ fn conditionals(model: &Model, block: &Block, inputs: &[Symbol]) -> Result<Vec<C
         });
         if at > 0 {
             let (body, bound) = (&joint * constraint.indicator(), Symbol::dummy(&format!("#{at}")));
-            joint = match (&domain.listed, || total(context, &body, symbol, domain).filter(|worked| worked.conditions.is_empty())) {
+            joint = match (&domain.listed, || {
+                total(context, &body, symbol, domain).filter(|worked| worked.conditions.is_empty())
+            }) {
                 (Some(members), _) => members.iter().map(|member| body.substitute(symbol, member)).sum(),
                 (None, worked) => worked().map(|worked| worked.value).unwrap_or_else(|| {
                     unworked += if domain.is_discrete() { 1 } else { 2 };
                     let body = Expr::cases([(log.exp(), constraint.clone())]).substitute(symbol, &bound.expr());
-                    (if domain.is_discrete() { Expr::series } else { Expr::integral })(&body, &bound, &range[0], &range[1])
+                    (if domain.is_discrete() { Expr::series } else { Expr::integral })(
+                        &body, &bound, &range[0], &range[1],
+                    )
                 }),
             };
             constraint = Expr::boolean(true);
         }
     }
     laws.reverse();
-    if unworked > 2 { Err("the marginal densities were not found, so samples cannot be drawn".into()) } else { Ok(laws) }
+    if unworked > 2 {
+        Err("the marginal densities were not found, so samples cannot be drawn".into())
+    } else {
+        Ok(laws)
+    }
 }
 
 impl Conditional {
+    fn draw(&mut self, inputs: &[f64], fraction: f64, work: &mut usize) -> Result<f64, Text> {
+        match self.gaussian.as_ref().map(|moments| moments.values(inputs)) {
+            Some(moments) => Ok(moments[0] + moments[1] * normal_quantile(fraction)),
+            None => Ok(self.table(inputs, work)?.quantile(fraction)),
+        }
+    }
+
     fn tabulate(&self, inputs: &[f64]) -> Option<Inversion> {
         let range = self.range.values(inputs);
         let density = |value: f64| {
@@ -141,17 +168,30 @@ impl Sampler {
                 return Err("a simulated sample can have from 1 to 10,000,000 observations".into());
             }
             let column = |symbol: Symbol| {
-                let values = design.column(&symbol).filter(|_| !symbol.is_data()).map_or(vec![0.0; size as usize], |values| {
-                    let copies = |row: usize| design.weights(block.sample.block).map_or(1, |weights| weights[row] as usize);
-                    values.iter().enumerate().flat_map(|(row, &value)| std::iter::repeat_n(value, copies(row))).collect()
-                });
+                let values =
+                    design.column(&symbol).filter(|_| !symbol.is_data()).map_or(vec![0.0; size as usize], |values| {
+                        let copies =
+                            |row: usize| design.weights(block.sample.block).map_or(1, |weights| weights[row] as usize);
+                        values
+                            .iter()
+                            .enumerate()
+                            .flat_map(|(row, &value)| std::iter::repeat_n(value, copies(row)))
+                            .collect()
+                    });
                 (symbol, values)
             };
-            let rows = Observations::new(block.sample.block, row_symbols(block).into_iter().map(column).collect(), None);
+            let rows =
+                Observations::new(block.sample.block, row_symbols(block).into_iter().map(column).collect(), None);
             blocks.push((conditionals(model, block, &[&symbols[..], &rows.symbols].concat())?, rows));
         }
         let scalars = parameters.iter().chain(&design.numbers(model).scalars).copied().collect();
-        Ok(Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), parameters: parameters.len(), scalars, blocks, work: 0 })
+        Ok(Self {
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            parameters: parameters.len(),
+            scalars,
+            blocks,
+            work: 0,
+        })
     }
 
     /// The next sample. `proceed` is asked after each table that had to be made, and stops the work with false.
@@ -166,10 +206,11 @@ impl Sampler {
                 continue;
             }
             for row in 0..rows.rows().count().max(1) {
-                let mut inputs: Values = self.scalars.iter().copied().chain(rows.columns.iter().map(|column| column[row])).collect();
+                let mut inputs: Values =
+                    self.scalars.iter().copied().chain(rows.columns.iter().map(|column| column[row])).collect();
                 for law in laws.iter_mut() {
                     let (place, work_before) = (law.place, self.work);
-                    inputs[place] = law.table(&inputs, &mut self.work)?.quantile(uniform(&mut self.random));
+                    inputs[place] = law.draw(&inputs, uniform(&mut self.random), &mut self.work)?;
                     match place.checked_sub(first_of_row) {
                         Some(column) => rows.columns[column][row] = inputs[place],
                         None => self.scalars[place] = inputs[place],
@@ -180,6 +221,9 @@ impl Sampler {
                 }
             }
         }
-        Ok(Numbers { scalars: self.scalars[self.parameters..].into(), rows: self.blocks.iter().map(|(_, rows)| rows.rows()).collect() })
+        Ok(Numbers {
+            scalars: self.scalars[self.parameters..].into(),
+            rows: self.blocks.iter().map(|(_, rows)| rows.rows()).collect(),
+        })
     }
 }

@@ -22,7 +22,10 @@ const USUAL_WORK: usize = 10_000_000;
 pub enum Subject {
     /// The maximum likelihood estimator of a function of the parameters.
     Mle(Named),
-    Statistic { statistic: Named, target: Option<Named> },
+    Statistic {
+        statistic: Named,
+        target: Option<Named>,
+    },
 }
 
 pub struct Settings {
@@ -41,6 +44,8 @@ struct Draws {
     /// The samples that had a Wald interval, and those in which it held the true value.
     intervals: usize,
     covering: usize,
+    /// Whether the estimates came from a closed form.
+    is_closed: bool,
 }
 
 impl Subject {
@@ -52,7 +57,12 @@ impl Subject {
     }
 }
 
-pub fn simulate(problem: &Problem, subjects: &[Subject], settings: &Settings, progress: Progress) -> Result<Report, Text> {
+pub fn simulate(
+    problem: &Problem,
+    subjects: &[Subject],
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Report, Text> {
     let model = &problem.model;
     let truth: Vec<f64> = settings.truth.iter().map(super::fit::number_of).collect();
     let mut sampler = Sampler::new(model, &truth, &settings.design, settings.seed)?;
@@ -62,11 +72,15 @@ pub fn simulate(problem: &Problem, subjects: &[Subject], settings: &Settings, pr
         Formulas::new(model, &[subject.formula().clone()].into_iter().chain(gradient).collect::<Vec<_>>())
     };
     let formulas: Vec<Formulas> = subjects.iter().map(with_gradient).collect();
-    let mut draws: Vec<Draws> = subjects.iter().map(|_| Draws::default()).collect();
+    let is_closed = refitter.as_ref().is_some_and(Refitter::is_closed);
+    let mut draws: Vec<Draws> = subjects.iter().map(|_| Draws { is_closed, ..Draws::default() }).collect();
     let (wanted, mut done, mut rows, mut without_mle) = (settings.samples.unwrap_or(USUAL_SAMPLES), 0, 0, 0);
     let proceed = || !problem.context().budget().is_interrupted();
     while done < wanted && proceed() {
-        if settings.samples.is_none() && matches!(done, 100 | 200 | 500 | 1000 | 2000 | 5000) && 2 * (rows + sampler.work) > USUAL_WORK {
+        if settings.samples.is_none()
+            && matches!(done, 100 | 200 | 500 | 1000 | 2000 | 5000)
+            && 2 * (rows + sampler.work) > USUAL_WORK
+        {
             break;
         }
         progress("Simulating", done as u64, wanted as u64);
@@ -80,9 +94,15 @@ pub fn simulate(problem: &Problem, subjects: &[Subject], settings: &Settings, pr
                     let values = formulas.values(&fit.estimates, &numbers);
                     draws.values.push(values[0]);
                     let Some(covariance) = &fit.covariance else { continue };
-                    let variance: f64 = covariance.chunks(truth.len()).zip(&values[1..]).map(|(row, part)| part * dot(row, &values[1..])).sum();
+                    let variance: f64 = covariance
+                        .chunks(truth.len())
+                        .zip(&values[1..])
+                        .map(|(row, part)| part * dot(row, &values[1..]))
+                        .sum();
                     draws.intervals += 1;
-                    draws.covering += usize::from((values[0] - formulas.values(&truth, &numbers)[0]).abs() <= NORMAL_POINT * variance.sqrt());
+                    draws.covering += usize::from(
+                        (values[0] - formulas.values(&truth, &numbers)[0]).abs() <= NORMAL_POINT * variance.sqrt(),
+                    );
                 }
             }
         }
@@ -93,14 +113,22 @@ pub fn simulate(problem: &Problem, subjects: &[Subject], settings: &Settings, pr
     let mut report = Report::new("Simulation", opening(problem, settings, done), Value::Null);
     let steps = &mut report.sections[0].steps;
     if let Some(refitter) = &refitter {
-        steps.extend((!refitter.is_closed()).then(|| Step::say("Each sample is fitted numerically, starting from the true values.")));
+        steps.extend(
+            (!refitter.is_closed())
+                .then(|| Step::say("Each sample is fitted numerically, starting from the true values.")),
+        );
         let count = match without_mle {
             0 => "Every sample had a maximum likelihood estimate.".to_string(),
-            _ => format!("{without_mle} of the samples had no maximum likelihood estimate, and are left out of its figures."),
+            _ => format!(
+                "{without_mle} of the samples had no maximum likelihood estimate, and are left out of its figures."
+            ),
         };
         steps.push(Step::say(count).answer());
     }
-    let results = subjects.iter().zip(draws).map(|(subject, draws)| summary::describe(problem, settings, subject, draws, done, steps));
+    let results = subjects
+        .iter()
+        .zip(draws)
+        .map(|(subject, draws)| summary::describe(problem, settings, subject, draws, done, steps));
     let results = Value::List(results.collect());
     let without_mle = refitter.map(|_| without_mle as f64);
     report.result = Value::object([
@@ -113,10 +141,12 @@ pub fn simulate(problem: &Problem, subjects: &[Subject], settings: &Settings, pr
 }
 
 fn opening(problem: &Problem, settings: &Settings, samples: usize) -> Vec<Step> {
-    let scalars = settings.design.scalars.iter().filter(|(symbol, _)| !symbol.is_data()).map(|(symbol, value)| (symbol, value));
+    let scalars =
+        settings.design.scalars.iter().filter(|(symbol, _)| !symbol.is_data()).map(|(symbol, value)| (symbol, value));
     let values = scalars.chain(problem.model.parameters.iter().zip(&settings.truth));
     let values: Vec<Form> = values.map(|(symbol, value)| Form::from(symbol).equals(shown_number(value))).collect();
     let with = if values.is_empty() { Text::default() } else { text!(" with {}", Text::listing(values)) };
-    let sentence = text!("Draw {} samples{}, from seed {}.", samples.to_string(), with, shown_float(settings.seed as f64));
+    let sentence =
+        text!("Draw {} samples{}, from seed {}.", samples.to_string(), with, shown_float(settings.seed as f64));
     vec![Step::say(sentence).answer()]
 }

@@ -3,7 +3,7 @@
 use super::histogram::histogram;
 use super::{Draws, Settings, Subject};
 use crate::derivation::{Body, Form, Step, Text, Value};
-use crate::expr::{Aggregate, Expr, Head};
+use crate::expr::{Aggregate, Expr, Head, Symbol};
 use crate::inference::Problem;
 use crate::inference::fit::{Formulas, number_of, rounded, table_of_used_columns};
 use crate::probability::sampling::{self, Worked};
@@ -25,23 +25,27 @@ struct Theory {
 }
 
 impl Theory {
-    fn of(problem: &Problem, settings: &Settings, subject: &Subject) -> Self {
+    fn of(problem: &Problem, settings: &Settings, subject: &Subject, closed: Option<&[(Symbol, Expr)]>) -> Self {
         let (model, budget) = (&problem.model, problem.context().budget());
         let truth: Vec<f64> = settings.truth.iter().map(number_of).collect();
         let design = &settings.design;
-        let value = |e: &Expr| Some(Formulas::evaluate(model, std::slice::from_ref(e), &truth, design)[0]).filter(|value| !value.is_nan());
+        let value = |e: &Expr| {
+            Some(Formulas::evaluate(model, std::slice::from_ref(e), &truth, design)[0]).filter(|value| !value.is_nan())
+        };
         let (statistic, target, limit) = match subject {
-            Subject::Mle(target) => {
-                let mle = problem.mle();
-                (mle.closed().map(|closed| target.value.substitute_all(closed)), Some(target), problem.bound_for(&target.value))
-            }
+            Subject::Mle(target) => (
+                closed.map(|closed| target.value.substitute_all(closed)),
+                Some(target),
+                problem.bound_for(&target.value),
+            ),
             Subject::Statistic { statistic, target } => (Some(statistic.value.clone()), target.as_ref(), None),
         };
         let exact = |moment: &dyn Fn(&Expr) -> Option<Worked>| {
             let worked = budget.within(EXACT_EFFORT, || moment(statistic.as_ref()?))?;
             value(&Expr::and(worked.conditions)).filter(|&holds| holds == 1.0).and(value(&worked.value))
         };
-        let is_extreme = |part: &Expr| matches!(part.head(), Head::Over(Aggregate::Min | Aggregate::Max | Aggregate::Order, _));
+        let is_extreme =
+            |part: &Expr| matches!(part.head(), Head::Over(Aggregate::Min | Aggregate::Max | Aggregate::Order, _));
         Self {
             target: target.and_then(|target| value(&target.value)),
             mean: exact(&|statistic| sampling::expectation(model, statistic)),
@@ -52,7 +56,13 @@ impl Theory {
     }
 
     fn normal_curve(&self) -> Option<(&'static str, f64, f64)> {
-        let of_moments = || Some(("normal with its mean and variance", self.mean?, self.variance.filter(|variance| variance.is_normal())?));
+        let of_moments = || {
+            Some((
+                "normal with its mean and variance",
+                self.mean?,
+                self.variance.filter(|variance| variance.is_normal())?,
+            ))
+        };
         let limit = self.target.zip(self.limit_variance).map(|(mean, variance)| ("normal limit", mean, variance));
         limit.or_else(|| of_moments().filter(|_| self.is_smooth))
     }
@@ -74,12 +84,21 @@ fn rows(draws: &Draws, theory: &Theory) -> Vec<Row> {
     let variance = average(values().map(|value| (value - mean.0).powi(2) * count / (count - 1.0)));
     let limit = |value: Option<f64>| theory.limit_variance.and(value);
     let mut rows = vec![("mean", "mean", mean, theory.mean, limit(theory.target))];
-    let exact_bias = theory.mean.zip(theory.target).map(|(mean, target)| if (mean - target).abs() < 1e-12 * target.abs() { 0.0 } else { mean - target });
+    let exact_bias = theory
+        .mean
+        .zip(theory.target)
+        .map(|(mean, target)| if (mean - target).abs() < 1e-12 * target.abs() { 0.0 } else { mean - target });
     rows.extend(theory.target.map(|target| ("bias", "bias", (mean.0 - target, mean.1), exact_bias, limit(Some(0.0)))));
     rows.push(("variance", "variance", variance, theory.variance, theory.limit_variance));
     rows.extend(theory.target.map(|target| {
         let exact = exact_bias.zip(theory.variance).map(|(bias, variance)| bias * bias + variance);
-        ("mse", "mean squared error", average(values().map(|value| (value - target).powi(2))), exact, theory.limit_variance)
+        (
+            "mse",
+            "mean squared error",
+            average(values().map(|value| (value - target).powi(2))),
+            exact,
+            theory.limit_variance,
+        )
     }));
     if draws.intervals > 0 {
         let share = draws.covering as f64 / draws.intervals as f64;
@@ -90,21 +109,39 @@ fn rows(draws: &Draws, theory: &Theory) -> Vec<Row> {
 }
 
 /// Adds the table and the histogram to the steps, and gives the figures.
-pub fn describe(problem: &Problem, settings: &Settings, subject: &Subject, mut draws: Draws, samples: usize, steps: &mut Vec<Step>) -> Value {
+pub fn describe(
+    problem: &Problem,
+    settings: &Settings,
+    subject: &Subject,
+    mut draws: Draws,
+    samples: usize,
+    steps: &mut Vec<Step>,
+) -> Value {
     let name: Text = match subject {
-        Subject::Mle(target) => target.value.as_symbol().map_or_else(|| text!("the MLE of {}", &target.shown), |symbol| Form::hat(symbol).into()),
+        Subject::Mle(target) => target
+            .value
+            .as_symbol()
+            .map_or_else(|| text!("the MLE of {}", &target.shown), |symbol| Form::hat(symbol).into()),
         Subject::Statistic { statistic, .. } => Form::random(&statistic.shown).into(),
     };
     let fitted = draws.values.len();
     draws.values.retain(|value| value.is_finite());
     if draws.values.len() < fitted {
-        steps.push(Step::say(text!("In {} samples {} had no finite value; they are left out.", (fitted - draws.values.len()).to_string(), &name)).answer());
+        steps.push(
+            Step::say(text!(
+                "In {} samples {} had no finite value; they are left out.",
+                (fitted - draws.values.len()).to_string(),
+                &name
+            ))
+            .answer(),
+        );
     }
     let mut fields = vec![("name", name.clone().into()), ("samples", Value::from(draws.values.len() as f64))];
     if draws.values.len() < 2 {
         return Value::object(fields);
     }
-    let mut theory = Theory::of(problem, settings, subject);
+    let mle = draws.is_closed.then(|| problem.mle());
+    let mut theory = Theory::of(problem, settings, subject, mle.as_ref().and_then(|mle| mle.closed()));
     if draws.values.len() < samples {
         // The exact moments are over all samples, so they are not those of what is left.
         (theory.mean, theory.variance) = (None, None);
@@ -114,22 +151,39 @@ pub fn describe(problem: &Problem, settings: &Settings, subject: &Subject, mut d
         .map(|&(_, label, (value, error), exact, limit)| {
             let digits = ((value.abs() / error).log10().ceil() + 1.0).clamp(2.0, 12.0).max(2.0) as usize;
             let shown = |value: Option<f64>, digits: usize| value.map(|value| rounded(value, digits).into());
-            [Some(label.into()), shown(Some(value), digits), shown(Some(error), 2), shown(exact, digits.max(4)), shown(limit, digits.max(4))]
+            [
+                Some(label.into()),
+                shown(Some(value), digits),
+                shown(Some(error), 2),
+                shown(exact, digits.max(4)),
+                shown(limit, digits.max(4)),
+            ]
         })
         .collect();
     let reason = match subject {
         Subject::Statistic { target: Some(target), .. } => text!("For {} as an estimator of {}:", &name, &target.shown),
         _ => text!("For {}:", &name),
     };
-    let table = table_of_used_columns(["", "simulated", "its error", "exact", "large-sample"], cells);
+    let table = table_of_used_columns(["", "simulated", "std. error", "exact", "large-sample"], cells);
     steps.push(Step::new(reason, Body::Table(table)).answer());
     if (1..draws.values.len()).contains(&draws.intervals) {
-        steps.push(Step::say(format!("The coverage is that of the {} samples with a regular maximum.", draws.intervals)));
+        steps.push(Step::say(format!(
+            "The coverage is that of the {} samples with a regular maximum.",
+            draws.intervals
+        )));
     }
     steps.push(Step::new("", Body::Plot(histogram(name, draws.values, theory.normal_curve(), theory.target))).answer());
     fields.push(("target", theory.target.into()));
     fields.extend(rows.into_iter().map(|(field, _, (value, error), exact, limit)| {
-        (field, Value::object([("simulated", value.into()), ("error", error.into()), ("exact", exact.into()), ("large_sample", limit.into())]))
+        (
+            field,
+            Value::object([
+                ("simulated", value.into()),
+                ("error", error.into()),
+                ("exact", exact.into()),
+                ("large_sample", limit.into()),
+            ]),
+        )
     }));
     Value::object(fields)
 }

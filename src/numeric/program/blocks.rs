@@ -8,6 +8,9 @@ use std::ops::Range;
 
 const BLOCK: usize = 256;
 const TASK: usize = 32 * BLOCK;
+/// Of an operation that has a vector form.
+const MOST_OPERANDS: usize = 3;
+static ABSENT: [f64; BLOCK] = [f64::NAN; BLOCK];
 /// Below this cost, starting threads would take longer than the work.
 const WORTH_THREADS: usize = 2_000_000;
 
@@ -25,39 +28,61 @@ impl Rows<'_> {
     }
 }
 
-/// Which register holds each value that the rows need.
-#[derive(Debug, Default)]
+/// Where an instruction's value is found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Place {
+    Register(usize),
+    Column(usize),
+    /// Among the uniform values, as the first operand of arithmetic may be.
+    Uniform,
+}
+
+#[derive(Debug)]
 pub struct Schedule {
-    registers: Vec<usize>,
-    count: usize,
-    /// The uniform values that are copied across a register.
+    places: Vec<Place>,
+    registers: usize,
+    /// The uniform values that are copied across a register, which are the first ones.
     broadcast: Vec<usize>,
-    varying: Vec<usize>,
+    /// The instructions to carry out, each with the outputs that are then ready.
+    steps: Vec<(usize, Vec<usize>)>,
+}
+
+fn takes_uniform_first(operation: Operation) -> bool {
+    operation.commutes() || operation == Operation::Subtract
 }
 
 impl Schedule {
     pub fn new(instructions: &[Instruction], varies: &[bool], outputs: &[usize]) -> Self {
-        let varying: Vec<usize> = (0..instructions.len()).filter(|&at| varies[at]).collect();
-        let mut last_use = vec![None; instructions.len()];
-        for &at in &varying {
-            instructions[at].operands.iter().for_each(|&operand| last_use[operand] = Some(at));
+        let mut ready = vec![Vec::new(); instructions.len()];
+        outputs.iter().enumerate().for_each(|(index, &output)| ready[output].push(index));
+        let mut last_use: Vec<Option<usize>> =
+            (0..ready.len()).map(|at| (!ready[at].is_empty()).then_some(at)).collect();
+        for (at, Instruction { operation, operands }) in instructions.iter().enumerate().filter(|(at, _)| varies[*at]) {
+            let skipped = usize::from(takes_uniform_first(*operation) && !varies[operands[0]]);
+            operands[skipped..].iter().for_each(|&operand| last_use[operand] = Some(at));
         }
-        outputs.iter().for_each(|&output| last_use[output] = Some(usize::MAX));
         let broadcast: Vec<usize> =
             (0..instructions.len()).filter(|&at| !varies[at] && last_use[at].is_some()).collect();
-        let mut registers = vec![0; instructions.len()];
-        broadcast.iter().enumerate().for_each(|(register, &at)| registers[at] = register);
-        let (mut count, mut free) = (broadcast.len(), Vec::new());
-        for &at in &varying {
-            registers[at] = free.pop().unwrap_or(count);
-            count = count.max(registers[at] + 1);
-            for &operand in &instructions[at].operands {
-                if varies[operand] && last_use[operand].take_if(|last| *last == at).is_some() {
-                    free.push(registers[operand]);
+        let mut places = vec![Place::Uniform; instructions.len()];
+        broadcast.iter().enumerate().for_each(|(register, &at)| places[at] = Place::Register(register));
+        let (mut registers, mut free) = (broadcast.len(), Vec::new());
+        for (at, instruction) in instructions.iter().enumerate().filter(|(at, _)| varies[*at]) {
+            places[at] = match instruction.operation {
+                Operation::Column(column) => Place::Column(column),
+                _ => {
+                    registers += usize::from(free.is_empty());
+                    Place::Register(free.pop().unwrap_or(registers - 1))
+                }
+            };
+            for &used in instruction.operands.iter().chain([&at]).filter(|&&used| varies[used]) {
+                if let (Place::Register(register), Some(_)) = (places[used], last_use[used].take_if(|last| *last == at))
+                {
+                    free.push(register);
                 }
             }
         }
-        Self { registers, count, broadcast, varying }
+        let steps = ready.into_iter().enumerate().filter(|(at, ready)| varies[*at] || !ready.is_empty()).collect();
+        Self { places, registers, broadcast, steps }
     }
 }
 
@@ -129,91 +154,120 @@ impl Program {
 
     fn run(&self, uniform: &[f64], rows: Rows, range: Range<usize>, mut take: impl FnMut(usize, &[f64], usize)) {
         let (schedule, stride) = (&self.schedule, range.len().min(BLOCK));
-        let mut file = Vec::with_capacity(schedule.count * stride);
-        schedule.broadcast.iter().for_each(|&at| file.resize(file.len() + stride, uniform[at]));
-        file.resize(schedule.count * stride, 0.0);
+        let mut file = vec![0.0; schedule.registers * stride];
+        file.chunks_mut(stride.max(1)).zip(&schedule.broadcast).for_each(|(register, &at)| register.fill(uniform[at]));
         dispatch!(Level::new(), _ => {
             for start in range.clone().step_by(BLOCK) {
                 let length = stride.min(range.end - start);
-                for &at in &schedule.varying {
-                    let (instruction, target) = (&self.instructions[at], schedule.registers[at] * stride);
-                    let (before, rest) = file.split_at_mut(target);
-                    let (out, after) = rest.split_at_mut(stride);
-                    let operand = |index: usize| match schedule.registers[instruction.operands[index]] * stride {
-                        offset if offset < target => &before[offset..][..length],
-                        offset => &after[offset - target - stride..][..length],
+                let column = |column: usize| rows.columns.get(column).map_or(&ABSENT[..length], |all| &all[start..][..length]);
+                for (at, ready) in &schedule.steps {
+                    let values = match schedule.places[*at] {
+                        Place::Register(target) if self.varies[*at] => {
+                            let (before, rest) = file.split_at_mut(target * stride);
+                            let (out, after) = rest.split_at_mut(stride);
+                            let (instruction, mut operands) = (&self.instructions[*at], [&[][..]; MOST_OPERANDS]);
+                            let fetch = |operand: usize| match schedule.places[operand] {
+                                Place::Register(own) if own < target => &before[own * stride..][..length],
+                                Place::Register(own) => &after[(own - target - 1) * stride..][..length],
+                                Place::Column(own) => column(own),
+                                Place::Uniform => &uniform[operand..=operand],
+                            };
+                            operands.iter_mut().zip(&instruction.operands).for_each(|(values, &operand)| *values = fetch(operand));
+                            if !self.apply_to_block(instruction, &mut out[..length], operands) {
+                                self.apply_to_each(instruction, &mut out[..length], &|index| fetch(instruction.operands[index]));
+                            }
+                            &out[..length]
+                        }
+                        Place::Register(register) => &file[register * stride..][..length],
+                        Place::Column(own) => column(own),
+                        Place::Uniform => &[],
                     };
-                    match instruction.operation {
-                        Operation::Column(column) => match rows.columns.get(column) {
-                            Some(column) => out[..length].copy_from_slice(&column[start..][..length]),
-                            None => out.fill(f64::NAN),
-                        },
-                        _ => self.apply_to_block(instruction, &mut out[..length], operand),
+                    for &output in ready {
+                        take(output, values, start);
                     }
-                }
-                for (index, &output) in self.outputs.iter().enumerate() {
-                    take(index, &file[schedule.registers[output] * stride..][..length], start);
                 }
             }
         });
     }
 
-    #[inline(always)]
-    fn apply_to_block<'a>(&self, instruction: &Instruction, out: &mut [f64], operand: impl Fn(usize) -> &'a [f64]) {
-        let (a, b) = (operand(0), operand(instruction.operands.len().min(2) - 1));
-        macro_rules! each {
-            (|$a:ident, $b:pat_param| $value:expr) => {
-                for (out, (&$a, &$b)) in out.iter_mut().zip(a.iter().zip(b)) {
-                    *out = $value;
-                }
-            };
+    fn apply_to_each<'a>(&self, instruction: &Instruction, out: &mut [f64], operand: &dyn Fn(usize) -> &'a [f64]) {
+        for (lane, out) in out.iter_mut().enumerate() {
+            *out = self.apply(instruction, |index| operand(index)[lane]);
         }
-        // The rare lanes that a kernel does not cover are done again one by one.
-        macro_rules! guarded {
-            ($a:expr, $b:expr, |$x:ident, $y:pat_param| $value:expr, $suits:expr) => {{
-                let mut all_suit = true;
-                for (out, (&$x, &$y)) in out.iter_mut().zip($a.iter().zip($b)) {
-                    *out = $value;
-                    all_suit &= $suits;
+    }
+
+    /// False if the operation has no vector form.
+    #[inline(always)]
+    fn apply_to_block(&self, instruction: &Instruction, out: &mut [f64], operands: [&[f64]; MOST_OPERANDS]) -> bool {
+        let ([a, b, c], length) = (operands, out.len());
+        macro_rules! unary {
+            (|$a:ident| $value:expr) => {{
+                let a = &a[..length];
+                for lane in 0..length {
+                    let $a = a[lane];
+                    out[lane] = $value;
                 }
-                for lane in 0..if all_suit { 0 } else { out.len() } {
-                    let ($x, $y) = ($a[lane], $b[lane]);
-                    if !$suits {
-                        out[lane] = self.apply(instruction, |index| operand(index)[lane]);
+            }};
+        }
+        macro_rules! binary {
+            (|$a:ident, $b:ident| $value:expr) => {{
+                let b = &b[..length];
+                if let [$a] = *a {
+                    for lane in 0..length {
+                        let $b = b[lane];
+                        out[lane] = $value;
+                    }
+                } else {
+                    let a = &a[..length];
+                    for lane in 0..length {
+                        let ($a, $b) = (a[lane], b[lane]);
+                        out[lane] = $value;
                     }
                 }
             }};
         }
-        use kernels::{suits_exp, suits_log};
-        match instruction.operation {
-            Operation::Add => each!(|a, b| a + b),
-            Operation::Subtract => each!(|a, b| a - b),
-            Operation::Multiply => each!(|a, b| a * b),
-            Operation::Weigh => each!(|a, b| kernels::weigh(a, b)),
-            Operation::Divide => each!(|a, b| a / b),
-            Operation::Root => each!(|a, _| a.sqrt()),
-            Operation::Call(Function::Abs) => each!(|a, _| a.abs()),
-            Operation::Compare(Relation::Less) => each!(|a, b| f64::from(a < b)),
-            Operation::Compare(Relation::LessEqual) => each!(|a, b| f64::from(a <= b)),
-            Operation::Exp => guarded!(a, a, |x, _| kernels::exp(x), suits_exp(x)),
-            Operation::ExpMinusOne => guarded!(a, a, |x, _| kernels::exp_minus_one(x), suits_exp(x)),
-            Operation::Log => guarded!(a, a, |x, _| kernels::log(x), suits_log(x)),
-            Operation::LogOnePlus => guarded!(a, a, |x, _| kernels::log_one_plus(x), suits_log(1.0 + x)),
-            Operation::Power => {
-                let logs = operand(2);
-                guarded!(b, logs, |power, log| kernels::exp(power * log), suits_exp(power * log));
-            }
-            Operation::Select => {
-                for (out, ((&holds, &value), &otherwise)) in out.iter_mut().zip(a.iter().zip(b).zip(operand(2))) {
-                    *out = if holds == 0.0 { otherwise } else { value };
+        // The rare lanes that a kernel does not cover are done again one by one.
+        macro_rules! guarded {
+            ($kernel:path, $suits:expr) => {{
+                let mut all_suit = true;
+                unary!(|x| {
+                    all_suit &= $suits(x);
+                    $kernel(x)
+                });
+                for lane in 0..if all_suit { 0 } else { length } {
+                    if !$suits(a[lane]) {
+                        out[lane] = self.apply(instruction, |index| operands[index][lane]);
+                    }
                 }
-            }
-            _ => {
-                for (lane, out) in out.iter_mut().enumerate() {
-                    *out = self.apply(instruction, |index| operand(index)[lane]);
-                }
-            }
+            }};
         }
+        match instruction.operation {
+            Operation::Add => binary!(|a, b| a + b),
+            Operation::Subtract => binary!(|a, b| a - b),
+            Operation::Multiply => binary!(|a, b| a * b),
+            Operation::Weigh => binary!(|a, b| kernels::weigh(a, b)),
+            Operation::Compare(Relation::Less) => binary!(|a, b| f64::from(a < b)),
+            Operation::Compare(Relation::LessEqual) => binary!(|a, b| f64::from(a <= b)),
+            Operation::Compare(Relation::Greater) => binary!(|a, b| f64::from(a > b)),
+            Operation::Compare(Relation::GreaterEqual) => binary!(|a, b| f64::from(a >= b)),
+            Operation::Compare(Relation::Equal) => binary!(|a, b| f64::from(a == b)),
+            Operation::Reciprocal => unary!(|a| 1.0 / a),
+            Operation::Root => unary!(|a| a.sqrt()),
+            Operation::Call(Function::Abs) => unary!(|a| a.abs()),
+            Operation::Call(Function::Sign) => unary!(|a| if a == 0.0 { 0.0 } else { a.signum() }),
+            Operation::Exp | Operation::Power => guarded!(kernels::exp, kernels::suits_exp),
+            Operation::ExpMinusOne => guarded!(kernels::exp_minus_one, kernels::suits_exp),
+            Operation::Log => guarded!(kernels::log, kernels::suits_log),
+            Operation::LogOnePlus => guarded!(kernels::log_one_plus, kernels::suits_log_one_plus),
+            Operation::Select => {
+                let (a, b, c) = (&a[..length], &b[..length], &c[..length]);
+                for lane in 0..length {
+                    out[lane] = if a[lane] == 0.0 { c[lane] } else { b[lane] };
+                }
+            }
+            _ => return false,
+        }
+        true
     }
 }
 
@@ -239,5 +293,10 @@ fn block_sum(values: &[f64], weights: Option<&[f64]>) -> f64 {
         }
         sum += rest.iter().sum::<f64>();
     }
-    sum + lanes.iter().sum::<f64>()
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            lanes[lane] += lanes[lane + half];
+        }
+    }
+    sum + lanes[0]
 }

@@ -23,6 +23,11 @@ pub fn suits_log(x: f64) -> bool {
     (x >= f64::MIN_POSITIVE) & (x <= f64::MAX)
 }
 
+#[inline(always)]
+pub fn suits_log_one_plus(x: f64) -> bool {
+    suits_log(1.0 + x)
+}
+
 /// A power of two s and a small p with exp(x) = s (1 + p).
 #[inline(always)]
 fn split_exp(x: f64) -> (f64, f64) {

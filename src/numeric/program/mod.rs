@@ -4,12 +4,15 @@
 //! in order, so a result does not depend on the number of threads.
 
 mod blocks;
+mod builder;
 mod compile;
+mod derivatives;
 mod kernels;
 #[cfg(test)]
 mod tests;
 
 pub use blocks::Rows;
+pub use derivatives::Direction;
 
 use super::evaluate::function_value;
 use super::quadrature::{integrate, sum_series};
@@ -30,17 +33,19 @@ enum Operation {
     Multiply,
     /// A product in which zero wins over infinity and NaN, as in 0 log 0.
     Weigh,
-    Divide,
+    Reciprocal,
     Root,
     Exp,
     ExpMinusOne,
     Log,
     LogOnePlus,
-    /// `[base, exponent, log of the base]`
+    /// `[log of the power, base, exponent]`
     Power,
     LogGamma,
     LogBeta,
     LogPhi,
+    /// `[order, z]`: Bessel's I, over exp |z|.
+    ScaledBessel,
     Compare(Relation),
     /// `[condition, value, value otherwise]`
     Select,
@@ -48,6 +53,12 @@ enum Operation {
     /// `[from, to, scalars of the body...]`, with the number of the body.
     Integral(usize),
     Series(usize),
+}
+
+impl Operation {
+    fn commutes(self) -> bool {
+        matches!(self, Self::Add | Self::Multiply | Self::Weigh)
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -71,7 +82,9 @@ impl Program {
     /// The outputs, for a program with no columns.
     pub fn values(&self, scalars: &[f64]) -> Values {
         let uniform = self.uniform_values(scalars);
-        self.outputs.iter().map(|&output| uniform[output]).collect()
+        let mut values = Values::from_elem(0.0, self.outputs.len());
+        values.iter_mut().zip(&self.outputs).for_each(|(value, &output)| *value = uniform[output]);
+        values
     }
 
     /// A rough cost of one row, or of the whole if there are no columns, in additions.
@@ -79,8 +92,12 @@ impl Program {
         let has_rows = self.varies.contains(&true);
         let cost = |instruction: &Instruction| match instruction.operation {
             Operation::Integral(body) | Operation::Series(body) => 2000 * self.bodies[body].cost(),
-            Operation::Call(Function::Abs | Function::Sign | Function::Min | Function::Max) => 2,
-            Operation::Call(_) | Operation::LogGamma | Operation::LogBeta | Operation::LogPhi => 200,
+            Operation::Call(Function::Abs | Function::Sign) => 1,
+            Operation::Call(_)
+            | Operation::LogGamma
+            | Operation::LogBeta
+            | Operation::LogPhi
+            | Operation::ScaledBessel => 200,
             Operation::Exp | Operation::ExpMinusOne | Operation::Log | Operation::LogOnePlus | Operation::Power => 10,
             _ => 1,
         };
@@ -88,14 +105,15 @@ impl Program {
         counted.map(|(instruction, _)| cost(instruction)).sum()
     }
 
-    fn uniform_values(&self, scalars: &[f64]) -> SmallVec<[f64; 128]> {
-        let mut values = SmallVec::from_elem(f64::NAN, self.instructions.len());
-        let slots = values.as_mut_slice();
-        for (at, instruction) in self.instructions.iter().enumerate().filter(|(at, _)| !self.varies[*at]) {
-            slots[at] = match instruction.operation {
+    fn uniform_values(&self, scalars: &[f64]) -> Vec<f64> {
+        let mut values = Vec::with_capacity(self.instructions.len());
+        for (instruction, &varies) in self.instructions.iter().zip(&self.varies) {
+            let operands = instruction.operands.as_slice();
+            values.push(match instruction.operation {
+                _ if varies => f64::NAN,
                 Operation::Scalar(index) => scalars[index],
-                _ => self.apply(instruction, |operand| slots[instruction.operands[operand]]),
-            };
+                _ => self.apply(instruction, |operand| values[operands[operand]]),
+            });
         }
         values
     }
@@ -110,14 +128,15 @@ impl Program {
             Operation::Subtract => operand(0) - operand(1),
             Operation::Multiply => operand(0) * operand(1),
             Operation::Weigh => kernels::weigh(operand(0), operand(1)),
-            Operation::Divide => operand(0) / operand(1),
+            Operation::Reciprocal => operand(0).recip(),
             Operation::Root => operand(0).sqrt(),
             Operation::Exp => operand(0).exp(),
             Operation::ExpMinusOne => operand(0).exp_m1(),
             Operation::Log => operand(0).ln(),
             Operation::LogOnePlus => operand(0).ln_1p(),
-            Operation::Power if operand(0) > 0.0 => kernels::weigh(operand(1), operand(2)).exp(),
-            Operation::Power => operand(0).powf(operand(1)),
+            Operation::Power if operand(0).is_nan() => operand(1).powf(operand(2)),
+            Operation::Power => operand(0).exp(),
+            Operation::ScaledBessel => special::scaled_bessel_i(operand(0), operand(1)),
             Operation::LogGamma => special::ln_gamma(operand(0)),
             Operation::LogBeta => special::ln_beta(operand(0), operand(1)),
             Operation::LogPhi => special::ln_normal_cdf(operand(0)),

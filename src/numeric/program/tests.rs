@@ -1,6 +1,7 @@
 use super::{Program, Rows, kernels};
 use crate::expr::{Expr, Function, Role, Symbol};
 use crate::numeric::evaluate::Point;
+use std::slice::from_ref;
 
 fn symbols() -> (Symbol, Symbol) {
     (Symbol::new("a", Role::Parameter), Symbol::new("x", Role::Observed { block: 0 }))
@@ -21,7 +22,7 @@ fn kernels_are_within_a_few_units_in_the_last_place() {
 }
 
 #[test]
-fn rows_agree_with_the_tree_walker() {
+fn values_and_derivatives_agree_with_the_tree_walker() {
     let (parameter, variable) = symbols();
     let (a, x, t) = (parameter.expr(), variable.expr(), Symbol::dummy("t"));
     let outputs = [
@@ -29,16 +30,28 @@ fn rows_agree_with_the_tree_walker() {
         (Expr::one() - (-&a * &x).exp()).log() + (&x * 90).exp().recip(),
         ((&x + &a).gamma() * a.pow(&x) / x.apply(Function::Factorial)).log(),
         Expr::cases([(x.abs(), Expr::or([x.below(&a), x.above(9)])), (a.clone(), Expr::boolean(true))]),
+        ((&a * (&x - 3)).exp() + 1).log()
+            + (Expr::one() - (&x / 11).pow(&a)).log()
+            + (&a * &x).apply(Function::Cosh).log(),
+        (&a - &x).apply(Function::Phi).log() + (&x / &a).apply(Function::Erfc).log() + (&a + &x).sqrt(),
+        Expr::call(Function::BesselI, vec![Expr::zero(), &a * &x]).log()
+            + Expr::call(Function::Max, vec![a.pow(2), x.clone()]),
+        Expr::call(Function::Binom, vec![&a * 20, x.clone()]).log()
+            + Expr::call(Function::GammaQ, vec![a.clone(), &a * &x / 9]),
         Expr::integral(&(t.expr() * &a).apply(Function::Cos), &t, &Expr::zero(), &(&x / 20)),
     ];
     let columns = [(1..300).map(|row| f64::from(row) / 30.0).collect::<Vec<_>>()];
     let mut point = Point::default();
     point.set(&parameter, 1.7);
     for output in outputs {
-        let program = Program::compile(std::slice::from_ref(&output), &[parameter.clone()], &[variable.clone()]);
-        for (found, &x) in program.column(&[1.7], Rows { columns: &columns, weights: None }).iter().zip(&columns[0]) {
-            let expected = point.value_with(&output, &variable, x);
-            assert!((found - expected).abs() < 1e-12 * (1.0 + expected.abs()), "{output:?} at {x}: {found}");
+        let direction = [vec![(parameter.clone(), Expr::one())]];
+        let program =
+            Program::with_derivatives(from_ref(&output), &direction, from_ref(&parameter), from_ref(&variable));
+        let first = output.derivative(&parameter);
+        let sums = program.sums(&[1.7], Rows { columns: &columns, weights: None });
+        for (found, formula) in sums.iter().zip([&output, &first, &first.derivative(&parameter)]) {
+            let expected: f64 = columns[0].iter().map(|&x| point.value_with(formula, &variable, x)).sum();
+            assert!((found - expected).abs() < 1e-10 * (1.0 + expected.abs()), "{formula:?}: {found}, not {expected}");
         }
     }
 }

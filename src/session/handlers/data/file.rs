@@ -11,6 +11,8 @@ use crate::table::{Columns, DecimalMark, Hints, Table, TableError};
 use crate::text;
 use std::io::{Seek, SeekFrom};
 
+const FREQUENCY_NAMES: [&str; 4] = ["count", "counts", "freq", "frequency"];
+
 /// What a `with` clause says.
 #[derive(Default)]
 struct Bindings<'a> {
@@ -57,8 +59,13 @@ fn block_of(symbol: &Symbol) -> u8 {
 
 /// For each block, the symbols that a file can give.
 fn readable(model: &Model) -> Vec<Vec<Symbol>> {
-    let seen_once = |block: u8| scalar_symbols(model).into_iter().filter(move |symbol| symbol.role() == Role::Datum { block });
-    model.blocks.iter().map(|block| row_symbols(block).into_iter().rev().chain(seen_once(block.sample.block)).collect()).collect()
+    let seen_once =
+        |block: u8| scalar_symbols(model).into_iter().filter(move |symbol| symbol.role() == Role::Datum { block });
+    model
+        .blocks
+        .iter()
+        .map(|block| row_symbols(block).into_iter().rev().chain(seen_once(block.sample.block)).collect())
+        .collect()
 }
 
 fn bindings<'a>(request: &Request, model: &Model, file: &'a DataFile) -> Outcome<Bindings<'a>> {
@@ -73,12 +80,18 @@ fn bindings<'a>(request: &Request, model: &Model, file: &'a DataFile) -> Outcome
             (false, "sheet", sheet) => found.hints.sheet = Some(sheet.into()),
             (false, "decimal", "comma" | ",") => found.hints.decimal = Some(DecimalMark::Comma),
             (false, "decimal", "point" | ".") => found.hints.decimal = Some(DecimalMark::Point),
-            (false, "decimal", _) => return Err(Failure::new(binding.column_span, "the decimal mark is `comma` or `point`")),
+            (false, "decimal", _) => {
+                return Err(Failure::new(binding.column_span, "the decimal mark is `comma` or `point`"));
+            }
             _ => {
                 let symbol = request.symbol(&binding.name)?;
                 if !symbols.contains(&symbol) {
                     let help = "a constant takes its value from a statement of its own, as in `data m = 10`; one that changes from row to row is declared with `given`";
-                    return Err(Failure::new(binding.name.span, text!("{} is not a variable that has a column", &symbol)).with_help(help));
+                    return Err(Failure::new(
+                        binding.name.span,
+                        text!("{} is not a variable that has a column", &symbol),
+                    )
+                    .with_help(help));
                 }
                 found.named.push((symbol, binding));
             }
@@ -86,7 +99,10 @@ fn bindings<'a>(request: &Request, model: &Model, file: &'a DataFile) -> Outcome
     }
     let unbound = symbols.iter().filter(|symbol| !found.named.iter().any(|named| named.0 == **symbol));
     found.hints.wanted = unbound.map(|symbol| symbol.name().to_string()).collect();
-    found.hints.wanted.extend(found.named.iter().map(|named| named.1).chain(found.weight).map(|binding| binding.column.clone()));
+    found
+        .hints
+        .wanted
+        .extend(found.named.iter().map(|named| named.1).chain(found.weight).map(|binding| binding.column.clone()));
     Ok(found)
 }
 
@@ -118,11 +134,20 @@ impl Reader<'_> {
         })?;
         // A pipe has no length, and progress then has no total.
         let bytes = source.seek(SeekFrom::End(0)).and_then(|bytes| source.rewind().map(|()| bytes)).unwrap_or(0);
-        Ok((Table::open(source, &self.bindings.hints).map_err(|error| self.refusal(error))?, bytes))
+        Ok((
+            Table::open(source, &Hints { bytes, ..self.bindings.hints.clone() })
+                .map_err(|error| self.refusal(error))?,
+            bytes,
+        ))
     }
 
     fn contents(&self, table: &Table) -> String {
-        let named: Vec<String> = table.headings().iter().filter(|heading| !heading.text.is_empty()).map(|heading| format!("\"{}\"", heading.text)).collect();
+        let named: Vec<String> = table
+            .headings()
+            .iter()
+            .filter(|heading| !heading.text.is_empty())
+            .map(|heading| format!("\"{}\"", heading.text))
+            .collect();
         match named.len() {
             0 => format!("it has {} and no header", counted(table.headings().len(), "column")),
             ..=12 => format!("its columns are {}", named.join(", ")),
@@ -141,7 +166,8 @@ impl Reader<'_> {
     }
 
     fn bound(&self, table: &Table, binding: &ColumnBinding) -> Outcome<usize> {
-        let numbered = binding.column.parse::<usize>().ok().filter(|number| (1..=table.headings().len()).contains(number));
+        let numbered =
+            binding.column.parse::<usize>().ok().filter(|number| (1..=table.headings().len()).contains(number));
         self.by_name(table, &binding.column)?.or(numbered.map(|number| number - 1)).ok_or_else(|| {
             let failure = self.failure(format!("there is no column \"{}\"; {}", binding.column, self.contents(table)));
             Failure { span: binding.column_span, ..failure }
@@ -175,16 +201,25 @@ impl Reader<'_> {
         let candidates: Vec<usize> = (0..table.headings().len()).filter(is_candidate).collect();
         let all = blocks.concat();
         match (lacking.or(all.first().filter(|_| groups.is_empty())), &all[..], &candidates[..]) {
-            (_, [], _) => Err(self.request.failure("the model has no variable for a file to give").with_help("give its constants, as in `data a = 3`")),
+            (_, [], _) => Err(self
+                .request
+                .failure("the model has no variable for a file to give")
+                .with_help("give its constants, as in `data a = 3`")),
             (None, ..) => Ok(groups),
             (_, [lone], [column]) => Ok(vec![vec![(lone.clone(), *column)]]),
             (Some(symbol), ..) => {
-                let example = candidates.first().map_or(String::from("1"), |&column| match table.headings()[column].text.as_str() {
-                    "" => (column + 1).to_string(),
-                    heading => format!("\"{heading}\""),
+                let example = candidates.first().map_or(String::from("1"), |&column| {
+                    match table.headings()[column].text.as_str() {
+                        "" => (column + 1).to_string(),
+                        heading => format!("\"{heading}\""),
+                    }
                 });
                 let may_be_decimal = !table.has_header() && table.headings().len() == 2;
-                let or_else = if may_be_decimal { "; if it is one column with decimal commas, add `with decimal = comma`" } else { "" };
+                let or_else = if may_be_decimal {
+                    "; if it is one column with decimal commas, add `with decimal = comma`"
+                } else {
+                    ""
+                };
                 let failure = self.failure(text!("no column is named {}; {}", symbol, self.contents(table)));
                 Err(failure.with_help(format!("say which to use, as in `with {} = {example}`{or_else}", symbol.name())))
             }
@@ -192,16 +227,32 @@ impl Reader<'_> {
     }
 
     /// Reads one block's columns into the data, and gives the account of the rows.
-    fn load(&self, table: Table, bytes: u64, group: &Group, data: &mut Data, steps: &mut Vec<Step>) -> Outcome<Columns> {
+    fn load(
+        &self,
+        table: Table,
+        bytes: u64,
+        group: &Group,
+        data: &mut Data,
+        steps: &mut Vec<Step>,
+    ) -> Outcome<Columns> {
         let weight = self.bindings.weight.map(|binding| self.bound(&table, binding)).transpose()?;
         let wanted: Vec<usize> = group.iter().map(|(_, column)| *column).chain(weight).collect();
         if let Some(at) = (0..wanted.len()).find(|&at| wanted[..at].contains(&wanted[at])) {
             return Err(self.failure(format!("{} is used for two things", column_name(&table, wanted[at]))));
         }
-        let mut sources: Vec<Text> = group.iter().map(|(symbol, column)| text!("{} from {}", symbol, column_name(&table, *column))).collect();
+        let mut sources: Vec<Text> =
+            group.iter().map(|(symbol, column)| text!("{} from {}", symbol, column_name(&table, *column))).collect();
         sources.extend(weight.map(|column| format!("the weights from {}", column_name(&table, column)).into()));
         let sheet = table.sheet.as_ref().map_or(String::new(), |sheet| format!(" (sheet \"{sheet}\")"));
         let title_lines = table.title_lines();
+        let unused = FREQUENCY_NAMES
+            .iter()
+            .flat_map(|name| table.find(name))
+            .find(|column| weight.is_none() && !wanted.contains(column));
+        let reminder = unused.map(|column| {
+let heading = &table.headings()[column].text;
+format!("Column \"{heading}\" is not used. If it counts how often each row was seen, add `with weight = \"{heading}\"`.")
+});
         let proceed = |read: u64| {
             self.request.host.progress("Reading", read.min(bytes), bytes);
             !self.request.budget.is_interrupted()
@@ -217,14 +268,32 @@ impl Reader<'_> {
         let named = group.iter().map(|(symbol, _)| symbol.clone()).zip(values);
         let (rows, once): (Vec<_>, Vec<_>) = named.partition(|(symbol, _)| symbol.row_of().is_some());
         for (symbol, values) in once {
-            let [value] = values[..] else { return Err(self.failure(text!("it has {}, but {} is seen once", counted(count, "row"), &symbol))) };
-            data.set_scalar(&symbol, num_rational::BigRational::from_float(value).map_or(Expr::undefined(), |exact| Expr::number(exact.into())));
+            let [value] = values[..] else {
+                return Err(self.failure(text!("it has {}, but {} is seen once", counted(count, "row"), &symbol)));
+            };
+            data.set_scalar(
+                &symbol,
+                num_rational::BigRational::from_float(value)
+                    .map_or(Expr::undefined(), |exact| Expr::number(exact.into())),
+            );
         }
         let rows = Observations::new(block_of(&group[0].0), rows, weights);
-        let total = if weight.is_some() { text!(" They stand for {} observations.", shown_float(rows.size())) } else { Text::default() };
-        let read = text!("Read {} of \"{}\"{}, with {}.{}", counted(count, "row"), self.file.path.as_str(), sheet, Text::listing(sources), total);
+        let total = if weight.is_some() {
+            text!(" They stand for {} observations.", shown_float(rows.size()))
+        } else {
+            Text::default()
+        };
+        let read = text!(
+            "Read {} of \"{}\"{}, with {}.{}",
+            counted(count, "row"),
+            self.file.path.as_str(),
+            sheet,
+            Text::listing(sources),
+            total
+        );
         steps.push(Step::say(read).answer());
         steps.extend(account(&columns, title_lines).map(|account| Step::say(account).answer()));
+        steps.extend(reminder.map(|reminder| Step::say(reminder).answer()));
         if !rows.columns.is_empty() {
             put_rows(data, self.model, rows);
         }
