@@ -94,7 +94,7 @@ impl<'a> Language<'a> {
             Form::Over(aggregate, sample, arguments) => self.over(*aggregate, sample.block, arguments),
             Form::Cases(branches) => {
                 let branches = branches.iter().map(|(value, condition)| {
-                    let mut row = vec![self.piece(value).node, Node::Space];
+                    let mut row = vec![self.piece(value).node, Node::Pause];
                     match condition {
                         Some(condition) => row.extend([Node::words("if "), self.piece(condition).node]),
                         None => row.push(Node::words("otherwise")),
@@ -139,7 +139,7 @@ impl<'a> Language<'a> {
             Form::Ellipsis => word("..."),
             Form::Words(words) => word(in_ascii(words)),
             Form::Spaced(items) => {
-                Piece::new(Node::joined(all(items).into_iter().map(|item| item.node), &Node::Space), Level::Sum)
+                Piece::new(Node::joined(all(items).into_iter().map(|item| item.node), &Node::Pause), Level::Sum)
             }
         }
     }

@@ -19,6 +19,8 @@ pub enum Node {
     Gap,
     /// A small space in every format.
     Space,
+    /// The same, where a break must not be marked as a product: before dx, or after d/dx.
+    Pause,
     /// Σ, Π or ∫.
     Large(&'static Glyph),
     Row(Vec<Node>),

@@ -3,6 +3,7 @@
 use crate::support::{run, snapshot};
 use loglik::derivation::plot::{Marks, Plot};
 use loglik::derivation::{Body, Form, Report, Status, Step, Text, Value};
+use loglik::expr::Symbol;
 use loglik::render::{self, Content, Entry, Format, Options, Steps};
 use loglik::session::{NoFiles, Session};
 
@@ -145,6 +146,24 @@ fn text_keeps_to_its_width_and_ascii_to_ascii() {
         let is_combining = |character: &char| ('\u{300}'..'\u{370}').contains(character);
         assert_eq!(text.lines().find(|line| line.chars().filter(|c| !is_combining(c)).count() > 50), None);
     }
+}
+
+#[test]
+fn a_wide_matrix_keeps_its_shape_and_a_line_breaks_at_the_loosest_place() {
+    let sum = |name: &str| Form::Sum(vec![Form::label(&name.repeat(18)); 3]);
+    let matrix = Form::Matrix(vec![vec![sum("a"), sum("b")], vec![sum("b"), Form::from(0)]]);
+    let text = step_as_text(Step::show("", matrix), &Options::default());
+    assert_eq!(text.lines().map(|line| line.trim().chars().next().unwrap()).collect::<String>(), "⎡⎢⎢⎢⎣", "{text}");
+
+    let product = |name: &str| Form::Product(vec![Form::label(&name.repeat(12)); 2]);
+    let quotient = Form::Exp(Box::new(product("a"))).divided_by(product("b"));
+    let text = step_as_text(Step::show("", quotient), &Options { width: 50, ..Options::default() });
+    assert!(text.lines().nth(1).unwrap().trim().starts_with("/(b"), "{text}");
+
+    let terms = Form::Sum(vec![product("a"); 3]);
+    let slope = Form::Derivative { of: Box::new(terms), by: vec![Symbol::dummy("t")], partial: false };
+    let text = step_as_text(Step::show("", slope), &Options { width: 50, ..Options::default() });
+    assert!(text.lines().count() > 1 && !text.contains('×'), "only a break between factors is a product: {text}");
 }
 
 #[test]

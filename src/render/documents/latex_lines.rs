@@ -135,7 +135,13 @@ fn break_between(before: &Node, after: &Node, index: usize) -> Option<(u32, bool
         (Node::Separator(_), _) => Some((0, false)),
         (Node::Words(words), _) if words == " " => Some((0, false)),
         (_, Node::Sign(glyph::SLASH)) => Some((2, false)),
-        _ if index == 1 && matches!(before.first(), Node::Operator(_) | Node::Large(_)) => None,
+        (_, Node::Pause) => Some((6, false)),
+        _ if index == 1
+            && matches!(before.first(), Node::Operator(_) | Node::Large(_) | Node::Name(_))
+            && !matches!(before, Node::Row(_)) =>
+        {
+            None
+        }
         (_, Node::Gap | Node::Space) | (Node::Fenced(..) | Node::Scripts { .. }, Node::Fenced(..)) => Some((3, true)),
         _ => None,
     }

@@ -52,7 +52,7 @@ fn write(node: &Node, size: Size, text: &mut String) {
         Node::Infix(sign) => text.extend([" ", sign.latex, " "]),
         Node::Separator(mark) => text.extend([*mark, ' ']),
         Node::Gap => text.push(' '),
-        Node::Space => text.push_str(r"\,"),
+        Node::Space | Node::Pause => text.push_str(r"\,"),
         Node::Row(items) => {
             for (index, item) in items.iter().enumerate() {
                 let is_before_upright = matches!(items.get(index + 1).map(Node::first), Some(Node::Operator(name)) if name.starts_with(char::is_uppercase));

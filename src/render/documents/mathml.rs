@@ -82,7 +82,7 @@ fn mathml(node: &Node) -> String {
             )
         }
         Node::Separator(mark) => format!(r#"<mo lspace="0" rspace="0.25em">{mark}</mo>"#),
-        Node::Gap | Node::Space => THIN_SPACE.into(),
+        Node::Gap | Node::Space | Node::Pause => THIN_SPACE.into(),
         Node::Large(sign) => {
             let sign = sign.unicode.replace('Σ', "∑").replace('Π', "∏");
             format!(r#"<mo lspace="0" rspace="0.1em">{sign}</mo>"#)

@@ -17,7 +17,7 @@ pub fn width(node: &Node) -> f32 {
         Node::Sign(_) => 0.65,
         Node::Infix(sign) => 0.6 + sign.unicode.chars().count() as f32 * 0.7,
         Node::Separator(_) => 0.45,
-        Node::Gap | Node::Space => 0.17,
+        Node::Gap | Node::Space | Node::Pause => 0.17,
         Node::Large(_) => 1.45,
         Node::Row(items) => items.iter().map(width).sum(),
         Node::Fenced(_, inner) => width(inner) + if height(inner) > 1 { 1.45 } else { 0.8 },

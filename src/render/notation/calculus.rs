@@ -99,15 +99,19 @@ impl Notation<'_> {
         }
     }
 
-    /// n₂ for the sum of 𝟙{xᵢ = 2}.
+    /// n₂ for the sum of 𝟙{xᵢ = 2}, and n − n₂ for that of 𝟙{xᵢ ≠ 2}.
     fn count(self, sample: &Sample, body: &Form) -> Option<Piece> {
         let condition = matches!(body, Form::Call(Function::Ind, _)).then(|| body.lower())??;
-        let (left, Relation::Equal, right) = condition.as_call(Function::Ind)?.first()?.as_relation()? else {
+        let (left, relation @ (Relation::Equal | Relation::NotEqual), right) =
+            condition.as_call(Function::Ind)?.first()?.as_relation()?
+        else {
             return None;
         };
         let (variable, value) = left.as_symbol().zip(right.as_i64()).or(right.as_symbol().zip(left.as_i64()))?;
         let letter = self.scope.count_letter(sample, Some(variable).filter(|variable| variable.is_data())?)?;
-        Some(Piece::atom(Node::name(&letter).with_subscript(self.script(&Form::from(value)))))
+        let count = Piece::atom(Node::name(&letter).with_subscript(self.script(&Form::from(value))));
+        let rest = |count: Piece| Piece::sum([self.piece(&Form::from(&sample.size)), count.negated(MINUS)], MINUS);
+        Some(if relation == Relation::Equal { count } else { rest(count) })
     }
 
     pub(super) fn series(self, [body, variable, from, to]: &[Form; 4]) -> Piece {
@@ -118,7 +122,7 @@ impl Notation<'_> {
     pub(super) fn integral(self, [body, variable, from, to]: &[Form; 4]) -> Piece {
         let sign = Node::Large(INTEGRAL).with_subscript(self.script(from)).with_superscript(self.script(to));
         let body = before_body(sign, self.summand(body), Reach::Closed).node;
-        Piece::new(Node::Row(vec![body, Node::Space, Node::name("d"), self.node(variable)]), Level::Product)
+        Piece::new(Node::Row(vec![body, Node::Pause, Node::name("d"), self.node(variable)]), Level::Product)
             .reaching(Reach::Open)
     }
 
@@ -146,7 +150,7 @@ impl Notation<'_> {
         let body = self.piece(of);
         let stands_alone = body.level == Level::Atom || matches!(*shown(of), Form::Call(..) | Form::Over(..));
         let body = if stands_alone { body } else { grouped(body) };
-        let row = vec![self.fraction(Piece::atom(above), below).node, Node::Gap, body.node];
+        let row = vec![self.fraction(Piece::atom(above), below).node, Node::Pause, body.node];
         Piece::new(Node::Row(row), if self.stacks() { Level::Product } else { Level::Slash }).reaching(Reach::Open)
     }
 }

@@ -8,6 +8,8 @@ use unicode_width::UnicodeWidthChar;
 
 /// A longer exponent is easier to read after a caret.
 const LONGEST_SUPERSCRIPT: usize = 4;
+/// No line breaks inside a bracket that is no wider.
+const WIDEST_UNBROKEN: usize = 12;
 
 pub fn width(text: &str) -> usize {
     text.chars().map(|character| if character.is_ascii() { 1 } else { character.width().unwrap_or(0) }).sum()
@@ -40,7 +42,7 @@ fn write(node: &Node, is_spaced: bool, text: &mut String) {
         }
         Node::Infix(sign) => text.push_str(sign.unicode),
         Node::Separator(mark) => text.extend([*mark, ' ']),
-        Node::Gap | Node::Space => text.push(' '),
+        Node::Gap | Node::Space | Node::Pause => text.push(' '),
         Node::Row(items) => items.iter().for_each(|item| write(item, is_spaced, text)),
         Node::Fenced(fence, inner) => {
             text.push(fence.0);
@@ -97,7 +99,7 @@ pub fn in_a_row(node: &Node) -> Node {
         Node::Fraction(above, below) => Node::Row(vec![enclosed(above), Node::Sign(glyph::SLASH), enclosed(below)]),
         Node::Binomial(parts) => Node::Row(vec![Node::name("C"), Node::list(parts.to_vec()).fenced(ROUND)]),
         Node::Cases { rows, .. } => {
-            let rows = rows.iter().map(|row| Node::joined(row.clone(), &Node::Space));
+            let rows = rows.iter().map(|row| Node::joined(row.clone(), &Node::Pause));
             Node::joined(rows, &Node::Separator(';')).fenced(CURLY)
         }
         Node::Matrix(rows) => Node::list(rows.iter().map(|row| Node::list(row.clone()).fenced(SQUARE))).fenced(SQUARE),
@@ -123,15 +125,17 @@ fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
         Node::Row(items) => {
             // Each run from one breaking place to the next moves to a new line whole, if it does not fit.
             let breaks = |item: &Node| match item {
-                Node::Infix(_) | Node::Gap | Node::Space => true,
+                Node::Infix(_) | Node::Gap | Node::Space | Node::Pause => true,
                 _ => is_between_factors(item),
             };
             let mut runs = Vec::new();
             let mut start = 0;
             for index in 1..=items.len() {
                 let after_separator = matches!(items[index - 1], Node::Separator(_));
-                let is_argument = matches!(items[index - 1].first(), Node::Operator(_) | Node::Large(_)) && index == 1;
-                if index == items.len() || after_separator || breaks(&items[index]) && !is_argument {
+                let is_stranded = index == 1 && is_short(&items[0]);
+                let starts_bracket = matches!(&items[index - 1..], [Node::Fenced(..) | Node::Scripts { .. }, next, ..] if matches!(next.first(), Node::Fenced(..)));
+                if index == items.len() || after_separator || (breaks(&items[index]) || starts_bracket) && !is_stranded
+                {
                     let follows_separator = start > 0 && matches!(items[start - 1], Node::Separator(_));
                     runs.push(run(arena, &items[start..index], start == 0, follows_separator));
                     start = index;
@@ -139,6 +143,7 @@ fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
             }
             arena.concat(runs)
         }
+        Node::Fenced(..) if width(&flat(node)) <= WIDEST_UNBROKEN => arena.text(flat(node)),
         Node::Fenced(fence, inner) => {
             arena.text(fence.0.to_string()).append(document(arena, inner).nest(2)).append(fence.1.to_string())
         }
@@ -155,6 +160,15 @@ fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
     }
 }
 
+/// A sign such as Σ or log, or a small coefficient, is not left at the end of a line.
+fn is_short(node: &Node) -> bool {
+    match node {
+        Node::Scripts { base, .. } => is_short(base),
+        Node::Row(items) => items.len() <= 2 && items.iter().all(is_short),
+        _ => matches!(node, Node::Operator(_) | Node::Large(_) | Node::Name(_) | Node::Number(_)),
+    }
+}
+
 fn is_between_factors(node: &Node) -> bool {
     matches!(node, Node::Sign(sign) if [glyph::SLASH, glyph::ASCII_TIMES, glyph::DOT].contains(sign))
 }
@@ -165,7 +179,9 @@ fn run<'a>(arena: &'a Arena<'a>, items: &[Node], is_first: bool, follows_separat
         _ if is_first => return all(items),
         _ if follows_separator => arena.line().append(all(items)),
         [Node::Infix(sign), rest @ ..] => arena.line().append(sign.unicode).append(" ").append(all(rest)),
-        [Node::Gap | Node::Space, rest @ ..] => arena.line().append(all(rest)),
+        [Node::Gap | Node::Space, rest @ ..] => arena.hardline().append("× ").flat_alt(" ").append(all(rest)),
+        [Node::Pause, rest @ ..] => arena.line().append(all(rest)),
+        [first, ..] if !is_between_factors(first) => arena.hardline().append("× ").flat_alt("").append(all(items)),
         _ => arena.line_().append(all(items)),
     }
     .group()

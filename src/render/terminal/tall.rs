@@ -1,7 +1,9 @@
 //! Matrices and cases, drawn over several lines.
 
 use super::line::{broken, flat, width};
-use crate::render::markup::Node;
+use crate::render::markup::{Node, glyph};
+
+const NARROWEST_CELL: usize = 20;
 
 /// Lines of text, one of which is level with what stands to the left.
 pub struct Block {
@@ -25,32 +27,56 @@ pub fn padded(text: &str, to: usize) -> String {
 impl Block {
     /// The formula drawn tall if it has such parts and fits, and otherwise broken into lines.
     pub fn of(node: &Node, room: usize) -> Self {
-        let drawn = is_tall(node).then(|| Self::drawn(node)).filter(|block| block.width() <= room);
-        drawn.unwrap_or_else(|| Self { lines: broken(node, room), baseline: 0 })
+        // Cells are broken only as far as they must be.
+        let cell_rooms = [room, room / 3 * 2, room / 2, room / 5 * 2, room / 3, room / 4];
+        let tries = cell_rooms
+            .into_iter()
+            .filter(|&cell_room| is_tall(node) && (cell_room == room || cell_room >= NARROWEST_CELL));
+        let drawn = tries.map(|cell_room| Self::drawn(node, cell_room)).find(|block| block.width() <= room);
+        drawn
+            .or_else(|| Self::below_its_factor(node, room))
+            .unwrap_or_else(|| Self { lines: broken(node, room), baseline: 0 })
+    }
+
+    fn below_its_factor(node: &Node, room: usize) -> Option<Self> {
+        let Node::Row(items) = node else { return None };
+        let [factor, Node::Space | Node::Infix(glyph::TIMES), matrix @ Node::Matrix(_)] = &items[..] else {
+            return None;
+        };
+        let times = Self { lines: vec!["  × ".into()], baseline: 0 };
+        let lines = [broken(factor, room), times.beside(Self::of(matrix, room.saturating_sub(4))).lines].concat();
+        Some(Self { lines, baseline: 0 })
     }
 
     pub fn width(&self) -> usize {
         self.lines.iter().map(|line| width(line)).max().unwrap_or(0)
     }
 
-    fn drawn(node: &Node) -> Self {
+    fn drawn(node: &Node, cell_room: usize) -> Self {
         match node {
-            Node::Row(items) if is_tall(node) => {
-                items.iter().map(Self::drawn).fold(Self { lines: vec![String::new()], baseline: 0 }, Self::beside)
-            }
-            Node::Matrix(rows) => {
-                Self::grid(rows.iter().map(Vec::as_slice), true, ["[", "⎡", "⎢", "⎣"], ["]", "⎤", "⎥", "⎦"])
-            }
+            Node::Row(items) if is_tall(node) => items
+                .iter()
+                .map(|item| Self::drawn(item, cell_room))
+                .fold(Self { lines: vec![String::new()], baseline: 0 }, Self::beside),
+            Node::Matrix(rows) => Self::grid(
+                cell_lines(rows.iter().map(Vec::as_slice), cell_room),
+                ["[", "⎡", "⎢", "⎣"],
+                ["]", "⎤", "⎥", "⎦"],
+            ),
             Node::Cases { rows, is_closed } => {
                 let right = if *is_closed { ["}", "⎫", "⎪", "⎭"] } else { [""; 4] };
-                let mut block = Self::grid(rows.iter().map(|row| &row[..]), false, ["{", "⎧", "⎪", "⎩"], right);
+                let mut block = Self::grid(
+                    (cell_lines(rows.iter().map(|row| &row[..]), cell_room).0, false),
+                    ["{", "⎧", "⎪", "⎩"],
+                    right,
+                );
                 if let Some(middle) = block.lines.get_mut(block.baseline) {
                     *middle = middle.replacen('⎪', "⎨", 1).replacen('⎪', "⎬", 1);
                 }
                 block
             }
             Node::Scripts { base, below, above } if is_tall(base) => {
-                let mut block = Self::drawn(base);
+                let mut block = Self::drawn(base, cell_room);
                 let scripts =
                     Node::Scripts { base: Box::new(Node::Row(vec![])), below: below.clone(), above: above.clone() };
                 block.lines.iter_mut().take(1).for_each(|top| top.push_str(&flat(&scripts)));
@@ -61,8 +87,7 @@ impl Block {
     }
 
     /// Each side lists its mark for a lone row, then for the top, a middle and the bottom row.
-    fn grid<'a>(rows: impl Iterator<Item = &'a [Node]>, is_centred: bool, left: [&str; 4], right: [&str; 4]) -> Self {
-        let cells: Vec<Vec<String>> = rows.map(|row| row.iter().map(flat).collect()).collect();
+    fn grid((cells, is_centred): (Vec<Vec<String>>, bool), left: [&str; 4], right: [&str; 4]) -> Self {
         let widths = column_widths(&cells);
         let lines = cells.iter().enumerate().map(|(index, row)| {
             let place = match (index == 0, index + 1 == cells.len()) {
@@ -93,6 +118,20 @@ impl Block {
         let lines = (0..baseline + below).map(|index| padded(&line(&self, index), self.width()) + &line(&right, index));
         Self { lines: lines.collect(), baseline }
     }
+}
+
+/// The cells line by line, and whether each fits on one. Rows of several lines have a blank line between them.
+fn cell_lines<'a>(rows: impl Iterator<Item = &'a [Node]>, room: usize) -> (Vec<Vec<String>>, bool) {
+    let rows: Vec<Vec<Vec<String>>> = rows.map(|row| row.iter().map(|cell| broken(cell, room)).collect()).collect();
+    let are_whole = rows.iter().flatten().all(|cell| cell.len() == 1);
+    let mut lines = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        let height = row.iter().map(Vec::len).max().unwrap_or(1) + usize::from(!are_whole && index + 1 < rows.len());
+        lines.extend(
+            (0..height).map(|line| row.iter().map(|cell| cell.get(line).cloned().unwrap_or_default()).collect()),
+        );
+    }
+    (lines, are_whole)
 }
 
 pub fn column_widths(rows: &[Vec<String>]) -> Vec<usize> {
