@@ -11,6 +11,7 @@ pub struct Budget(Rc<Account>);
 
 struct Account {
     left: Cell<i64>,
+    depth: Cell<u32>,
     interrupt: Arc<AtomicBool>,
 }
 
@@ -18,9 +19,12 @@ impl Budget {
     /// A unit is about one product of two terms. This many take about half a second.
     const STATEMENT: i64 = 4_000_000;
 
+    /// Searches that call each other stop at this depth.
+    const MAX_DEPTH: u32 = 14;
+
     /// The work stops when `interrupt` is set.
     pub fn new(interrupt: Arc<AtomicBool>) -> Self {
-        Self(Rc::new(Account { left: Cell::new(Self::STATEMENT), interrupt }))
+        Self(Rc::new(Account { left: Cell::new(Self::STATEMENT), depth: Cell::new(0), interrupt }))
     }
 
     /// For the start of a statement.
@@ -40,6 +44,16 @@ impl Budget {
 
     pub fn is_interrupted(&self) -> bool {
         self.0.interrupt.load(Ordering::Relaxed)
+    }
+
+    /// Runs a search that may start others, unless too many are open already.
+    pub(super) fn deeper<T>(&self, search: impl FnOnce() -> Option<T>) -> Option<T> {
+        let depth = Some(self.0.depth.get()).filter(|&depth| depth < Self::MAX_DEPTH)?;
+        self.spend(20)?;
+        self.0.depth.set(depth + 1);
+        let found = search();
+        self.0.depth.set(depth);
+        found
     }
 
     /// Runs an attempt that may fail with at most this many units, and keeps the rest for later.

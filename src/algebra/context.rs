@@ -16,7 +16,7 @@ pub struct Context {
     facts: Facts,
     budget: Budget,
     points: OnceCell<Vec<Point>>,
-    depth: Cell<u32>,
+
     pub(super) atoms: Cell<Atoms>,
     pub(super) kernels: RefCell<Kernels>,
     pub(super) fractions: Memo<(Atoms, Expr), Rc<Fraction>>,
@@ -31,15 +31,12 @@ pub struct Context {
 pub(super) type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
 impl Context {
-    /// Searches that call each other stop at this depth.
-    const MAX_DEPTH: u32 = 14;
-
     pub fn new(facts: Facts, budget: &Budget) -> Self {
         Self {
             facts,
             budget: budget.clone(),
             points: OnceCell::new(),
-            depth: Cell::new(0),
+
             atoms: Cell::new(Atoms::Sums),
             kernels: RefCell::default(),
             fractions: Memo::default(),
@@ -47,8 +44,8 @@ impl Context {
             ranges: Memo::default(),
             signs: Memo::default(),
             oriented: Memo::default(),
-tidied: Memo::default(),
-simplified: Memo::default(),
+            tidied: Memo::default(),
+            simplified: Memo::default(),
         }
     }
 
@@ -95,15 +92,6 @@ simplified: Memo::default(),
             memo.borrow_mut().insert(key, value.clone());
         }
         Some(value)
-    }
-
-    pub(super) fn deeper<T>(&self, search: impl FnOnce() -> Option<T>) -> Option<T> {
-        let depth = Some(self.depth.get()).filter(|&depth| depth < Self::MAX_DEPTH)?;
-        self.budget.spend(20)?;
-        self.depth.set(depth + 1);
-        let found = search();
-        self.depth.set(depth);
-        found
     }
 
     pub(super) fn with_atoms<T>(&self, atoms: Atoms, work: impl FnOnce() -> T) -> T {

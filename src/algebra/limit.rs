@@ -68,7 +68,7 @@ impl Context {
         let step = w.expr().recip() * if side == Side::Above { 1 } else { -1 };
         let path = if to.is_infinite() { w.expr() * if to.looks_negative() { -1 } else { 1 } } else { to + step };
         let context = self.declaring(&w, Domain::interval(Bound::open(1), None));
-        self.deeper(|| find(&Growth { context: &context, w }, &e.substitute(symbol, &path)))
+        self.budget().deeper(|| find(&Growth { context: &context, w }, &e.substitute(symbol, &path)))
     }
 
     /// Whether putting the value in meets no pole, jump or log of 0.
@@ -192,6 +192,7 @@ impl Growth<'_> {
             Ordering::Greater if leading.log.is_one() => {
                 let rest = self
                     .context
+                    .budget()
                     .deeper(|| self.exponential(&(exponent - &leading.coefficient * self.w.expr().log())))?;
                 self.times(&Leading { power: leading.coefficient, ..one }, &rest)
             }
@@ -227,7 +228,7 @@ impl Growth<'_> {
                 .factors()
                 .iter()
                 .all(|factor| factor.base().terms().len() < terms.len() || factor.size() < sum.size())
-            && let Some(leading) = self.context.deeper(|| self.leading(&factored))
+            && let Some(leading) = self.context.budget().deeper(|| self.leading(&factored))
         {
             return Some(leading);
         }
@@ -236,7 +237,7 @@ impl Growth<'_> {
 
     /// For what tends to 0: the integral of its derivative's leading term.
     fn vanishing(&self, e: &Expr) -> Option<Leading> {
-        let slope = self.context.deeper(|| self.leading(&self.context.factor(&e.derivative(&self.w))))?;
+        let slope = self.context.budget().deeper(|| self.leading(&self.context.factor(&e.derivative(&self.w))))?;
         if slope.coefficient.is_zero() {
             return Some(slope);
         }
@@ -256,7 +257,7 @@ impl Growth<'_> {
         } else if !self.context.is_zero(&leading.log) {
             None
         } else if self.context.is_zero(&(&leading.coefficient - 1)) {
-            self.context.deeper(|| self.leading(&(inner - 1)))
+            self.context.budget().deeper(|| self.leading(&(inner - 1)))
         } else {
             Some(Leading::constant(leading.coefficient.log()))
         }
@@ -299,7 +300,7 @@ impl Growth<'_> {
                 }
             }
         };
-        self.context.deeper(|| self.leading(&rewritten))
+        self.context.budget().deeper(|| self.leading(&rewritten))
     }
 }
 

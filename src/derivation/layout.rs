@@ -23,7 +23,8 @@ impl Form {
             }
             (Head::Cases, args) => {
                 let condition = |condition: &Expr| condition.truth().is_none().then(|| Self::of(condition));
-                let mut branches: Vec<_> = args.chunks_exact(2).map(|pair| (Self::of(&pair[0]), condition(&pair[1]))).collect();
+                let mut branches: Vec<_> =
+                    args.chunks_exact(2).map(|pair| (Self::of(&pair[0]), condition(&pair[1]))).collect();
                 if let [(_, Some(_))] = branches[..] {
                     branches.push((0.into(), None));
                 }
@@ -141,7 +142,8 @@ fn product(e: &Expr) -> Form {
     let (coefficient, factors) = e.coefficient_and_factors();
     let mut sorted: Vec<&Expr> = factors.iter().collect();
     // (n − 1)(n − 2) and (n + 1)(n + 2) both move away from n.
-    let offset = |factor: &Expr| factor.base().is_sum().then(|| factor.base().terms()[0].as_number().map(Rational::abs));
+    let offset =
+        |factor: &Expr| factor.base().is_sum().then(|| factor.base().terms()[0].as_number().map(Rational::abs));
     sorted.sort_by_key(|factor| factor_rank(factor));
     for alike in sorted.chunk_by_mut(|a, b| differ_by_a_number(a.base(), b.base())) {
         alike.sort_by_key(|factor| offset(factor));

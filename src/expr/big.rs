@@ -34,6 +34,15 @@ pub fn product(left: BigRational, right: BigRational) -> BigRational {
     BigRational::new_raw(a / &first * (c / &second), b / second * (d / first))
 }
 
+/// from × (from + 1) × … × to, in halves so that large numbers meet only each other.
+pub fn product_of_range(from: i64, to: i64) -> BigInt {
+    if to - from < 16 {
+        return (from..=to).fold(1.into(), |product: BigInt, next| product * next);
+    }
+    let middle = from.midpoint(to);
+    product_of_range(from, middle) * product_of_range(middle + 1, to)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

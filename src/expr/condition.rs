@@ -119,18 +119,15 @@ impl Expr {
     }
 
     fn connective(head: Head, parts: impl IntoIterator<Item = Self>) -> Self {
-        let mut kept = Args::new();
+        let mut kept = Vec::new();
         for part in parts {
             if part.truth() == Some(head == Head::Or) {
                 return part;
             }
-            for inner in if *part.head() == head { part.args() } else { std::slice::from_ref(&part) } {
-                if !kept.contains(inner) {
-                    kept.push(inner.clone());
-                }
-            }
+            kept.extend_from_slice(if *part.head() == head { part.args() } else { std::slice::from_ref(&part) });
         }
-        if kept.len() == 1 { kept.remove(0) } else { Self::node(head, kept) }
+        let mut kept = super::traverse::without_repeats(kept);
+        if kept.len() == 1 { kept.remove(0) } else { Self::node(head, kept.into()) }
     }
 
     /// The conditions that this one joins with "and".

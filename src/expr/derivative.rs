@@ -69,7 +69,8 @@ fn moving_jumps(body: &Expr, variable: &Symbol, [from, to]: [&Expr; 2], by: &Sym
             Some((left, _, right)) => left - right,
             None => switch.as_call(Function::Sign)?[0].clone(),
         };
-        let slope = gap.derivative(variable).as_number().filter(|slope| !slope.is_zero() && !gap.any(&is_switch))?.clone();
+        let slope =
+            gap.derivative(variable).as_number().filter(|slope| !slope.is_zero() && !gap.any(&is_switch))?.clone();
         let place = gap.substitute(variable, &Expr::zero()).distribute(&Expr::number(-&slope.recip()));
         Some((place, switch, slope.signum()))
     };

@@ -205,7 +205,7 @@ const MAX_FACTORIAL: i64 = 9000;
 fn factorial(number: &Rational) -> Expr {
     match number.to_i64() {
         _ if number.is_negative() => Expr::undefined(),
-        Some(top @ ..=MAX_FACTORIAL) => (2..=top).map(num_bigint::BigInt::from).product::<num_bigint::BigInt>().into(),
+        Some(top @ ..=MAX_FACTORIAL) => super::big::product_of_range(1, top).into(),
         _ => Expr::constant(Constant::TooLarge),
     }
 }

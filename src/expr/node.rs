@@ -114,7 +114,16 @@ impl Expr {
             Head::Integral | Head::Series => flags |= INTEGRAL,
             _ => {}
         }
-        Self(Rc::new(Node { head, args, hash: hasher.finish(), symbols, rows, size, flags, reading_cost: Cell::new(0) }))
+        Self(Rc::new(Node {
+            head,
+            args,
+            hash: hasher.finish(),
+            symbols,
+            rows,
+            size,
+            flags,
+            reading_cost: Cell::new(0),
+        }))
     }
 
     /// The node with this head, through its constructor.
@@ -344,8 +353,7 @@ impl Node {
 impl PartialEq for Expr {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.is_same_node(other)
-            || self.0.hash == other.0.hash && self.0.compare(&other.0).is_eq()
+        self.is_same_node(other) || self.0.hash == other.0.hash && self.0.compare(&other.0).is_eq()
     }
 }
 

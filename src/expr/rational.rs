@@ -198,7 +198,8 @@ impl Rational {
             return Self::reduced(a.gcd(&c).into(), i128::from(b / b.gcd(&d)) * i128::from(d));
         }
         let (a, b) = (self.to_big(), other.to_big());
-        BigRational::new_raw(big::gcd(a.numer(), b.numer()), a.denom() / big::gcd(a.denom(), b.denom()) * b.denom()).into()
+        BigRational::new_raw(big::gcd(a.numer(), b.numer()), a.denom() / big::gcd(a.denom(), b.denom()) * b.denom())
+            .into()
     }
 
     /// The magnitude as powers of primes, by trial division; a large rest is left whole.

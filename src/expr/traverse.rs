@@ -1,6 +1,7 @@
 //! Searching and rewriting an expression, with bound variables respected.
 
 use super::{Expr, Head, Symbol};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 impl Expr {
     /// Whether the symbol is free here. A row variable inside a sum over its block is not.
@@ -31,15 +32,11 @@ impl Expr {
     /// The outermost parts that pass the test, each once, in the order met.
     pub fn find_all(&self, test: &impl Fn(&Self) -> bool) -> Vec<Self> {
         fn walk(e: &Expr, test: &impl Fn(&Expr) -> bool, found: &mut Vec<Expr>) {
-            if !test(e) {
-                e.args().iter().for_each(|arg| walk(arg, test, found));
-            } else if !found.contains(e) {
-                found.push(e.clone());
-            }
+            if test(e) { found.push(e.clone()) } else { e.args().iter().for_each(|arg| walk(arg, test, found)) }
         }
         let mut found = Vec::new();
         walk(self, test, &mut found);
-        found
+        without_repeats(found)
     }
 
     /// Every symbol that occurs, bound ones included, in the order met.
@@ -108,4 +105,13 @@ impl Expr {
             _ => self.map_args(|arg| arg.substitute_all(values)),
         }
     }
+}
+
+/// The first of each, in order.
+pub(super) fn without_repeats(mut parts: Vec<Expr>) -> Vec<Expr> {
+    if parts.len() > 1 {
+        let mut seen = FxHashSet::with_capacity_and_hasher(parts.len(), FxBuildHasher);
+        parts.retain(|part| seen.insert(part.clone()));
+    }
+    parts
 }

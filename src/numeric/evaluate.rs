@@ -14,7 +14,7 @@ pub struct Point {
     statistics: Statistics,
 }
 
-/// The value and the spread of each aggregate that has been met, until a symbol is set.
+/// The value and the spread of each aggregate or integral that has been met, until a symbol is set.
 #[derive(Debug, Default)]
 struct Statistics(RefCell<FxHashMap<(Expr, Measure), f64>>);
 
@@ -44,7 +44,7 @@ impl Scope<'_> {
         match *self {
             Self::Top => false,
             Self::Row(block, _, outer) => e.has_row_of(block) || outer.binds_in(e),
-            Self::Value(..) => true,
+            Self::Value(symbol, _, outer) => e.has(symbol) || outer.binds_in(e),
         }
     }
 }
@@ -98,7 +98,7 @@ impl Point {
         if a == b || !(a - b).is_finite() {
             return (a == b).then_some(true);
         }
-        
+
         let within = |tolerance: f64, scale: f64| (a - b).abs() <= tolerance * scale;
         Some(
             within(1e-10, a.abs()) || {
@@ -122,9 +122,13 @@ impl Point {
                 let loss = spread(base) / self.walk(base, scope).abs();
                 self.walk(e, scope).abs() * if loss.is_finite() { loss * spread(exponent).max(1.0) } else { 1.0 }
             }
-            (Head::Over(Aggregate::Sum | Aggregate::Mean, block), [body, _]) => self.statistic(e, Measure::Spread, scope, || {
-                (0..self.rows(*block).unwrap_or(0)).map(|row| self.spread(body, &Scope::Row(*block, row, scope))).sum()
-            }),
+            (Head::Over(Aggregate::Sum | Aggregate::Mean, block), [body, _]) => {
+                self.statistic(e, Measure::Spread, scope, || {
+                    (0..self.rows(*block).unwrap_or(0))
+                        .map(|row| self.spread(body, &Scope::Row(*block, row, scope)))
+                        .sum()
+                })
+            }
             (Head::Call(_) | Head::Integral | Head::Series, _) => self.walk(e, scope).abs().max(0.01),
             _ => self.walk(e, scope).abs(),
         }
@@ -183,6 +187,7 @@ impl Point {
             },
             (Head::Pow, [base, exponent]) if base.is(Constant::E) => value(exponent).exp(),
             (Head::Pow, [base, exponent]) => match exponent.as_number().and_then(|number| number.small()) {
+                Some((..0, 1)) if self.is_at_pole(base, scope) => 0.0,
                 Some((-1, 1)) => value(base).recip(),
                 Some((2, 1)) => value(base).powi(2),
                 Some((whole @ -64..=64, 1)) => value(base).powi(whole as i32),
@@ -197,20 +202,16 @@ impl Point {
             (Head::Call(function), args) => {
                 function_value(*function, &args.iter().map(value).collect::<smallvec::SmallVec<[f64; 4]>>())
             }
-            (Head::Over(aggregate, block), args) => self.statistic(e, Measure::Value, scope, || self.aggregate(*aggregate, *block, args, scope).unwrap_or(f64::NAN)),
+            (Head::Over(aggregate, block), args) => self.statistic(e, Measure::Value, scope, || {
+                self.aggregate(*aggregate, *block, args, scope).unwrap_or(f64::NAN)
+            }),
             (Head::Cases, args) => {
                 let chosen =
                     args.chunks_exact(2).map(|pair| (&pair[0], value(&pair[1]))).find(|(_, holds)| *holds != 0.0);
                 chosen.map_or(0.0, |(branch, holds)| holds * value(branch))
             }
-            (Head::Integral | Head::Series, [body, bound, from, to]) => {
-                let Some(variable) = bound.as_symbol() else { return f64::NAN };
-                let term = |at: f64| self.walk(body, &Scope::Value(variable, at, scope));
-                let total = match e.head() {
-                    Head::Integral => integrate(term, value(from), value(to), &self.kinks(body, variable, scope)),
-                    _ => sum_series(term, value(from), value(to)),
-                };
-                total.map_or(f64::NAN, |estimate| estimate.value)
+            (Head::Integral | Head::Series, _) => {
+                self.statistic(e, Measure::Value, scope, || self.total(e, scope).unwrap_or(f64::NAN))
             }
             (Head::Relation(relation), [left, right]) => {
                 value(left).partial_cmp(&value(right)).map_or(f64::NAN, |order| f64::from(relation.accepts(order)))
@@ -219,6 +220,28 @@ impl Point {
             (Head::Or, parts) => parts.iter().map(value).find(|&holds| holds != 0.0).unwrap_or(0.0),
             _ => f64::NAN,
         }
+    }
+
+    fn total(&self, e: &Expr, scope: &Scope) -> Option<f64> {
+        let [body, bound, from, to] = e.args() else { return None };
+        let (variable, from, to) = (bound.as_symbol()?, self.walk(from, scope), self.walk(to, scope));
+        let term = |at: f64| self.walk(body, &Scope::Value(variable, at, scope));
+        let total = match e.head() {
+            Head::Integral => integrate(term, from, to, &self.kinks(body, variable, scope)),
+            _ => sum_series(term, from, to),
+        };
+        total.map(|estimate| estimate.value)
+    }
+
+    /// 1/Γ is 0 at the poles of Γ.
+    fn is_at_pole(&self, e: &Expr, scope: &Scope) -> bool {
+        let shift = match e.head() {
+            Head::Call(Function::Gamma) => 0.0,
+            Head::Call(Function::Factorial) => 1.0,
+            _ => return false,
+        };
+        let z = self.walk(&e.args()[0], scope) + shift;
+        z <= 0.0 && z.fract() == 0.0
     }
 
     /// The log of the magnitude, and the sign, without forming a value that would overflow.

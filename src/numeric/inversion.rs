@@ -8,7 +8,11 @@ const MOST_LISTED: usize = 1 << 16;
 enum Cell {
     Atom(f64),
     /// A stretch of positions over which the density is linear; `tilt` is its rise as a share of its two ends' sum.
-    Span { from: f64, width: f64, tilt: f64 },
+    Span {
+        from: f64,
+        width: f64,
+        tilt: f64,
+    },
 }
 
 pub struct Inversion {
@@ -77,7 +81,8 @@ impl Inversion {
     /// The places where quadrature looked show where the mass is; cells between them are halved until they are straight.
     fn add_spans(&mut self, density: &dyn Fn(f64) -> f64, from: f64, to: f64) -> Option<()> {
         let stretch = self.stretch;
-        let height = |x: f64, value: f64| Some(value * stretch.slope_at(x)).filter(|height| height.is_finite()).unwrap_or(0.0);
+        let height =
+            |x: f64, value: f64| Some(value * stretch.slope_at(x)).filter(|height| height.is_finite()).unwrap_or(0.0);
         let mut nodes: Vec<(f64, f64)> = Vec::new();
         let recorded = |x: f64| {
             let value = density(x);
@@ -90,7 +95,8 @@ impl Inversion {
         while let Some(&right) = nodes.last().filter(|_| self.cells.len() < 2 * MOST_LISTED) {
             let (position, width) = (left.0.midpoint(right.0), right.0 - left.0);
             let middle = height(stretch.point(position), density(stretch.point(position)));
-            if (middle - left.1.midpoint(right.1)).abs() * width > tolerance && left.0 < position && position < right.0 {
+            if (middle - left.1.midpoint(right.1)).abs() * width > tolerance && left.0 < position && position < right.0
+            {
                 nodes.push((position, middle));
                 continue;
             }
@@ -103,7 +109,9 @@ impl Inversion {
 
     fn finish(mut self) -> Option<Self> {
         let shares = 2 * self.cells.len();
-        let first_cell = |share: usize| self.before.partition_point(|&before| before <= self.mass() * share as f64 / shares as f64) - 1;
+        let first_cell = |share: usize| {
+            self.before.partition_point(|&before| before <= self.mass() * share as f64 / shares as f64) - 1
+        };
         self.mass().is_normal().then_some(())?;
         self.guide = (0..shares).map(|share| first_cell(share).min(self.cells.len() - 1) as u32).collect();
         Some(self)
@@ -135,7 +143,8 @@ mod tests {
 
     #[test]
     fn quantiles_are_those_of_the_density() {
-        let far = Inversion::continuous(&|x| (-(x - 1000.0).powi(2) / 2.0).exp(), f64::NEG_INFINITY, f64::INFINITY).unwrap();
+        let far =
+            Inversion::continuous(&|x| (-(x - 1000.0).powi(2) / 2.0).exp(), f64::NEG_INFINITY, f64::INFINITY).unwrap();
         let heavy = Inversion::continuous(&|x| x.powf(-1.5), 1.0, f64::INFINITY).unwrap();
         let slow = Inversion::whole(&|x| 1e-6 * (1.0 - 1e-6f64).powf(x), 0.0, f64::INFINITY).unwrap();
         for p in [0.001, 0.2, 0.5, 0.9, 0.999] {

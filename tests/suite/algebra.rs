@@ -223,7 +223,8 @@ fn limits_are_approached() {
 fn an_integral_feels_the_jumps_that_its_parameter_moves() {
     let (u, t) = (Symbol::dummy("u"), Symbol::new("t", Role::Parameter));
     let gap = u.expr() - &t;
-    let bodies = [gap.apply(Function::Sign) * (-gap.abs()).exp(), (u.expr() * 2).below(&t).indicator() * u.expr().exp()];
+    let bodies =
+        [gap.apply(Function::Sign) * (-gap.abs()).exp(), (u.expr() * 2).below(&t).indicator() * u.expr().exp()];
     for body in bodies {
         let integral = Expr::integral(&body, &u, &Expr::int(-1), &Expr::int(2));
         for at in [0.3, 5.0] {

@@ -27,14 +27,18 @@ fn assert_answers(model: &str, values: Values, answers: &[(&str, &str, &str)]) {
 
 #[test]
 fn polynomials_need_only_the_moments_of_one_observation() {
-    assert_answers(POISSON, &[("lambda", &[1.7]), ("x", COUNTS)], &[
-        ("E[mean(X)^2]", "/formula", "lambda^2 + lambda/n"),
-        ("Var[sum((X - mean(X))^2)/(n - 1)]", "/formula", "lambda/n + 2 lambda^2/(n - 1)"),
-        ("Cov[X_1, mean(X)]", "/formula", "lambda/n"),
-        ("E[X_1 X_2]", "/formula", "lambda^2"),
-        ("E[exp(-mean(X))]", "/formula", "exp(n lambda (exp(-1/n) - 1))"),
-        ("E[sum(X) 2^sum(X)]", "/formula", "2 n lambda exp(n lambda)"),
-    ]);
+    assert_answers(
+        POISSON,
+        &[("lambda", &[1.7]), ("x", COUNTS)],
+        &[
+            ("E[mean(X)^2]", "/formula", "lambda^2 + lambda/n"),
+            ("Var[sum((X - mean(X))^2)/(n - 1)]", "/formula", "lambda/n + 2 lambda^2/(n - 1)"),
+            ("Cov[X_1, mean(X)]", "/formula", "lambda/n"),
+            ("E[X_1 X_2]", "/formula", "lambda^2"),
+            ("E[exp(-mean(X))]", "/formula", "exp(n lambda (exp(-1/n) - 1))"),
+            ("E[sum(X) 2^sum(X)]", "/formula", "2 n lambda exp(n lambda)"),
+        ],
+    );
 }
 
 #[test]
@@ -47,13 +51,17 @@ fn terms_that_share_the_sample_mean_are_not_taken_as_independent() {
 
 #[test]
 fn functions_of_a_sum_go_through_its_law() {
-    assert_answers(EXPONENTIAL, &[("lambda", &[0.8]), ("x", REALS)], &[
-        ("estimator R = 1/mean(X) for lambda", "/mse", "(n + 2) lambda^2/((n - 1)(n - 2))"),
-        ("estimator R = 1/mean(X) for lambda", "/unbiased_version", "(n - 1)/sum(x)"),
-        ("E[X_1/sum(X)]", "/formula", "1/n"),
-        ("P(X_1 > 2 X_2)", "/formula", "1/3"),
-        ("P(mean(X) > 1)", "/formula", "GammaQ(n, n lambda)"),
-    ]);
+    assert_answers(
+        EXPONENTIAL,
+        &[("lambda", &[0.8]), ("x", REALS)],
+        &[
+            ("estimator R = 1/mean(X) for lambda", "/mse", "(n + 2) lambda^2/((n - 1)(n - 2))"),
+            ("estimator R = 1/mean(X) for lambda", "/unbiased_version", "(n - 1)/sum(x)"),
+            ("E[X_1/sum(X)]", "/formula", "1/n"),
+            ("P(X_1 > 2 X_2)", "/formula", "1/3"),
+            ("P(mean(X) > 1)", "/formula", "GammaQ(n, n lambda)"),
+        ],
+    );
     let result = run(&format!("{EXPONENTIAL}\nestimator R = 1/mean(X) for lambda")).result();
     assert_eq!(result["conditions"]["variance"][0], "n > 2");
 }
@@ -69,13 +77,17 @@ fn a_statistic_that_may_be_undefined_gets_only_approximations() {
 
 #[test]
 fn extremes_alone_together_and_beside_sums() {
-    assert_answers(UNIFORM, &[("theta", &[2.5]), ("x", REALS)], &[
-        ("estimator T = max(X) for theta", "/mse", "2 theta^2/((n + 1)(n + 2))"),
-        ("Cov[min(X), max(X)]", "/formula", "theta^2/((n + 1)^2 (n + 2))"),
-        ("Cov[mean(X), max(X)]", "/formula", "theta^2/(2 (n + 1)(n + 2))"),
-        ("E[2 mean(X) given max(X)]", "/formula", "(n + 1) max(x)/n"),
-        ("E[order(X, 2)]", "/formula", "2 theta/(n + 1)"),
-    ]);
+    assert_answers(
+        UNIFORM,
+        &[("theta", &[2.5]), ("x", REALS)],
+        &[
+            ("estimator T = max(X) for theta", "/mse", "2 theta^2/((n + 1)(n + 2))"),
+            ("Cov[min(X), max(X)]", "/formula", "theta^2/((n + 1)^2 (n + 2))"),
+            ("Cov[mean(X), max(X)]", "/formula", "theta^2/(2 (n + 1)(n + 2))"),
+            ("E[2 mean(X) given max(X)]", "/formula", "(n + 1) max(x)/n"),
+            ("E[order(X, 2)]", "/formula", "2 theta/(n + 1)"),
+        ],
+    );
     let values: Values = &[("mu", &[0.5]), ("lambda", &[0.8]), ("x", REALS)];
     assert_answers(SHIFTED, values, &[("estimator T = mle(lambda) for lambda", "/mean", "n lambda/(n - 2)")]);
 }
@@ -83,30 +95,47 @@ fn extremes_alone_together_and_beside_sums() {
 #[test]
 fn designs_use_the_same_theory() {
     let values: Values = &[("a", &[1.0]), ("b", &[0.4]), ("sigma", &[1.3]), ("x", REALS), ("y", OTHER_REALS)];
-    assert_answers(REGRESSION, values, &[
-        ("estimator B = mle(b) for b", "/variance", "sigma^2/sum((x - mean(x))^2)"),
-        ("Cov[mle(a), mle(b)]", "/formula", "-sigma^2 mean(x)/sum((x - mean(x))^2)"),
-        ("estimator V = mle(sigma^2) for sigma^2", "/variance", "2 (n - 2) sigma^4/n^2"),
-    ]);
+    assert_answers(
+        REGRESSION,
+        values,
+        &[
+            ("estimator B = mle(b) for b", "/variance", "sigma^2/sum((x - mean(x))^2)"),
+            ("Cov[mle(a), mle(b)]", "/formula", "-sigma^2 mean(x)/sum((x - mean(x))^2)"),
+            ("estimator V = mle(sigma^2) for sigma^2", "/variance", "2 (n - 2) sigma^4/n^2"),
+        ],
+    );
     let values: Values = &[("mu", &[1.0]), ("nu", &[0.4]), ("sigma", &[1.3]), ("x", REALS), ("y", COUNTS)];
     let pooled = "(sum((x - mean(x))^2) + sum((y - mean(y))^2))/(m + n - 2)";
-    assert_answers(TWO_SAMPLES, values, &[
-        ("umvue sigma^2", "/formula", pooled),
-        (&format!("Var[{pooled}]"), "/formula", "2 sigma^4/(m + n - 2)"),
-    ]);
+    assert_answers(
+        TWO_SAMPLES,
+        values,
+        &[("umvue sigma^2", "/formula", pooled), (&format!("Var[{pooled}]"), "/formula", "2 sigma^4/(m + n - 2)")],
+    );
 }
 
 #[test]
 fn best_unbiased_estimators() {
-    assert_answers(POISSON, &[("x", COUNTS)], &[
-        ("umvue exp(-lambda)", "/formula", "(1 - 1/n)^sum(x)"),
-        ("E[ind(X_1 = 1) given sum(X)]", "/formula", "mean(x) (1 - 1/n)^(sum(x) - 1)"),
-        ("E[sum((X - mean(X))^2)/(n - 1) given sum(X)]", "/formula", "mean(x)"),
-        ("conditional", "/formula", "sum(x)!/(n^sum(x) prod(x!))"),
-    ]);
-    assert_answers(NORMAL, &[("x", REALS)], &[("umvue mu^2", "/formula", "mean(x)^2 - sum((x - mean(x))^2)/(n (n - 1))")]);
+    assert_answers(
+        POISSON,
+        &[("x", COUNTS)],
+        &[
+            ("umvue exp(-lambda)", "/formula", "(1 - 1/n)^sum(x)"),
+            ("E[ind(X_1 = 1) given sum(X)]", "/formula", "mean(x) (1 - 1/n)^(sum(x) - 1)"),
+            ("E[sum((X - mean(X))^2)/(n - 1) given sum(X)]", "/formula", "mean(x)"),
+            ("conditional", "/formula", "sum(x)!/(n^sum(x) prod(x!))"),
+        ],
+    );
+    assert_answers(
+        NORMAL,
+        &[("x", REALS)],
+        &[("umvue mu^2", "/formula", "mean(x)^2 - sum((x - mean(x))^2)/(n (n - 1))")],
+    );
     assert_answers(SHIFTED, &[("x", REALS)], &[("umvue mu", "/formula", "min(x) - (mean(x) - min(x))/(n - 1)")]);
-    assert_answers("X ~ Uniform(a, b)", &[("x", REALS)], &[("umvue b - a", "/formula", "(n + 1)(max(x) - min(x))/(n - 1)")]);
+    assert_answers(
+        "X ~ Uniform(a, b)",
+        &[("x", REALS)],
+        &[("umvue b - a", "/formula", "(n + 1)(max(x) - min(x))/(n - 1)")],
+    );
     assert!(run(&format!("{BERNOULLI}\numvue p/(1 - p)")).text().contains("No unbiased estimator exists"));
 }
 
@@ -121,20 +150,31 @@ fn efficiency_means_unbiased_and_at_the_bound() {
 
 #[test]
 fn constants_and_moment_estimates() {
-    assert_answers(NORMAL, &[("x", REALS)], &[
-        ("estimator T = c sum((X - mean(X))^2) for sigma^2; minimise mse(T) over c", "/formula", "1/(n + 1)"),
-        ("estimator T = c sum((X - mean(X))^2) for sigma^2; solve bias(T) = 0 for c", "/formula", "1/(n - 1)"),
-    ]);
+    assert_answers(
+        NORMAL,
+        &[("x", REALS)],
+        &[
+            ("estimator T = c sum((X - mean(X))^2) for sigma^2; minimise mse(T) over c", "/formula", "1/(n + 1)"),
+            ("estimator T = c sum((X - mean(X))^2) for sigma^2; solve bias(T) = 0 for c", "/formula", "1/(n - 1)"),
+        ],
+    );
     let spread = "mean((x - mean(x))^2)";
     assert_answers("X ~ Gamma(a, b)", &[("x", REALS)], &[("moments", "/estimates/a", &format!("mean(x)^2/{spread}"))]);
-    assert_answers("X ~ Uniform(a, b)", &[("x", REALS)], &[("moments", "/estimates/b", &format!("mean(x) + sqrt(3 {spread})"))]);
+    assert_answers(
+        "X ~ Uniform(a, b)",
+        &[("x", REALS)],
+        &[("moments", "/estimates/b", &format!("mean(x) + sqrt(3 {spread})"))],
+    );
 }
 
 #[test]
 fn laws_are_named_from_the_density() {
     let name = |script: &str| run(script).result()["name"].as_str().map(String::from).unwrap_or_default();
     assert_eq!(name("pdf f(x; a) = a x^(a - 1) for 0 < x < 1 where a > 0\ndistribution -sum(log(X))"), "Gamma");
-    assert_eq!(name("pmf f(x; p) = p (1 - p)^(x - 1) for x in {1, 2, ...} where 0 < p < 1\ndistribution sum(X)"), "NegBinomial");
+    assert_eq!(
+        name("pmf f(x; p) = p (1 - p)^(x - 1) for x in {1, 2, ...} where 0 < p < 1\ndistribution sum(X)"),
+        "NegBinomial"
+    );
     assert_eq!(name(&format!("{POISSON}\ndistribution sum(ind(X = 0))")), "Binomial");
     assert_eq!(name(&format!("{NORMAL}\ndistribution sum((X - mean(X))^2)/sigma^2")), "ChiSquared");
     assert_eq!(name(&format!("{NORMAL}\ndistribution (mean(X) - mu)/sqrt(mle(sigma^2)/(n - 1))")), "t");
@@ -155,7 +195,12 @@ const SAMPLES: usize = 600;
 
 /// Asserts that a formula of the result, over seeded samples, has the mean that it should have.
 #[track_caller]
-fn assert_simulated(script: &str, formula: impl Fn(&serde_json::Value) -> String, draw: impl Fn(f64) -> f64, truth: f64) {
+fn assert_simulated(
+    script: &str,
+    formula: impl Fn(&serde_json::Value) -> String,
+    draw: impl Fn(f64) -> f64,
+    truth: f64,
+) {
     let (mut found, mut random) = (run(script), Xoshiro256PlusPlus::seed_from_u64(11));
     let formula = formula(&found.result());
     let mut next = || {
@@ -170,9 +215,11 @@ fn assert_simulated(script: &str, formula: impl Fn(&serde_json::Value) -> String
 
 #[test]
 fn intervals_cover_as_often_as_they_say() {
-    let covers = |truth: f64| move |result: &serde_json::Value| {
-        assert_eq!(result["exact"], true);
-        format!("ind({} <= {truth} <= {})", result["from"].as_str().unwrap(), result["to"].as_str().unwrap())
+    let covers = |truth: f64| {
+        move |result: &serde_json::Value| {
+            assert_eq!(result["exact"], true);
+            format!("ind({} <= {truth} <= {})", result["from"].as_str().unwrap(), result["to"].as_str().unwrap())
+        }
     };
     let normal = |u| 1.0 + 2.0 * loglik::numeric::special::normal_quantile(u);
     let exponential = |u: f64| -u.ln() / 2.0;
@@ -197,6 +244,12 @@ fn best_estimators_are_unbiased_in_simulation() {
 fn worked_solutions() {
     let zeros = "estimate p = P(X = 0); estimator T = mean(ind(X = 0)) for p; compare mle(p), T; umvue p";
     snapshot("estimators_poisson", &run(&format!("{POISSON}\nestimator mean(X) for lambda\n{zeros}")).text());
-    snapshot("estimators_uniform", &run(&format!("{UNIFORM}\nestimator T = max(X) for theta; umvue theta; moments; interval theta")).text());
-    snapshot("estimators_normal", &run(&format!("{NORMAL}\nestimator V = mle(sigma^2) for sigma^2; interval mu")).text());
+    snapshot(
+        "estimators_uniform",
+        &run(&format!("{UNIFORM}\nestimator T = max(X) for theta; umvue theta; moments; interval theta")).text(),
+    );
+    snapshot(
+        "estimators_normal",
+        &run(&format!("{NORMAL}\nestimator V = mle(sigma^2) for sigma^2; interval mu")).text(),
+    );
 }

@@ -42,11 +42,11 @@ fn statistics_come_in_textbook_form() {
 #[test]
 fn the_identities_of_a_support_are_used() {
     full("pmf f(x; t) = (1 + t x)/2 for x in {-1, 1} where -1 < t < 1", &["sum(x)"]);
-    full("pmf f(x; t) = cases((1-t)^2 if x = 0, 2t(1-t) if x = 1, t^2 if x = 2) for x in {0, 1, 2} where 0 < t < 1", &["sum(x)"]);
     full(
-        "pmf f(x; p, l) = p ind(x = 0) + (1-p) exp(-l) l^x/x! where 0 < p < 1, l > 0",
-        &["sum(x)", "sum(ind(x = 0))"],
+        "pmf f(x; t) = cases((1-t)^2 if x = 0, 2t(1-t) if x = 1, t^2 if x = 2) for x in {0, 1, 2} where 0 < t < 1",
+        &["sum(x)"],
     );
+    full("pmf f(x; p, l) = p ind(x = 0) + (1-p) exp(-l) l^x/x! where 0 < p < 1, l > 0", &["sum(x)", "sum(ind(x = 0))"]);
     full("(A, B, C) ~ Multinomial(n, p^2, 2 p (1-p), (1-p)^2) where 0 < p < 1 known n once", &["2*a + b"]);
 }
 
@@ -81,7 +81,9 @@ fn incompleteness_and_minimal_order_statistics_need_a_reason() {
     finds("X ~ Weibull(k, l)", json!("order"), Some(true), Some(false));
     finds("pdf f(x; s) = s/(pi (s^2 + x^2)) where s > 0", json!("order"), None, Some(false));
     // Curved, and yet complete for one observation: no witness may be claimed.
-    let once = run("pmf f(x; t) = cases(t if x = 0, t^2 if x = 1, 1 - t - t^2 if x = 2) for x in {0, 1, 2} where 0 < t < 1/2 once\nsufficient");
+    let once = run(
+        "pmf f(x; t) = cases(t if x = 0, t^2 if x = 1, 1 - t - t^2 if x = 2) for x in {0, 1, 2} where 0 < t < 1/2 once\nsufficient",
+    );
     assert_ne!(once.result()["complete"], false);
 }
 
@@ -115,7 +117,11 @@ fn proposed_statistics_are_judged() {
         &["sufficient X_1 + 2 X_2 + 3 X_3", "minimal (X_1 + X_2, X_3)"],
     );
     verdicts("X ~ Uniform(0, t) where t >= 1", &["sufficient max(x)"], &["minimal max(x)", "complete max(x)"]);
-    verdicts("X ~ Exponential(l)", &["ancillary X_1/sum(x)"], &["sufficient floor(sum(x))", "sufficient sum(x) + 1/sum(x)"]);
+    verdicts(
+        "X ~ Exponential(l)",
+        &["ancillary X_1/sum(x)"],
+        &["sufficient floor(sum(x))", "sufficient sum(x) + 1/sum(x)"],
+    );
     verdicts("Y ~ Normal(b t, 1) given t", &["ancillary sum((y - t sum(t y)/sum(t^2))^2)"], &["sufficient sum(y)"]);
 }
 

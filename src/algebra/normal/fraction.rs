@@ -113,7 +113,8 @@ impl Context {
     pub(super) fn reduce(&self, mut fraction: Fraction) -> Option<Fraction> {
         if fraction.numerator.powers().any(|power| is_reducible(power.0)) {
             let terms = fraction.numerator.terms().iter();
-            let kept = terms.filter_map(|(monomial, number)| Some((self.with_indicators_reduced(monomial)?, number.clone())));
+            let kept =
+                terms.filter_map(|(monomial, number)| Some((self.with_indicators_reduced(monomial)?, number.clone())));
             let numerator = Polynomial::from_terms(kept.collect());
             if numerator != fraction.numerator {
                 fraction.numerator = self.cancel(numerator, &mut fraction.denominator);

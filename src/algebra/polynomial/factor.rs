@@ -84,8 +84,7 @@ fn square_root(square: &Polynomial, budget: &Budget) -> Option<Polynomial> {
                 .all(|kernel| step(&root, kernel) % step(square, kernel) == 0)
                 .then_some(root);
         };
-        let next =
-            Some(monomial.over(&head.0)).filter(|next| floor.divides(next) && root.len() <= square.len())?;
+        let next = Some(monomial.over(&head.0)).filter(|next| floor.divides(next) && root.len() <= square.len())?;
         root = root.plus(&Polynomial::term(next, number / &(&head.1 + &head.1)));
     }
 }

@@ -81,8 +81,10 @@ impl Polynomial {
     }
 
     pub fn times(&self, other: &Self, budget: &Budget) -> Option<Self> {
-        let weight = |poly: &Self| poly.0.first().map_or(0, |term| term.1.bits() as usize / 64 * 4);
-        budget.spend(self.len() * other.len() * (1 + weight(self) + weight(other)))?;
+        // A power's largest coefficients are in its middle.
+        let words = |poly: &Self| poly.0.get(poly.len() / 2).map_or(0, |term| term.1.bits() as usize / 64);
+        let (left, right) = (words(self), words(other));
+        budget.spend(self.len() * other.len() * (1 + 4 * (left + right) + left * right / 8))?;
         Some(match (self.terms(), other.terms()) {
             ([(monomial, number)], _) => other.scaled(monomial, number),
             (_, [(monomial, number)]) => self.scaled(monomial, number),

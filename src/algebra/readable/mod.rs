@@ -24,7 +24,7 @@ impl Context {
         let search = || {
             // A search that comes back to this expression leaves it as it is.
             self.simplified.borrow_mut().insert(e.clone(), e.clone());
-            let best = self.budget().within(EFFORT, || self.deeper(|| Some(self.best_form(e))));
+            let best = self.budget().within(EFFORT, || self.budget().deeper(|| Some(self.best_form(e))));
             self.simplified.borrow_mut().remove(e);
             best
         };
@@ -64,6 +64,7 @@ impl Context {
     fn normal_candidates(&self, e: &Expr) -> Option<Vec<Expr>> {
         let factored = self.product_expr(&*self.product(e)?);
         let mut candidates = vec![self.tidy_product(&factored)];
+        candidates.extend(self.by_functions(&factored));
         // With one bracket, the other factors may go inside it: 1 − 1/x̄, 1/(mean(1/x) − 1/x̄).
         let (bracket, rest) = factored.split_factors(|factor| {
             factor.base().is_sum() && factor.exponent().as_number().is_some_and(|power| power.is_integer())
@@ -75,7 +76,10 @@ impl Context {
         {
             // A bracket that is known to be positive is not turned round.
             let turn = |factor: &Expr| {
-                if factor.looks_negative() && factor.factors().len() == 1 && self.seems_nonpositive(&bracket.base().negated()) {
+                if factor.looks_negative()
+                    && factor.factors().len() == 1
+                    && self.seems_nonpositive(&bracket.base().negated())
+                {
                     -1
                 } else {
                     1
@@ -105,7 +109,7 @@ impl Context {
                 let sum = e.map_args(|term| self.simplify(term));
                 cheapest([sums::with_logs_joined(&sum), sums::with_common_factor(&sum), sum])
             }
-            Head::Mul => products::with_signs_settled(&e.map_args(|factor| self.simplify(factor))),
+            Head::Mul => self.without_leading_minus(&e.map_args(|factor| self.simplify(factor))),
             Head::Over(..) => Expr::build(
                 e.head(),
                 [self.simplify(&e.args()[0])].into_iter().chain(e.args()[1..].iter().cloned()).collect(),

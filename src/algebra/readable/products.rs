@@ -15,12 +15,22 @@ impl Context {
 
     fn tidied_product(&self, product: &Expr) -> Expr {
         let product = self.with_gammas_joined(product).map_factors(with_exponential_taken_out);
-        let tidied = with_signs_settled(&product.map_factors(|factor| self.tidy_factor(factor)));
+        let tidied = self.without_leading_minus(&product.map_factors(|factor| self.tidy_factor(factor)));
         if tidied.factors().iter().all(|factor| factor.exponent().as_i64().is_some()) {
             return tidied;
         }
         let joined = self.with_powers_joined(&tidied);
         cheapest([tidied, joined.clone(), with_number_under_root(&joined)])
+    }
+
+    /// As `with_signs_settled`, and any bracket may take the minus unless it is positive as it stands.
+    pub(super) fn without_leading_minus(&self, product: &Expr) -> Expr {
+        let settled = with_signs_settled(product);
+        let may_turn = |factor: &&Expr| can_take_a_minus(factor) && !self.seems_nonpositive(&factor.base().negated());
+        match settled.looks_negative().then(|| settled.factors().iter().find(may_turn)).flatten() {
+            Some(bracket) => with_turned(&settled, bracket),
+            None => settled,
+        }
     }
 
     fn tidy_factor(&self, factor: &Expr) -> Expr {
@@ -75,13 +85,9 @@ impl Context {
         }
         let joined = |(exponent, bases): (Expr, Vec<Expr>)| {
             let base = Expr::mul_all(bases);
-            let is_all_below = base.factors().iter().all(|factor| {
-                factor.exponent().looks_negative()
-                    || factor.as_number().is_some_and(|number| number.numerator().is_one())
-            });
             match (exponent.is_one(), base.split_factors(Expr::is_sum)) {
                 (true, _) => base,
-                _ if is_all_below => base.recip().pow(-exponent),
+                _ if is_all_below(&base) => base.recip().pow(-exponent),
                 (_, (sum, rest)) if sum.is_sum() && exponent.as_number().is_none() => {
                     cheapest([sum.distribute(&rest), base]).pow(exponent)
                 }
@@ -152,11 +158,19 @@ fn with_number_under_root(product: &Expr) -> Expr {
     let (root, rest) =
         product.split_factors(|factor| factor.exponent() == Expr::ratio(1, 2) && factor.as_exp().is_none());
     let number = Expr::number(rest.coefficient_and_factors().0.abs());
-    if root.base() == &root || root.base().is_sum() {
-        product.clone()
-    } else {
-        (root.base() * number.pow(2)).sqrt() * rest / number
+    if root.base() == &root || root.base().is_sum() || root.base().factors()[0].as_number().is_none() {
+        return product.clone();
     }
+    let inside = root.base() * number.pow(2);
+    let root = if is_all_below(&inside) { inside.recip().sqrt().recip() } else { inside.sqrt() };
+    root * rest / number
+}
+
+/// Whether it is 1 over something.
+pub(super) fn is_all_below(product: &Expr) -> bool {
+    product.factors().iter().all(|factor| {
+        factor.exponent().looks_negative() || factor.as_number().is_some_and(|number| number.numerator().is_one())
+    })
 }
 
 /// A leading minus goes into a bracket that has a term to spare it: −(a − b)/c is (b − a)/c.
@@ -164,22 +178,24 @@ pub fn with_signs_settled(product: &Expr) -> Expr {
     if !product.looks_negative() {
         return product.clone();
     }
-    let can_take_it = |factor: &&Expr| {
-        factor.base().is_sum()
-            && factor.exponent().as_number().is_some_and(|power| power.abs() == Rational::ONE)
-            && factor.base().terms().iter().any(Expr::looks_negative)
-    };
-    let brackets: Vec<&Expr> = product.factors().iter().filter(can_take_it).collect();
     // n − 1 and 1 − p are positive by habit, so only a lone bracket, or one above the line with data in it, is turned.
-    let is_free = |bracket: &&&Expr| {
+    let is_free = |bracket: &&Expr| {
         bracket.is_sum()
             && (bracket.has_data() && !bracket.has_parameter()
                 || bracket.terms().len() > 2
                 || product.factors().len() == 2
                 || bracket.terms().iter().all(Expr::looks_negative))
     };
-    match brackets.iter().find(is_free) {
-        Some(bracket) => -(product / *bracket) * bracket.negated(),
-        None => product.clone(),
-    }
+    let bracket = product.factors().iter().filter(|factor| can_take_a_minus(factor)).find(is_free);
+    bracket.map_or_else(|| product.clone(), |bracket| with_turned(product, bracket))
+}
+
+fn can_take_a_minus(factor: &Expr) -> bool {
+    factor.base().is_sum()
+        && factor.exponent().as_number().is_some_and(|power| power.abs() == Rational::ONE)
+        && factor.base().terms().iter().any(Expr::looks_negative)
+}
+
+fn with_turned(product: &Expr, bracket: &Expr) -> Expr {
+    -(product / bracket) * bracket.base().negated().pow(bracket.exponent())
 }

@@ -1,9 +1,10 @@
 //! Better ways to write an expanded sum.
 
 use super::cheapest;
+use super::products::is_all_below;
 use crate::algebra::Context;
 use crate::algebra::normal::Atoms;
-use crate::expr::{Aggregate, Expr, Function, Rational};
+use crate::expr::{Aggregate, Constant, Expr, Function, Head, Rational};
 
 /// Longer sums are not collected, since each way of doing so is tried.
 const MAX_TERMS: usize = 14;
@@ -20,6 +21,21 @@ impl Context {
             candidates.extend(self.collected(sum));
         }
         cheapest(candidates)
+    }
+
+    /// Each function with its own factored coefficient: 1/(θ + 1) − γ − log θ.
+    pub(super) fn by_functions(&self, e: &Expr) -> Option<Expr> {
+        let is_function = |part: &Expr| {
+            part.base().is(Constant::Euler)
+                || matches!(part.base().head(), Head::Call(Function::Log | Function::Polygamma))
+        };
+        let has_bracket_below = |factor: &Expr| factor.base().is_sum() && factor.exponent().looks_negative();
+        let is_worth_trying = e.factors().iter().any(has_bracket_below)
+            && e.factors().iter().all(|factor| !has_bracket_below(factor) || !factor.any(&is_function))
+            && e.factors().iter().any(|factor| factor.is_sum() && factor.any(&is_function));
+        let parts = is_worth_trying.then(|| self.separate(e, &is_function)).filter(|parts| parts.len() <= MAX_TERMS)?;
+        let sum = parts.iter().map(|(coefficient, function)| self.tidy_product(&(coefficient * function))).sum();
+        Some(cheapest([with_common_factor(&sum), sum]))
     }
 
     /// Σx² − 2μΣx + nμ² = Σ(x − μ)².
@@ -59,7 +75,7 @@ impl Context {
             let group = |like: &[(Expr, Expr)]| {
                 self.tidy_product(&(&like[0].0 * self.factor(&like.iter().map(|term| term.1.clone()).sum())))
             };
-            self.deeper(|| Some(groups.into_iter().map(group).sum::<Expr>()))
+            self.budget().deeper(|| Some(groups.into_iter().map(group).sum::<Expr>()))
         };
         shared.iter().filter_map(|uses| by_base(uses[0])).take(if sum.terms().len() > 8 { 2 } else { 3 }).collect()
     }
@@ -86,10 +102,7 @@ pub(super) fn with_logs_joined(sum: &Expr) -> Expr {
     }
     let joined = |(weight, arguments): (Expr, Vec<Expr>)| {
         let product = Expr::mul_all(arguments);
-        let is_all_below = product.factors().iter().all(|factor| {
-            factor.exponent().looks_negative() || factor.as_number().is_some_and(|number| number.numerator().is_one())
-        });
-        if is_all_below { -weight * product.recip().log() } else { weight * product.log() }
+        if is_all_below(&product) { -weight * product.recip().log() } else { weight * product.log() }
     };
     groups.into_iter().map(joined).chain(others).sum()
 }

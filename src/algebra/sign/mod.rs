@@ -34,7 +34,7 @@ impl Context {
             // A search that comes back to this expression finds only what is known so far.
             self.signs.borrow_mut().insert(e.clone(), by_range);
             let search = || self.with_atoms(Atoms::Sums, || Some(self.search_sign(e, by_range, seen)));
-            let found = self.budget().within(EFFORT, || self.deeper(search));
+            let found = self.budget().within(EFFORT, || self.budget().deeper(search));
             self.signs.borrow_mut().remove(e);
             found
         });

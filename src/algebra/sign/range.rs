@@ -58,7 +58,8 @@ impl Range {
             let reaches_zero = |end: &(Rational, bool)| end.1 && end.0.is_zero();
             a.as_ref().zip(b.as_ref()).map(|(a, b)| (&a.0 * &b.0, a.1 && b.1 || reaches_zero(a) || reaches_zero(b)))
         };
-        let of_positive_parts = |a: &Self, b: &Self| Self { lower: multiply(&a.lower, &b.lower), upper: multiply(&a.upper, &b.upper) };
+        let of_positive_parts =
+            |a: &Self, b: &Self| Self { lower: multiply(&a.lower, &b.lower), upper: multiply(&a.upper, &b.upper) };
         if self.sign().is_nonnegative() && other.sign().is_nonnegative() {
             return of_positive_parts(&self, &other);
         }
@@ -171,8 +172,7 @@ impl Context {
                 let domain = self.facts().domain(symbol);
                 let end = |bound: Option<crate::expr::Bound>, pick: fn(Range) -> End| {
                     let bound = bound.filter(|bound| !bound.value.has(symbol))?;
-                    pick(range(&bound.value))
-                        .map(|(edge, closed)| (edge, closed && bound.closed))
+                    pick(range(&bound.value)).map(|(edge, closed)| (edge, closed && bound.closed))
                 };
                 Range { lower: end(domain.lower, |range| range.lower), upper: end(domain.upper, |range| range.upper) }
             }

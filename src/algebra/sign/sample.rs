@@ -27,8 +27,15 @@ impl Context {
         };
         let by_jensen = || sums.iter().find_map(|centre| self.sign_by_jensen(e, &sample, &sums, centre));
         let by_cauchy_schwarz = || self.sign_by_cauchy_schwarz(e, &sample, &sums);
-        let by_bounds =
-            || statistics.iter().rev().take(3).find_map(|statistic| self.sign_within_bounds(e, statistic, &statistics));
+        // Each statistic that is tried starts this search again on the others.
+        let tries = match statistics.len() {
+            0..=4 => 3,
+            5..=8 => 1,
+            _ => 0,
+        };
+        let by_bounds = || {
+            statistics.iter().rev().take(tries).find_map(|statistic| self.sign_within_bounds(e, statistic, &statistics))
+        };
         // An extreme is one of the rows.
         let as_one_row = || match &[of_kind(Aggregate::Min), of_kind(Aggregate::Max)].concat()[..] {
             [.., extreme] if sums.is_empty() => Some(self.sign(&e.replace(extreme, &extreme.args()[0]))),

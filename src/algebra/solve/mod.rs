@@ -55,7 +55,7 @@ impl Context {
     }
 
     fn roots(&self, e: &Expr, unknown: &Symbol) -> Option<Vec<Solution>> {
-        self.deeper(|| {
+        self.budget().deeper(|| {
             let (number, pieces) = self.pieces(&*self.product(e)?);
             let mut roots = (!number.is_zero()).then(Vec::new)?;
             for (piece, _) in pieces.iter().filter(|(piece, exponent)| exponent.is_positive() && piece.has(unknown)) {

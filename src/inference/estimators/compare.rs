@@ -142,8 +142,7 @@ fn proved_verdict(context: &Context, names: [&Named; 2], excess: &Expr) -> Optio
         for (condition, inside, outside) in [(excess.below(0), &first, &second), (excess.above(0), &second, &first)] {
             if let Some(range) = context.solve_condition(&condition, &unknown) {
                 let sides = range.map(|end| context.simplify(end)).between_ends(&unknown.expr());
-                let sides =
-                    Expr::and(undecided(context, &sides));
+                let sides = Expr::and(undecided(context, &sides));
                 if sides.truth().is_none() {
                     return Some(text!(
                         "{} is better where {}, and {} is at least as good elsewhere.",

@@ -7,7 +7,7 @@ use crate::expr::{Domain, Expr, Relation, Role, Symbol};
 use crate::inference::Problem;
 use crate::numeric::evaluate::Point;
 use crate::probability::sampling::law::{Law, Standard};
-use crate::probability::sampling::{Part, Reduction, fresh_in, proviso, without_repeat, strongest};
+use crate::probability::sampling::{Part, Reduction, fresh_in, proviso, strongest, without_repeat};
 use crate::text;
 
 const DIGITS: usize = 4;
@@ -111,7 +111,6 @@ impl Pivot {
 
     /// The quantiles that cut off each tail, as the ends hold them, and what they stand for.
     fn quantiles(&self, context: &Context, tail: &Expr) -> Option<([Expr; 2], Vec<Quantile>)> {
-        
         let quantile = |name: &str, level: Expr| {
             let value = self.law.quantile(&level)?;
             Some(Quantile { symbol: fresh_in(context, name, &[]), level, value })
@@ -153,7 +152,12 @@ fn from_pivot(problem: &Problem, target: &Named, candidate: &Expr, tail: &Expr) 
     };
     let mut ends = [end(&cuts[0])?, end(&cuts[1])?];
     let gives_back = |(end, cut): (&Expr, &Expr)| {
-        let at_cut = end.substitute_all(&cut.symbols().into_iter().map(|symbol| (symbol.clone(), &pivot.value * symbol.expr() / cut)).collect::<Vec<_>>());
+        let at_cut = end.substitute_all(
+            &cut.symbols()
+                .into_iter()
+                .map(|symbol| (symbol.clone(), &pivot.value * symbol.expr() / cut))
+                .collect::<Vec<_>>(),
+        );
         Claim::Equal(at_cut, target.value.clone()).verdict(problem.context().points()) != Some(false)
     };
     // With the pivot's own value for its quantile, each end must be the target.

@@ -48,7 +48,11 @@ impl Statistics {
             }
             (Head::Symbol(symbol), _) => {
                 let Role::Single { block, row } = symbol.role() else { return e.clone() };
-                (block, Symbol::new(symbol.name(), Role::Observed { block }).expr(), Reduction::Row(usize::from(row) - 1))
+                (
+                    block,
+                    Symbol::new(symbol.name(), Role::Observed { block }).expr(),
+                    Reduction::Row(usize::from(row) - 1),
+                )
             }
             _ => return e.map_args(|arg| self.absorb(arg)),
         };
@@ -107,7 +111,13 @@ impl Stage {
             Aggregate::Min => return fold(f64::INFINITY, f64::min),
             Aggregate::Max => return fold(f64::NEG_INFINITY, f64::max),
             Aggregate::Product => {
-                return self.body.column(scalars, rows).iter().enumerate().map(|(row, value)| value.powf(weight(row))).product();
+                return self
+                    .body
+                    .column(scalars, rows)
+                    .iter()
+                    .enumerate()
+                    .map(|(row, value)| value.powf(weight(row)))
+                    .product();
             }
             Aggregate::Median => [middle.floor(), middle.ceil()],
             Aggregate::Order => [arguments[1]; 2],

@@ -18,8 +18,11 @@ impl<'a> Summaries<'a> {
     /// Fails with a statistic whose value contradicts the earlier ones.
     pub fn new(context: &'a Context, data: &'a Data) -> Result<Self, Expr> {
         let mut summaries = Self { context, data, atoms: RefCell::default(), solved: Vec::new() };
-        let mut equations: Vec<(&Expr, Expr)> =
-            data.summaries.iter().map(|(statistic, value)| (statistic, summaries.in_unknowns(statistic) - value)).collect();
+        let mut equations: Vec<(&Expr, Expr)> = data
+            .summaries
+            .iter()
+            .map(|(statistic, value)| (statistic, summaries.in_unknowns(statistic) - value))
+            .collect();
         equations.sort_by_key(|(_, equation)| equation.symbols().len());
         for (statistic, equation) in equations {
             let equation = summaries.reduced(&equation);
@@ -30,7 +33,13 @@ impl<'a> Summaries<'a> {
                 [root] => Some((unknown.clone(), root.value.clone())),
                 _ => None,
             };
-            let solution = summaries.atoms.borrow().iter().map(|atom| &atom.1).filter(|unknown| equation.has(unknown)).find_map(solve);
+            let solution = summaries
+                .atoms
+                .borrow()
+                .iter()
+                .map(|atom| &atom.1)
+                .filter(|unknown| equation.has(unknown))
+                .find_map(solve);
             summaries.solved.extend(solution);
         }
         Ok(summaries)
@@ -92,9 +101,9 @@ fn from_typed_rows(data: &Data, e: &Expr) -> Option<Expr> {
     let at_rank = |rank: i64| {
         let mut passed = 0;
         values.iter().find_map(|(value, weight)| {
- passed += weight;
- (passed >= rank).then_some(value)
- })
+            passed += weight;
+            (passed >= rank).then_some(value)
+        })
     };
     Some((at_rank(ranks[0])? + at_rank(ranks[1])?) / 2)
 }

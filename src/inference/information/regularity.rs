@@ -41,11 +41,20 @@ pub(super) fn smoothness(problem: &Problem) -> Result<Smoothness, Irregular> {
             && match (e.head(), e.args()) {
                 (Head::Call(Abs | Sign), [inner]) => !context.sign(inner).is_nonzero(),
                 (Head::Call(Min | Max) | Head::Relation(_), _) => true,
-                (Head::Pow, [base, power]) => power.as_i64().is_none() && is_moving(base) && base.any(&|e| e.is_sum() && e.exponent().is_one()) && is_square_like(base),
+                (Head::Pow, [base, power]) => {
+                    power.as_i64().is_none()
+                        && is_moving(base)
+                        && base.any(&|e| e.is_sum() && e.exponent().is_one())
+                        && is_square_like(base)
+                }
                 _ => false,
             }
     };
-    Ok(if model.blocks.iter().any(|block| block.row_likelihood().any(&is_corner)) { Smoothness::Kinked } else { Smoothness::Smooth })
+    Ok(if model.blocks.iter().any(|block| block.row_likelihood().any(&is_corner)) {
+        Smoothness::Kinked
+    } else {
+        Smoothness::Smooth
+    })
 }
 
 fn is_moving(e: &Expr) -> bool {
@@ -54,7 +63,9 @@ fn is_moving(e: &Expr) -> bool {
 
 /// ((x − θ)²)^k is |x − θ|^(2k) in disguise.
 fn is_square_like(base: &Expr) -> bool {
-    base.factors().iter().any(|factor| is_moving(factor.base()) && factor.exponent().as_number().is_some_and(|power| power.is_even()))
+    base.factors()
+        .iter()
+        .any(|factor| is_moving(factor.base()) && factor.exponent().as_number().is_some_and(|power| power.is_even()))
 }
 
 /// Shows what goes wrong where it can: the score's mean is not zero.
@@ -62,15 +73,23 @@ fn moving_support(problem: &Problem, block: &Block) -> Irregular {
     let (model, support) = (&problem.model, Expr::and(block.moving_support()));
     let moving: Vec<&Symbol> = model.parameters.iter().filter(|parameter| support.has(parameter)).collect();
     let why = text!("its support depends on {}", Text::listing(moving.iter().copied()));
-    let reason = text!("The density is positive only where {}, so a derivative by {} cannot be taken under the integral sign.", &support, moving[0]);
+    let reason = text!(
+        "The density is positive only where {}, so a derivative by {} cannot be taken under the integral sign.",
+        &support,
+        moving[0]
+    );
     let witness = || {
         (block.measure == Measure::Continuous).then_some(())?;
         let score = problem.likelihood().row_logs[usize::from(block.sample.block)].derivative(moving[0]);
         let mean = expectation(model, block, &score).filter(|mean| mean.conditions.is_empty())?.value;
         (is_closed_form(&mean) && !mean.is_fault() && model.context.sign(&mean).is_nonzero()).then_some(())?;
-        let log = Form::Call(Function::Log, vec![Form::label(&block.name).at(block.variables.iter().map(|variable| &variable.symbol))]);
+        let log = Form::Call(
+            Function::Log,
+            vec![Form::label(&block.name).at(block.variables.iter().map(|variable| &variable.symbol))],
+        );
         let slope = Form::Derivative { of: Box::new(log), by: vec![moving[0].clone()], partial: true };
-        let step = Step::show(reason.clone().then(" Indeed the score does not have mean zero."), Form::expectation(slope));
+        let step =
+            Step::show(reason.clone().then(" Indeed the score does not have mean zero."), Form::expectation(slope));
         let step = if score.has_data() { step.equals(Form::expectation(&score)) } else { step };
         Some(step.equals(&mean).link(Link::Is(Relation::NotEqual), 0))
     };
@@ -80,13 +99,16 @@ fn moving_support(problem: &Problem, block: &Block) -> Irregular {
 
 /// Where the density is not continuous in the parameters.
 fn jump(context: &Context, block: &Block) -> Option<Form> {
-    let rounded = block.density.find_all(&|e| matches!(e.head(), Head::Call(Function::Floor | Function::Ceil)) && e.has_parameter());
+    let rounded = block
+        .density
+        .find_all(&|e| matches!(e.head(), Head::Call(Function::Floor | Function::Ceil)) && e.has_parameter());
     if let Some(rounded) = rounded.first() {
         return Some(Form::from(&rounded.args()[0]).linked(Link::In, Form::words("the whole numbers")));
     }
     let is_switch = |e: &Expr| matches!(e.head(), Head::Relation(_) | Head::Call(Function::Sign)) && is_moving(e);
     block.density.any(&is_switch).then_some(())?;
-    let density = block.variables.iter().fold(block.density.clone(), |density, variable| with_cases(&density, &variable.symbol));
+    let density =
+        block.variables.iter().fold(block.density.clone(), |density, variable| with_cases(&density, &variable.symbol));
     let breaks = |test: &Expr| {
         let (left, _, right) = test.as_relation()?;
         let variable = &block.variables.iter().rev().find(|variable| test.has(&variable.symbol))?.symbol;
@@ -101,11 +123,14 @@ fn jumps_at(context: &Context, density: &Expr, variable: &Symbol, place: &Expr) 
     context.points().iter().any(|point| {
         let centre = point.value(place);
         let gap = |step: f64| {
-            let [below, above] = [-step, step].map(|offset| point.value_with(density, variable, centre + offset * centre.abs().max(1.0)));
+            let [below, above] = [-step, step]
+                .map(|offset| point.value_with(density, variable, centre + offset * centre.abs().max(1.0)));
             ((above - below) / (above + below)).abs()
         };
         // A continuous density's two sides come together as the step shrinks, unless both vanish there.
-        let is_seen = point.value_with(density, variable, centre + 1e-11) + point.value_with(density, variable, centre - 1e-11) > 1e-5;
+        let is_seen = point.value_with(density, variable, centre + 1e-11)
+            + point.value_with(density, variable, centre - 1e-11)
+            > 1e-5;
         is_seen && gap(1e-11) > 1e-6 && gap(1e-11) > 0.9 * gap(1e-7)
     })
 }
@@ -121,5 +146,10 @@ pub(super) fn conditions_met(problem: &Problem, smoothness: Smoothness, found: &
         Smoothness::Kinked => "the density is continuous and piecewise smooth in {}",
     };
     let parameters = parameter_tuple(problem);
-    Step::say(text!("The model is regular: the support does not depend on {}, {}, and {}.", &parameters, text!(smooth, &parameters), finite))
+    Step::say(text!(
+        "The model is regular: the support does not depend on {}, {}, and {}.",
+        &parameters,
+        text!(smooth, &parameters),
+        finite
+    ))
 }

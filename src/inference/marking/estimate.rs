@@ -18,9 +18,15 @@ pub fn mark(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
     let exists = Expr::and(mle.provisos.iter().cloned());
     let pairs = targets.iter().zip(given);
     match &mle.outcome {
-        Outcome::Closed(estimates) => pairs.map(|(target, given)| against(context, estimates, target, given, &exists)).collect(),
-        Outcome::Interval(ranges) => pairs.map(|(target, given)| within(context, ranges, target, given, &exists)).collect(),
-        Outcome::None(why) => vec![Mark::new(Verdict::Wrong, text!("There is no maximum likelihood estimate. {}", why))],
+        Outcome::Closed(estimates) => {
+            pairs.map(|(target, given)| against(context, estimates, target, given, &exists)).collect()
+        }
+        Outcome::Interval(ranges) => {
+            pairs.map(|(target, given)| within(context, ranges, target, given, &exists)).collect()
+        }
+        Outcome::None(why) => {
+            vec![Mark::new(Verdict::Wrong, text!("There is no maximum likelihood estimate. {}", why))]
+        }
         Outcome::Implicit { estimates, .. } => vec![by_score(problem, context, targets, given, estimates)],
         Outcome::Unknown(_) => vec![by_score(problem, context, targets, given, &[])],
     }
@@ -30,7 +36,11 @@ fn against(context: &Context, estimates: &[(Symbol, Expr)], target: &Expr, given
     let others: Vec<(Symbol, Expr)> = estimates.iter().filter(|(symbol, _)| !target.has(symbol)).cloned().collect();
     let plugged = given.substitute_all(&others);
     let mark = Mark::of(context, &target.substitute_all(estimates), &plugged, exists, Leeway::None);
-    if plugged == *given { mark } else { mark.remarking("The other parameters in it are read as their estimates.".into()) }
+    if plugged == *given {
+        mark
+    } else {
+        mark.remarking("The other parameters in it are read as their estimates.".into())
+    }
 }
 
 fn within(context: &Context, ranges: &[(Symbol, Expr, Expr)], target: &Expr, given: &Expr, exists: &Expr) -> Mark {
@@ -42,7 +52,8 @@ fn within(context: &Context, ranges: &[(Symbol, Expr, Expr)], target: &Expr, giv
     }
     let points = points(context, &[from, to, given], exists);
     let is_outside = |point: &&Point| {
-        let beyond = |low: &Expr, high: &Expr| point.value(low) > point.value(high) && point.agree(low, high) == Some(false);
+        let beyond =
+            |low: &Expr, high: &Expr| point.value(low) > point.value(high) && point.agree(low, high) == Some(false);
         beyond(from, given) || beyond(given, to)
     };
     let range = text!("Every value from {} to {} is a maximiser", from, to);
@@ -50,12 +61,18 @@ fn within(context: &Context, ranges: &[(Symbol, Expr, Expr)], target: &Expr, giv
         Some(point) => {
             let [from, to, value] = [from, to, given].map(|e| Form::Float(point.value(e), 6));
             let at = place(point, &[given, &ranges[0].1, &ranges[0].2]);
-            Mark::new(Verdict::Wrong, text!("{}. At {} that is from {} to {}, and the answer given is {}.", range, at, from, to, value))
+            Mark::new(
+                Verdict::Wrong,
+                text!("{}. At {} that is from {} to {}, and the answer given is {}.", range, at, from, to, value),
+            )
         }
-        None if !points.iter().any(|point| point.value(given).is_finite()) => Mark::new(Verdict::Undecided, range.then(".")),
+        None if !points.iter().any(|point| point.value(given).is_finite()) => {
+            Mark::new(Verdict::Undecided, range.then("."))
+        }
         None => {
             let is_proved = context.decide(&Expr::and([from.at_most(given), given.at_most(to)])) == Some(true);
-            let evidence = if is_proved || given == from || given == to { Evidence::Proof } else { Evidence::DoublePrecision };
+            let evidence =
+                if is_proved || given == from || given == to { Evidence::Proof } else { Evidence::DoublePrecision };
             Mark::new(Verdict::Right(evidence), range.then(", and this is one of them."))
         }
     }
@@ -63,7 +80,12 @@ fn within(context: &Context, ranges: &[(Symbol, Expr, Expr)], target: &Expr, giv
 
 /// `known` gives some estimates in terms of the others.
 fn by_score(problem: &Problem, context: &Context, targets: &[Expr], given: &[Expr], known: &[(Symbol, Expr)]) -> Mark {
-    let undecided = || Mark::new(Verdict::Undecided, "There is no closed form to compare with, and the score equations do not settle it.".into());
+    let undecided = || {
+        Mark::new(
+            Verdict::Undecided,
+            "There is no closed form to compare with, and the score equations do not settle it.".into(),
+        )
+    };
     let claimed = targets.iter().zip(given).map(|(target, given)| Some((target.as_symbol()?.clone(), given.clone())));
     let by_search = || against_numerical_maximum(problem, context, targets, given).unwrap_or_else(undecided);
     let Some(mut claimed) = claimed.collect::<Option<Vec<_>>>() else { return by_search() };
@@ -75,7 +97,9 @@ fn by_score(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
         if !formula.has_parameter() {
             return mark;
         } else if matches!(mark.verdict, Verdict::Right(_)) {
-            return mark.remarking("The other parameters in it are read as their estimates, which have no closed form.".into());
+            return mark.remarking(
+                "The other parameters in it are read as their estimates, which have no closed form.".into(),
+            );
         }
     }
     for (symbol, formula) in known {
@@ -101,10 +125,15 @@ fn by_score(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
     };
     let inside: Vec<Point> = all_points.iter().filter_map(moved).collect();
     if inside.is_empty() && !all_points.is_empty() {
-        return Mark::new(Verdict::Wrong, "For every sample tried, this lies outside the parameter space or gives the data no likelihood.".into());
+        return Mark::new(
+            Verdict::Wrong,
+            "For every sample tried, this lies outside the parameter space or gives the data no likelihood.".into(),
+        );
     }
     let mut sampler = Sampler::new(context);
-    if let Some((point, rival)) = inside.iter().find_map(|point| Some((point, better_than(problem, point, &admissible, &mut sampler)?))) {
+    if let Some((point, rival)) =
+        inside.iter().find_map(|point| Some((point, better_than(problem, point, &admissible, &mut sampler)?)))
+    {
         return beaten(problem, point, &rival);
     }
     let mut weakest = Evidence::Proof;
@@ -115,7 +144,10 @@ fn by_score(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
         }
     }
     let evidence = if problem.mle().is_proved { weakest } else { Evidence::DoublePrecision };
-    Mark::new(Verdict::Right(evidence), "It solves the score equation, and no other value tried has a larger likelihood.".into())
+    Mark::new(
+        Verdict::Right(evidence),
+        "It solves the score equation, and no other value tried has a larger likelihood.".into(),
+    )
 }
 
 /// Admissible parameters, near or far, at which the same data have a larger likelihood.
@@ -125,7 +157,10 @@ fn better_than(problem: &Problem, point: &Point, admissible: &Expr, sampler: &mu
     let nudged = problem.model.parameters.iter().flat_map(|parameter| {
         [0.1, -0.1, 0.01, -0.01, 1e-3, -1e-3].map(|step: f64| {
             let (mut rival, centre) = (point.clone(), point.get(parameter).unwrap_or(f64::NAN));
-            rival.set(parameter, centre + if facts.domain(parameter).whole { step.signum() } else { step * centre.abs().max(0.1) });
+            rival.set(
+                parameter,
+                centre + if facts.domain(parameter).whole { step.signum() } else { step * centre.abs().max(0.1) },
+            );
             rival
         })
     });
@@ -135,16 +170,22 @@ fn better_than(problem: &Problem, point: &Point, admissible: &Expr, sampler: &mu
 
 fn beaten(problem: &Problem, point: &Point, rival: &Point) -> Mark {
     let (likelihood, parameters) = (problem.likelihood(), &problem.model.parameters);
-    let numbers = |at: &Point| parameters.iter().map(|p| Form::Float(at.get(p).unwrap_or(f64::NAN), 6)).collect::<Vec<_>>();
+    let numbers =
+        |at: &Point| parameters.iter().map(|p| Form::Float(at.get(p).unwrap_or(f64::NAN), 6)).collect::<Vec<_>>();
     let about = |name: Form, at: &Point, value: Form| name.at(numbers(at)).linked(Link::Approximately, value);
     let score = Form::tuple(likelihood.score.iter().map(|entry| Form::Float(point.value(entry), 6)));
-    let mut lines: Vec<Form> = [point, rival].map(|at| about(Form::label("ell"), at, Form::Float(at.value(&likelihood.log), 9))).into();
+    let mut lines: Vec<Form> =
+        [point, rival].map(|at| about(Form::label("ell"), at, Form::Float(at.value(&likelihood.log), 9))).into();
     let is_stationary = likelihood.score.iter().all(|entry| point.agree(entry, &Expr::zero()) != Some(false));
     let slip = (!is_stationary).then(|| {
         lines.insert(0, about(Form::primed("ell", 1), point, score));
         "It does not solve the score equation.".into()
     });
-    
-    let lead = text!("At {} it gives {}, but another value has a larger likelihood:", place_of_data(point, &likelihood.log), Form::tuple(numbers(point)));
+
+    let lead = text!(
+        "At {} it gives {}, but another value has a larger likelihood:",
+        place_of_data(point, &likelihood.log),
+        Form::tuple(numbers(point))
+    );
     Mark { verdict: Verdict::Wrong, steps: vec![Step::lines(lead, lines).unasserted().answer()], slip }
 }

@@ -15,21 +15,38 @@ const SAMPLES: usize = 5;
 const ROWS: usize = 7;
 
 /// The search finds a local maximum to a few digits, so only a verdict that every sample shares is given.
-pub fn against_numerical_maximum(problem: &Problem, context: &Context, targets: &[Expr], given: &[Expr]) -> Option<Mark> {
+pub fn against_numerical_maximum(
+    problem: &Problem,
+    context: &Context,
+    targets: &[Expr],
+    given: &[Expr],
+) -> Option<Mark> {
     let mut sampler = Sampler::new(context);
     let starts = (0..3 * SAMPLES).map_while(|_| sampler.point(ROWS, Grain::Round(9)));
     let tops: Vec<Point> = starts.filter_map(|start| summit(problem, &start)).take(SAMPLES).collect();
     let first = tops.first().filter(|_| tops.len() == SAMPLES)?;
-    let miss = |top: &Point, (target, given): (&Expr, &Expr)| (top.value(given) - top.value(target)).abs() / top.value(target).abs().max(0.01);
+    let miss = |top: &Point, (target, given): (&Expr, &Expr)| {
+        (top.value(given) - top.value(target)).abs() / top.value(target).abs().max(0.01)
+    };
     let mut pairs = targets.iter().zip(given);
     if pairs.clone().all(|pair| tops.iter().all(|top| miss(top, pair) < 1e-6)) {
         let remark = "There is no closed form, so it was held against the maximum that a numerical search finds.";
         return Some(Mark::new(Verdict::Right(Evidence::DoublePrecision), remark.into()));
     }
-    let (target, given) = pairs.find(|&pair| tops.iter().all(|top| miss(top, pair).is_nan() || miss(top, pair) > 1e-4))?;
+    let (target, given) =
+        pairs.find(|&pair| tops.iter().all(|top| miss(top, pair).is_nan() || miss(top, pair) > 1e-4))?;
     let [found, claimed] = [target, given].map(|e| Form::Float(first.value(e), 5));
     let data = place_of_data(first, &problem.likelihood().log);
-    Some(Mark::new(Verdict::Wrong, text!("At {} the likelihood is largest where {} is {}, but the answer comes to {}.", data, target, found, claimed)))
+    Some(Mark::new(
+        Verdict::Wrong,
+        text!(
+            "At {} the likelihood is largest where {} is {}, but the answer comes to {}.",
+            data,
+            target,
+            found,
+            claimed
+        ),
+    ))
 }
 
 /// The point with its parameters moved to a maximum at which the score is 0.

@@ -22,7 +22,11 @@ pub fn histogram(name: Text, mut values: Vec<f64>, normal: Option<(&str, f64, f6
     } else if distinct.len() * 10 < shown.len() {
         let (count, gap) = (distinct.len(), |at: usize| (distinct[at + 1] - distinct[at]) / 2.0);
         let inner = (0..count - 1).skip(count.div_ceil(bars as usize) - 1).step_by(count.div_ceil(bars as usize));
-        [low - gap(0)].into_iter().chain(inner.map(|at| distinct[at] + gap(at))).chain([high + gap(count - 2)]).collect()
+        [low - gap(0)]
+            .into_iter()
+            .chain(inner.map(|at| distinct[at] + gap(at)))
+            .chain([high + gap(count - 2)])
+            .collect()
     } else {
         (0..=bars as usize).map(|edge| low + (high.next_up() - low) * edge as f64 / bars).collect()
     };
@@ -30,11 +34,18 @@ pub fn histogram(name: Text, mut values: Vec<f64>, normal: Option<(&str, f64, f6
     let bars = edges.windows(2).map(|pair| (pair[0], pair[1], (below(pair[1]) - below(pair[0])) / (pair[1] - pair[0])));
     let mut series = vec![Series { label: "simulated".into(), marks: Marks::Bars(bars.collect()) }];
     series.extend(normal.map(|(label, mean, variance)| {
-        let (from, to) = (edges[0].min(mean - 3.0 * variance.sqrt()), edges[edges.len() - 1].max(mean + 3.0 * variance.sqrt()));
-        let density = |x: f64| (-(x - mean).powi(2) / (2.0 * variance)).exp() / (std::f64::consts::TAU * variance).sqrt();
+        let (from, to) =
+            (edges[0].min(mean - 3.0 * variance.sqrt()), edges[edges.len() - 1].max(mean + 3.0 * variance.sqrt()));
+        let density =
+            |x: f64| (-(x - mean).powi(2) / (2.0 * variance)).exp() / (std::f64::consts::TAU * variance).sqrt();
         let curve = (0..=160).map(|step| from + (to - from) * f64::from(step) / 160.0).map(|x| (x, density(x)));
         Series { label: label.into(), marks: Marks::Line(curve.collect()) }
     }));
     series.extend(target.map(|target| Series { label: "true value".into(), marks: Marks::Rules(vec![target]) }));
-    Plot { title: crate::text!("The sampling distribution of {}", &name), x_label: name, y_label: "density".into(), series }
+    Plot {
+        title: crate::text!("The sampling distribution of {}", &name),
+        x_label: name,
+        y_label: "density".into(),
+        series,
+    }
 }

@@ -19,8 +19,9 @@ pub fn normalised(model: &Model, statistics: &[Expr]) -> Vec<Expr> {
     let mut statistics: Vec<Expr> = statistics.iter().map(|statistic| opened(model, statistic, has_singles)).collect();
     for block in &model.blocks {
         let is_sum = |e: &Expr| {
-            e.as_aggregate().is_some_and(|(kind, sample, body)| kind == Aggregate::Sum && sample == block.sample && !body.has_aggregate())
-                && e.has_data()
+            e.as_aggregate().is_some_and(|(kind, sample, body)| {
+                kind == Aggregate::Sum && sample == block.sample && !body.has_aggregate()
+            }) && e.has_data()
         };
         let mut sums = Expr::and(statistics.iter().map(|s| s.equals(Symbol::dummy("#").expr()))).find_all(&is_sum);
         sums.sort_by_key(Expr::size);
@@ -84,7 +85,8 @@ fn extreme(context: &Context, sample: &Sample, body: &Expr, is_largest: bool) ->
         _ if is_largest => sample.max(body),
         _ => sample.min(body),
     };
-    let rows: Vec<Symbol> = body.symbols().into_iter().filter(|symbol| symbol.row_of().is_some() && body.has(symbol)).collect();
+    let rows: Vec<Symbol> =
+        body.symbols().into_iter().filter(|symbol| symbol.row_of().is_some() && body.has(symbol)).collect();
     let [x] = rows.as_slice() else { return plain(body, is_largest) };
     if body.has_aggregate() {
         return plain(body, is_largest);

@@ -112,7 +112,8 @@ impl Factorisation {
             _ => text!("Set the factors that hold {} apart from those that do not.", theta),
         };
         let mut chain = Step::show(reason, likelihood_label(&problem.model.parameters));
-        let mut lines: Vec<Expr> = [likelihood.product.clone()].into_iter().chain(expanded).map(|line| line * &indicator).collect();
+        let mut lines: Vec<Expr> =
+            [likelihood.product.clone()].into_iter().chain(expanded).map(|line| line * &indicator).collect();
         lines.pop_if(|last| *last == &self.h * &g);
         if lines.is_empty() && self.h.is_one() {
             return None;
@@ -120,7 +121,11 @@ impl Factorisation {
         for line in lines {
             chain = chain.equals(line);
         }
-        Some(chain.equals(if self.h.is_one() { Form::from(g) } else { Form::Times(vec![Form::from(&self.h), g.into()]) }))
+        Some(chain.equals(if self.h.is_one() {
+            Form::from(g)
+        } else {
+            Form::Times(vec![Form::from(&self.h), g.into()])
+        }))
     }
 
     pub(super) fn steps(&self, problem: &Problem) -> Vec<Step> {
@@ -130,9 +135,10 @@ impl Factorisation {
         );
         let mut steps = self.working(problem);
         steps.push(conclusion.answer());
-        steps.extend(self.familiar_equivalent().map(|other| {
-            Step::say(text!("So is any one-to-one function of it, such as {}.", other))
-        }));
+        steps.extend(
+            self.familiar_equivalent()
+                .map(|other| Step::say(text!("So is any one-to-one function of it, such as {}.", other))),
+        );
         steps
     }
 

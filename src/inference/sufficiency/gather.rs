@@ -8,7 +8,9 @@ pub fn exponential(context: &Context, log: &Expr) -> Expr {
     let (mut powers, mut exponent) = (Vec::<(Expr, Expr)>::new(), Vec::new());
     for term in opened_terms(log) {
         match as_power(&term) {
-            None => exponent.push(term.factors().iter().map(|f| if f.is_sum() { with_common_factor(f) } else { f.clone() }).product()),
+            None => exponent.push(
+                term.factors().iter().map(|f| if f.is_sum() { with_common_factor(f) } else { f.clone() }).product(),
+            ),
             Some((base, power)) => match powers.iter_mut().find(|(own, _)| *own == base) {
                 Some(entry) => entry.1 = &entry.1 + power,
                 None => powers.push((base, power)),
@@ -19,9 +21,10 @@ pub fn exponential(context: &Context, log: &Expr) -> Expr {
     let mut powers: Vec<(Expr, Expr)> = powers.into_iter().map(|(base, power)| (base, tidy(power))).collect();
     // 2^(−n/2) π^(−n/2) is (2π)^(−n/2).
     let is_number = |base: &Expr| !base.has_symbol();
-    while let Some((a, b)) = (0..powers.len()).flat_map(|b| (0..b).map(move |a| (a, b))).find(|&(a, b)| {
-        is_number(&powers[a].0) && is_number(&powers[b].0) && powers[a].1 == powers[b].1
-    }) {
+    while let Some((a, b)) = (0..powers.len())
+        .flat_map(|b| (0..b).map(move |a| (a, b)))
+        .find(|&(a, b)| is_number(&powers[a].0) && is_number(&powers[b].0) && powers[a].1 == powers[b].1)
+    {
         let (base, _) = powers.remove(b);
         powers[a].0 = &powers[a].0 * base;
     }
@@ -32,7 +35,10 @@ pub fn exponential(context: &Context, log: &Expr) -> Expr {
 fn factored(sum: &Expr) -> Expr {
     let factored = if sum.is_sum() { with_common_factor(sum) } else { return sum.clone() };
     let outside = factored.split_factors(Expr::is_sum).1;
-    let is_shown = sum.terms().iter().all(|term| term.coefficient_and_factors().0.abs() == outside.coefficient_and_factors().0.abs());
+    let is_shown = sum
+        .terms()
+        .iter()
+        .all(|term| term.coefficient_and_factors().0.abs() == outside.coefficient_and_factors().0.abs());
     if outside.has_symbol() || is_shown && !outside.abs().is_one() { factored } else { sum.clone() }
 }
 

@@ -48,7 +48,8 @@ pub fn of_order_statistics(problem: &Problem) -> Option<Text> {
     let (context, x) = (problem.context(), &variable.symbol);
     let rest = &problem.family().rows[0].rest;
     let is_mixed = |e: &Expr| e.has_parameter() && e.has_data();
-    let kernels = rest.find_all(&|e| is_mixed(e) && !matches!(e.head(), Head::Add | Head::Mul) && e.exponent() != Expr::int(-1));
+    let kernels =
+        rest.find_all(&|e| is_mixed(e) && !matches!(e.head(), Head::Add | Head::Mul) && e.exponent() != Expr::int(-1));
     let [kernel] = kernels.as_slice() else { return None };
     if !problem.model.parameters.iter().all(|parameter| !context.facts().domain(parameter).is_discrete()) {
         return None;
@@ -67,9 +68,8 @@ pub fn of_order_statistics(problem: &Problem) -> Option<Text> {
         return None;
     }
     match kernel.as_call(Function::Log) {
-        Some(inner) => roots_give_the_sample(context, &inner[0], x).then(|| {
-            text!("the factors {} can be told apart by their zeros, real or complex", Form::row(&inner[0]))
-        }),
+        Some(inner) => roots_give_the_sample(context, &inner[0], x)
+            .then(|| text!("the factors {} can be told apart by their zeros, real or complex", Form::row(&inner[0]))),
         None => {
             let exponent = context.log_of(kernel);
             let (slope, level) = context.factor(&exponent.derivative(x)).split_factors(Expr::has_parameter);
@@ -91,7 +91,9 @@ fn centre(context: &Context, value: &Expr, x: &Symbol) -> Option<Expr> {
 fn reaches_all(context: &Context, value: &Expr, x: &Symbol) -> bool {
     [1, -1].into_iter().all(|side| {
         let ends = infimum(context, &(value * side)).zip(infimum(context, &(x.expr() * side)));
-        ends.is_some_and(|(own, data)| own.is_infinite() || !data.is_infinite() && context.sign(&(data - own)).is_nonnegative())
+        ends.is_some_and(|(own, data)| {
+            own.is_infinite() || !data.is_infinite() && context.sign(&(data - own)).is_nonnegative()
+        })
     })
 }
 
@@ -102,7 +104,8 @@ fn keeps_its_sign(context: &Context, value: &Expr) -> bool {
 
 /// Whether the zeros of the factor, as a function of one parameter, move one way as x does.
 fn roots_give_the_sample(context: &Context, factor: &Expr, x: &Symbol) -> bool {
-    let is_entire = !factor.any(&|e| e.has_data() && e.has_parameter() && matches!(e.head(), Head::Call(_) | Head::Cases));
+    let is_entire =
+        !factor.any(&|e| e.has_data() && e.has_parameter() && matches!(e.head(), Head::Call(_) | Head::Cases));
     // The factor is then a function of w(x) + v(θ), with w monotone.
     let is_shifted = |parameter: &Symbol| {
         let ratio = context.factor(&(factor.derivative(x) / factor.derivative(parameter)));

@@ -136,7 +136,10 @@ pub fn sufficient(problem: &Problem) -> Report {
                 [("statistics", found.statistics.clone().into()), ("h", (&found.h).into()), ("g", (&found.g).into())];
             (found.steps(problem), parts.to_vec())
         }
-        None => (unreduced(problem, sufficiency.minimal), vec![("statistics", "order".into()), ("h", Value::Null), ("g", Value::Null)]),
+        None => (
+            unreduced(problem, sufficiency.minimal),
+            vec![("statistics", "order".into()), ("h", Value::Null), ("g", Value::Null)],
+        ),
     };
     steps
         .extend([&sufficiency.form, &sufficiency.minimality, &sufficiency.completeness].into_iter().flatten().cloned());
@@ -182,10 +185,15 @@ fn unreduced(problem: &Problem, minimal: Option<bool>) -> Vec<Step> {
     };
     let folded = model.iid().filter(|(block, variable)| {
         let (x, domain) = (&variable.symbol, &variable.domain);
-        domain.from() == -domain.to() && block.constraints.is_empty() && block.density.substitute(x, &-x.expr()) == block.density
+        domain.from() == -domain.to()
+            && block.constraints.is_empty()
+            && block.density.substitute(x, &-x.expr()) == block.density
     });
     let remark = folded.map(|(_, variable)| {
-        Step::say(text!("The density is even, so the signs can go too: the ordered {} are sufficient.", Form::row(variable.symbol.expr().abs())))
+        Step::say(text!(
+            "The density is even, so the signs can go too: the ordered {} are sufficient.",
+            Form::row(variable.symbol.expr().abs())
+        ))
     });
     [Step::say(reason), conclusion.answer()].into_iter().chain(remark).collect()
 }

@@ -38,7 +38,8 @@ pub fn cover_an_open_set(model: &Model, functions: &[Expr]) -> bool {
     let slopes: Vec<Vec<Expr>> = free.iter().map(|by| functions.iter().map(|f| f.derivative(by)).collect()).collect();
     let mut sampler = Sampler::new(&model.context);
     (0..3).map_while(|_| sampler.point(1, Grain::Fine(2.0))).any(|point| {
-        let rows: Vec<Vec<f64>> = slopes.iter().map(|row| row.iter().map(|slope| point.value(slope)).collect()).collect();
+        let rows: Vec<Vec<f64>> =
+            slopes.iter().map(|row| row.iter().map(|slope| point.value(slope)).collect()).collect();
         has_full_column_rank(&rows, functions.len())
     })
 }

@@ -34,7 +34,10 @@ pub fn judge(problem: &Problem, property: Property, statistic: &[Expr]) -> Repor
     let (verdict, conclusion) = match holds {
         Some(true) => ("yes", text!("Yes: {} is {} for {}.", name, adjective, theta)),
         Some(false) => ("no", text!("No: {} is not {} for {}.", name, adjective, theta)),
-        None => ("undecided", text!("Not decided: neither a proof that {} is {} nor a counterexample was found.", name, adjective)),
+        None => (
+            "undecided",
+            text!("Not decided: neither a proof that {} is {} nor a counterexample was found.", name, adjective),
+        ),
     };
     steps.push(Step::say(conclusion).answer());
     Report::new(title, steps, Value::object([("verdict", verdict.into())]))
@@ -52,8 +55,14 @@ fn sufficient(problem: &Problem, statistic: &[Expr]) -> Finding {
     let (model, sufficiency) = (&problem.model, problem.sufficiency());
     let least = sufficiency.factorisation.as_ref();
     let every_row = || {
-        let columns = model.blocks.iter().flat_map(|block| block.observed().into_iter().map(move |symbol| (block, symbol)));
-        Some(columns.map(|(block, symbol)| rows_written_out(block, &symbol.expr())).collect::<Option<Vec<_>>>()?.concat())
+        let columns =
+            model.blocks.iter().flat_map(|block| block.observed().into_iter().map(move |symbol| (block, symbol)));
+        Some(
+            columns
+                .map(|(block, symbol)| rows_written_out(block, &symbol.expr()))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        )
     };
     let wanted = least.map(|least| least.statistics.clone()).or_else(every_row);
     let mut steps = least.map(|least| least.working(problem)).unwrap_or_default();
@@ -65,12 +74,24 @@ fn sufficient(problem: &Problem, statistic: &[Expr]) -> Finding {
             };
             steps.extend(recovery(lead, statistic, &wanted, &mapping));
         }
-        steps.push(Step::say(text!("So the factors that hold {} depend on the data only through {}, as the factorisation criterion asks.", parameters(model), Form::label("S"))));
+        steps.push(Step::say(text!(
+            "So the factors that hold {} depend on the data only through {}, as the factorisation criterion asks.",
+            parameters(model),
+            Form::label("S")
+        )));
         return Finding::new(true, steps);
     }
-    let search = Search { model, same: &values_of(statistic), different: &least_values(model, least), least_rows: least_rows(statistic) };
+    let search = Search {
+        model,
+        same: &values_of(statistic),
+        different: &least_values(model, least),
+        least_rows: least_rows(statistic),
+    };
     if search.is_settled_by_listing() {
-        steps.push(Step::say(text!("Listing every possible sample shows that those with the same {} have proportional likelihoods.", definition(statistic))));
+        steps.push(Step::say(text!(
+            "Listing every possible sample shows that those with the same {} have proportional likelihoods.",
+            definition(statistic)
+        )));
         return Finding::new(true, steps);
     }
     let Some((pair, ratios)) = search.find(&|pair| unequal_ratios(model, pair)) else { return Finding::default() };
@@ -84,14 +105,22 @@ fn sufficient(problem: &Problem, statistic: &[Expr]) -> Finding {
         vec![values_at(point, &model.parameters).into(), value.into()]
     };
     let table = Table { header: vec!["at".into(), ratio().into()], rows: ratios.iter().map(row).collect() };
-    let reason = text!("If {} were sufficient, the ratio of their likelihoods would not change with {}. But it does:", Form::label("S"), parameters(model));
+    let reason = text!(
+        "If {} were sufficient, the ratio of their likelihoods would not change with {}. But it does:",
+        Form::label("S"),
+        parameters(model)
+    );
     let same = text!("These two samples have the same value of {}", definition(statistic));
-    Finding::new(false, vec![two_samples(model, same, &pair, &[("S", statistic)]), Step::new(reason, Body::Table(table))])
+    Finding::new(
+        false,
+        vec![two_samples(model, same, &pair, &[("S", statistic)]), Step::new(reason, Body::Table(table))],
+    )
 }
 
 /// The map from the given components to the wanted ones.
 fn recovery(lead: Text, given: &[Expr], wanted: &[Expr], mapping: &Mapping) -> Vec<Step> {
-    let values: Vec<(Symbol, Expr)> = given.iter().enumerate().map(|(at, e)| (stand_in(at, given.len()), e.clone())).collect();
+    let values: Vec<(Symbol, Expr)> =
+        given.iter().enumerate().map(|(at, e)| (stand_in(at, given.len()), e.clone())).collect();
     let inverted = mapping.monotone.iter().map(|(at, part)| {
         Step::say(text!("{} is a strictly monotone function of {}, and so determines it.", &given[*at], part))
     });
@@ -99,7 +128,8 @@ fn recovery(lead: Text, given: &[Expr], wanted: &[Expr], mapping: &Mapping) -> V
         .filter(|(value, formula)| value != formula)
         .map(|(value, formula)| Form::from(value).equals(Form::from(formula).meaning(&formula.substitute_all(&values))))
         .collect();
-    let last = if lines.is_empty() { Step::say(lead.then(".")) } else { Step::lines(lead.then(":"), lines).unasserted() };
+    let last =
+        if lines.is_empty() { Step::say(lead.then(".")) } else { Step::lines(lead.then(":"), lines).unasserted() };
     inverted.chain([last]).collect()
 }
 
@@ -109,11 +139,16 @@ fn two_samples(model: &Model, lead: Text, pair: &Pair, shown: &[(&str, &[Expr])]
     let fixed: Vec<Symbol> = model.constants.iter().cloned().chain(covariates).collect();
     let lead = if fixed.is_empty() { lead } else { text!("{}, where {}", lead, values_at(&pair[0], &fixed)) };
     let row = |(name, point): (&str, &Point)| {
-        let values = shown.iter().map(|(_, statistic)| Form::tuple(values_of(statistic)(point).into_iter().map(decimal)));
+        let values =
+            shown.iter().map(|(_, statistic)| Form::tuple(values_of(statistic)(point).into_iter().map(decimal)));
         [Form::label(name), values_at(point, &observed)].into_iter().chain(values).map(Text::from).collect()
     };
-    let header = ["sample".into(), "data".into()].into_iter().chain(shown.iter().map(|(name, _)| Form::label(name).into()));
-    Step::new(lead.then(":"), Body::Table(Table { header: header.collect(), rows: ["A", "B"].into_iter().zip(pair).map(row).collect() }))
+    let header =
+        ["sample".into(), "data".into()].into_iter().chain(shown.iter().map(|(name, _)| Form::label(name).into()));
+    Step::new(
+        lead.then(":"),
+        Body::Table(Table { header: header.collect(), rows: ["A", "B"].into_iter().zip(pair).map(row).collect() }),
+    )
 }
 
 fn minimal(problem: &Problem, statistic: &[Expr]) -> Finding {
@@ -137,7 +172,12 @@ fn is_function_of_least(problem: &Problem, statistic: &[Expr]) -> Finding {
     let (model, sufficiency) = (&problem.model, problem.sufficiency());
     let least = sufficiency.factorisation.as_ref();
     let name = least.map_or_else(|| "the order statistics".into(), |least| Text::from(least.definition()));
-    let search = Search { model, same: &least_values(model, least), different: &values_of(statistic), least_rows: least_rows(statistic) };
+    let search = Search {
+        model,
+        same: &least_values(model, least),
+        different: &values_of(statistic),
+        least_rows: least_rows(statistic),
+    };
     let is_function = match least {
         Some(least) => express(model, &least.statistics, statistic).is_some(),
         None => !statistic.iter().any(|component| component.any(&is_single)),
@@ -146,19 +186,29 @@ fn is_function_of_least(problem: &Problem, statistic: &[Expr]) -> Finding {
         return Finding::because(true, text!("{} is a function of {}.", definition(statistic), name));
     }
     let Some((pair, ())) = search.find(&|_| Some(())) else { return Finding::default() };
-    let lead = text!("A minimal statistic is a function of every sufficient one. But {} separates these two samples, which share {}", definition(statistic), name);
-    let shown: Vec<(&str, &[Expr])> = least.iter().map(|least| ("T", &least.statistics[..])).chain([("S", statistic)]).collect();
+    let lead = text!(
+        "A minimal statistic is a function of every sufficient one. But {} separates these two samples, which share {}",
+        definition(statistic),
+        name
+    );
+    let shown: Vec<(&str, &[Expr])> =
+        least.iter().map(|least| ("T", &least.statistics[..])).chain([("S", statistic)]).collect();
     Finding::new(false, vec![two_samples(model, lead, &pair, &shown)])
 }
 
 fn complete(problem: &Problem, statistic: &[Expr]) -> Finding {
     let (model, sufficiency) = (&problem.model, problem.sufficiency());
     let coarseness = is_function_of_least(problem, statistic);
-    if let (Some(least), Some(true), Some(true)) = (&sufficiency.factorisation, sufficiency.complete, coarseness.holds) {
+    if let (Some(least), Some(true), Some(true)) = (&sufficiency.factorisation, sufficiency.complete, coarseness.holds)
+    {
         let mut steps = vec![Step::say(text!("The minimal sufficient statistic is {}.", least.definition()))];
         steps.extend(sufficiency.form.iter().chain(&sufficiency.completeness).cloned());
         if statistic != least.statistics {
-            steps.push(Step::say(text!("{} is a function of {}, and a function of a complete statistic is complete.", definition(statistic), Form::label("T"))));
+            steps.push(Step::say(text!(
+                "{} is a function of {}, and a function of a complete statistic is complete.",
+                definition(statistic),
+                Form::label("T")
+            )));
         }
         return Finding::new(true, steps);
     }
@@ -172,7 +222,9 @@ fn complete(problem: &Problem, statistic: &[Expr]) -> Finding {
     match (finding.holds, coarseness.holds, sufficiency.complete) {
         (Some(true), Some(false), _) => {
             finding.steps.extend(coarseness.steps);
-            finding.steps.push(Step::say("A sufficient statistic that is complete is minimal (Bahadur's theorem), and this one is not minimal."));
+            finding.steps.push(Step::say(
+                "A sufficient statistic that is complete is minimal (Bahadur's theorem), and this one is not minimal.",
+            ));
         }
         (Some(true), _, Some(false)) => finding.steps.extend(sufficiency.completeness.iter().cloned()),
         _ => return Finding::default(),

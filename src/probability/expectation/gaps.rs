@@ -7,12 +7,16 @@ use crate::text;
 
 /// "At θ = 0 it is the limit, n/3", for each such point.
 pub fn remark_on_gaps(context: &Context, value: &Expr) -> Option<Text> {
-    let is_divisor = |e: &Expr| *e.head() == Head::Pow && e.exponent().as_number().is_some_and(|power| power.is_negative());
-    let is_apart = |e: &Expr| is_divisor(e) || matches!(e.head(), Head::Cases | Head::Integral | Head::Series | Head::Over(..));
+    let is_divisor =
+        |e: &Expr| *e.head() == Head::Pow && e.exponent().as_number().is_some_and(|power| power.is_negative());
+    let is_apart =
+        |e: &Expr| is_divisor(e) || matches!(e.head(), Head::Cases | Head::Integral | Head::Series | Head::Over(..));
     let (mut gaps, mut remarks) = (Vec::new(), Vec::new());
     for divisor in value.find_all(&is_apart).iter().filter(|e| is_divisor(e)).map(Expr::base) {
         let [symbol] = &divisor.symbols()[..] else { continue };
-        if !matches!(symbol.role(), Role::Parameter | Role::Square | Role::Constant) || context.sign(divisor).is_nonzero() {
+        if !matches!(symbol.role(), Role::Parameter | Role::Square | Role::Constant)
+            || context.sign(divisor).is_nonzero()
+        {
             continue;
         }
         let domain = context.facts().domain(symbol);
@@ -25,7 +29,9 @@ pub fn remark_on_gaps(context: &Context, value: &Expr) -> Option<Text> {
             let side = if domain.to() == root.value { Side::Below } else { Side::Above };
             match context.limit(value, symbol, &root.value, side) {
                 Some(limit) if limit.is_infinite() => remarks.push(text!("at {} it is infinite", place)),
-                Some(limit) if limit.size() < 30 => remarks.push(text!("at {} it is the limit, {}", place, context.simplify(&limit))),
+                Some(limit) if limit.size() < 30 => {
+                    remarks.push(text!("at {} it is the limit, {}", place, context.simplify(&limit)))
+                }
                 _ => remarks.push(text!("at {} take the limit", place)),
             }
         }

@@ -83,7 +83,9 @@ fn coordinates(context: &Context, values: Vec<Expr>, varies: &dyn Fn(&Expr) -> b
     let pairs = context.separate(&(marked * &bracket), varies);
     let is_linear =
         pairs.iter().all(|(coefficient, kernel)| coefficient.has_any(&markers) && !kernel.has_any(&markers));
-    let row = |(coefficient, _): &(Expr, Expr)| markers.iter().map(|marker| coefficient.derivative(marker) / &bracket).collect();
+    let row = |(coefficient, _): &(Expr, Expr)| {
+        markers.iter().map(|marker| coefficient.derivative(marker) / &bracket).collect()
+    };
     (is_linear && !pairs.is_empty()).then(|| pairs.iter().map(row).collect())
 }
 

@@ -127,9 +127,7 @@ fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) ->
     let [first, second] = reduction.parts.as_slice() else { return None };
     let (kept, solved) = if reduction.values[0].has(&first.law.variable) { (first, second) } else { (second, first) };
     let total = Distribution::of(model, &given.into())?;
-    let whole = total
-        .law?
-        .renamed(&fresh_in(&reduction.context(), "s", &[]));
+    let whole = total.law?.renamed(&fresh_in(&reduction.context(), "s", &[]));
     let outer = model
         .context
         .assuming(&Expr::and(reduction.conditions.clone()))

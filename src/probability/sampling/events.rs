@@ -39,9 +39,7 @@ fn through_one_law(model: &Model, reduction: &Reduction, shown: Form) -> Option<
     let (context, event, law) = (reduction.context(), &reduction.values[0], &part.law);
     let of = |event: &Expr| {
         let range = range_of(&context, law, event)?;
-        let inside = Expr::and(
-            undecided(&context, &range.between_ends(&part.meaning)),
-        );
+        let inside = Expr::and(undecided(&context, &range.between_ends(&part.meaning)));
         Some((Form::probability(inside), mass_of(&context, law, &range)?))
     };
     let (restated, value) = of(event).or_else(|| {
@@ -99,9 +97,7 @@ fn mass_of(context: &Context, law: &Law, range: &Domain) -> Option<Expr> {
             .as_ref()
             .filter(|lower| range.upper.as_ref() == Some(lower) && context.facts().is_whole(&lower.value));
         if let Some(point) = single {
-            let inside = Expr::and(
-                undecided(context, &law.domain.between_ends(&point.value)),
-            );
+            let inside = Expr::and(undecided(context, &law.domain.between_ends(&point.value)));
             return Some(Expr::cases([(law.density_at(&point.value), inside)]));
         }
         let complement =

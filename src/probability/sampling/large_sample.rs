@@ -170,7 +170,8 @@ impl<'a> Ingredient<'a> {
         if aggregate == Aggregate::Sum {
             return average(block, as_sum(atom)?.1, sample.size);
         }
-        let law = Law::of_row(context, block).filter(|_| block.covariates.is_empty() && !body.has_aggregate())?
+        let law = Law::of_row(context, block)
+            .filter(|_| block.covariates.is_empty() && !body.has_aggregate())?
             .transformed(context, body, &stand_in)?;
         let (limit, kind) = match aggregate {
             Aggregate::Median if *body == block.variables[0].symbol.expr() => {

@@ -44,7 +44,8 @@ pub fn append_new(steps: &mut Vec<Step>, more: impl IntoIterator<Item = Step>) {
 
 /// The conditions less those that the context or the others imply.
 pub fn strongest(context: &Context, conditions: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
-    let mut kept: Vec<Expr> = undecided(context, &Expr::and(conditions)).iter().map(|part| solved(context, part)).collect();
+    let mut kept: Vec<Expr> =
+        undecided(context, &Expr::and(conditions)).iter().map(|part| solved(context, part)).collect();
     let mut index = 0;
     while kept.len() > 1 && index < kept.len() {
         let condition = kept.remove(index);

@@ -26,7 +26,10 @@ fn component(request: &Request, node: &Node) -> Outcome<Expr> {
     let value = request.statistic(node)?.value;
     match value.free_block() {
         None => Ok(value),
-        Some(_) => Err(Failure::new(node.span, "this has a value for each observation, and a statistic has one for the sample")
-            .with_help("write `sum(...)`, `mean(...)` or `max(...)` over the sample, or `X_1` for a single observation")),
+        Some(_) => Err(Failure::new(
+            node.span,
+            "this has a value for each observation, and a statistic has one for the sample",
+        )
+        .with_help("write `sum(...)`, `mean(...)` or `max(...)` over the sample, or `X_1` for a single observation")),
     }
 }

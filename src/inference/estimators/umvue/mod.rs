@@ -99,8 +99,7 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
         let context = context.assuming(&Expr::and(conditions.clone()));
         let estimate = context.simplify(&found.value);
         let total = integration::unevaluated(&(&estimate * &part.law.density), &part.law.variable, &part.law.domain);
-        let mut step = Step::show(found.reason, Form::expectation(reduction.in_data(&estimate)))
-            .equals(target);
+        let mut step = Step::show(found.reason, Form::expectation(reduction.in_data(&estimate))).equals(target);
         if !reduction.is_random(&value) {
             step = step.claiming(Claim::Equal(total, value.clone()));
         }
@@ -124,7 +123,8 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
     let in_data = reduction.in_data(&value);
     let is_plain = reduction.parts.iter().filter(is_used).all(|part| part.meaning.as_aggregate().is_some());
     let value = if is_plain { in_data.clone() } else { problem.context().simplify(&in_data) };
-    let is_sound = !value.is_fault() && Claim::Equal(in_data, value.clone()).verdict(problem.context().points()) != Some(false);
+    let is_sound =
+        !value.is_fault() && Claim::Equal(in_data, value.clone()).verdict(problem.context().points()) != Some(false);
     if is_sound { Ok(Worked { value, steps, conditions }) } else { Err(Missing::NotFound) }
 }
 

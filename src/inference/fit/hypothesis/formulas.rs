@@ -25,7 +25,9 @@ pub fn derive(problem: &Problem, hypothesis: &Hypothesis, is_regular: bool) -> (
     steps.extend(full.map(|full| Step::lines("The likelihood is highest at", lines(full, Accent::Hat)).unasserted()));
     let is_simple = hypothesis.ties.len() == parameters.len();
     steps.extend((!is_simple).then(|| match &restricted {
-        Some(estimates) => Step::lines("Under the hypothesis it is highest at", lines(estimates, Accent::Tilde)).unasserted(),
+        Some(estimates) => {
+            Step::lines("Under the hypothesis it is highest at", lines(estimates, Accent::Tilde)).unasserted()
+        }
         None => Step::say("A tilde marks the maximum under the hypothesis, for which no closed form was found."),
     }));
     let hats: Vec<Form> = parameters.iter().map(Form::hat).collect();
@@ -38,7 +40,9 @@ pub fn derive(problem: &Problem, hypothesis: &Hypothesis, is_regular: bool) -> (
         let simple = value.as_ref().map(|value| context.simplify(value)).filter(|simple| !simple.any(&Expr::is_fault));
         let step = Step::show(reason, Form::label(name));
         steps.push(match (&value, &simple) {
-            (Some(value), Some(simple)) if simple.size() <= LARGEST_SHOWN => step.equals(definition.meaning(value)).equals(simple),
+            (Some(value), Some(simple)) if simple.size() <= LARGEST_SHOWN => {
+                step.equals(definition.meaning(value)).equals(simple)
+            }
             _ => step.equals(definition),
         });
         simple
@@ -47,9 +51,13 @@ pub fn derive(problem: &Problem, hypothesis: &Hypothesis, is_regular: bool) -> (
     let ratio = full.zip(restricted.as_ref()).map(|(full, restricted)| {
         (likelihood.log.substitute_all(full) - likelihood.log.substitute_all(restricted)) * 2
     });
-    let support = restricted.as_ref().map(|restricted| Expr::and(likelihood.support.clone()).substitute_all(restricted));
-    let ratio = ratio.zip(support).map(|(ratio, support)| Expr::cases([(ratio, support), (Expr::infinity(), Expr::boolean(true))]));
-    let ratio = conclude("The likelihood-ratio statistic is twice the fall in the log-likelihood.".into(), "LR", fall, ratio);
+    let support =
+        restricted.as_ref().map(|restricted| Expr::and(likelihood.support.clone()).substitute_all(restricted));
+    let ratio = ratio
+        .zip(support)
+        .map(|(ratio, support)| Expr::cases([(ratio, support), (Expr::infinity(), Expr::boolean(true))]));
+    let ratio =
+        conclude("The likelihood-ratio statistic is twice the fall in the log-likelihood.".into(), "LR", fall, ratio);
     if !is_regular {
         return (steps, [ratio, None, None]);
     }
@@ -58,14 +66,21 @@ pub fn derive(problem: &Problem, hypothesis: &Hypothesis, is_regular: bool) -> (
     let (reason, definition) = if let ([only], [(tied, value)]) = (&hats[..], &hypothesis.ties[..])
         && hypothesis.restrictions[0].derivative(tied).as_i64().is_some_and(|slope| slope.abs() == 1)
     {
-        let distance = if value.is_zero() { only.clone() } else { Form::Sum(vec![only.clone(), Form::from(value).negative()]) };
-        let reason = text!("Wald's statistic weighs the squared distance from the hypothesis by the observed information {}.", Form::label("J"));
+        let distance =
+            if value.is_zero() { only.clone() } else { Form::Sum(vec![only.clone(), Form::from(value).negative()]) };
+        let reason = text!(
+            "Wald's statistic weighs the squared distance from the hypothesis by the observed information {}.",
+            Form::label("J")
+        );
         (reason, Form::product_of([distance.raised(2), at("J", &hats)]))
     } else {
         let [h, derivative, j] = ["h", "H", "J"].map(Form::label);
         let reason = text!(
             "Wald's statistic weighs {} by the inverse of its estimated variance. Here {} is the derivative of {} and {} is the observed information, all at the maximum.",
-            h.clone().equals(Form::tuple(&hypothesis.restrictions)), &derivative, &h, &j
+            h.clone().equals(Form::tuple(&hypothesis.restrictions)),
+            &derivative,
+            &h,
+            &j
         );
         let variance = Form::Product(vec![derivative.clone(), inverted(j), transposed(derivative)]);
         let definition = match hypothesis.restrictions.len() {
@@ -86,10 +101,14 @@ pub fn derive(problem: &Problem, hypothesis: &Hypothesis, is_regular: bool) -> (
         _ => Form::Product(vec![transposed(slope.clone()), inverted(at(name, &nulls)), slope]),
     };
     let score = restricted.and_then(|restricted| {
-        let gradient: Vec<Expr> = likelihood.score.iter().map(|first| context.simplify(&first.substitute_all(&restricted))).collect();
+        let gradient: Vec<Expr> =
+            likelihood.score.iter().map(|first| context.simplify(&first.substitute_all(&restricted))).collect();
         Some(bilinear(&gradient, &context.inverse(&substituted(context, &matrix, &restricted))?, &gradient))
     });
-    let reason = text!("The score statistic weighs the score under the hypothesis by the inverse of the {} information there.", kind);
+    let reason = text!(
+        "The score statistic weighs the score under the hypothesis by the inverse of the {} information there.",
+        kind
+    );
     let score = conclude(reason, "S", definition, score);
     (steps, [ratio, wald, score])
 }
@@ -110,8 +129,10 @@ fn wald(problem: &Problem, hypothesis: &Hypothesis, full: &[(Symbol, Expr)]) -> 
     let context = problem.context();
     let covariance = context.inverse(&substituted(context, &observed_information(problem), full))?;
     let jacobian = substituted(context, &hypothesis.jacobian(&problem.model.parameters), full);
-    let variance: Vec<Vec<Expr>> = jacobian.iter().map(|a| jacobian.iter().map(|b| bilinear(a, &covariance, b)).collect()).collect();
-    let differences: Vec<Expr> = hypothesis.restrictions.iter().map(|restriction| restriction.substitute_all(full)).collect();
+    let variance: Vec<Vec<Expr>> =
+        jacobian.iter().map(|a| jacobian.iter().map(|b| bilinear(a, &covariance, b)).collect()).collect();
+    let differences: Vec<Expr> =
+        hypothesis.restrictions.iter().map(|restriction| restriction.substitute_all(full)).collect();
     Some(bilinear(&differences, &context.inverse(&variance)?, &differences))
 }
 
@@ -119,8 +140,17 @@ fn wald(problem: &Problem, hypothesis: &Hypothesis, full: &[(Symbol, Expr)]) -> 
 fn restricted_estimates(problem: &Problem, hypothesis: &Hypothesis) -> Option<Estimates> {
     let parameters = &problem.model.parameters;
     let is_simple = hypothesis.ties.len() == parameters.len();
-    let free = if is_simple { Vec::new() } else { Problem::new(restricted_model(&problem.model, &hypothesis.ties)).mle().closed()?.to_vec() };
-    Some(parameters.iter().map(|symbol| (symbol.clone(), symbol.expr().substitute_all(&hypothesis.ties).substitute_all(&free))).collect())
+    let free = if is_simple {
+        Vec::new()
+    } else {
+        Problem::new(restricted_model(&problem.model, &hypothesis.ties)).mle().closed()?.to_vec()
+    };
+    Some(
+        parameters
+            .iter()
+            .map(|symbol| (symbol.clone(), symbol.expr().substitute_all(&hypothesis.ties).substitute_all(&free)))
+            .collect(),
+    )
 }
 
 fn restricted_model(model: &Model, ties: &[(Symbol, Expr)]) -> Model {
@@ -130,7 +160,10 @@ fn restricted_model(model: &Model, ties: &[(Symbol, Expr)]) -> Model {
     model.blocks.iter().for_each(|block| facts.add_block(&block.sample.size));
     for symbol in old.symbols().into_iter().filter(is_free) {
         let is_coupled = |end: &Expr| symbol.is_parameter() && end.has_parameter();
-        facts.declare(&symbol, old.domain(&symbol).map(|end| if is_coupled(end) { Expr::infinity() } else { tied(end) }));
+        facts.declare(
+            &symbol,
+            old.domain(&symbol).map(|end| if is_coupled(end) { Expr::infinity() } else { tied(end) }),
+        );
     }
     let space: Vec<Expr> = model.space.iter().map(tied).filter(|condition| condition.truth() != Some(true)).collect();
     space.iter().cloned().chain(old.conditions().iter().map(tied)).for_each(|condition| facts.assume(&condition));

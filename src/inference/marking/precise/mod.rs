@@ -56,7 +56,9 @@ impl<'a> Precision<'a> {
     fn rational(&self, value: &Rational) -> Option<Real> {
         match value.small() {
             Some((above, below)) => Some(self.int(above) / self.int(below)),
-            None => Some(self.decimal(&value.numerator().to_string())? / self.decimal(&value.denominator().to_string())?),
+            None => {
+                Some(self.decimal(&value.numerator().to_string())? / self.decimal(&value.denominator().to_string())?)
+            }
         }
     }
 
@@ -118,11 +120,16 @@ impl<'a> Precision<'a> {
             (Head::Mul, factors) => {
                 let is_off = |factor: &Expr| factor.as_call(Function::Ind).is_some() && holds(factor) == Some(false);
                 let start = self.int((!factors.iter().any(is_off)).into());
-                factors.iter().filter(|_| start != Real::ZERO).try_fold(start.clone(), |all, factor| Some(all * value(factor)?))?
+                factors
+                    .iter()
+                    .filter(|_| start != Real::ZERO)
+                    .try_fold(start.clone(), |all, factor| Some(all * value(factor)?))?
             }
             (Head::Pow, [base, exponent]) if base.is(Constant::E) => self.exp(&value(exponent)?)?,
             (Head::Pow, [base, exponent]) => self.power(&value(base)?, &value(exponent)?)?,
-            (Head::Call(function), args) => self.call(*function, &args.iter().map(value).collect::<Option<Vec<_>>>()?)?,
+            (Head::Call(function), args) => {
+                self.call(*function, &args.iter().map(value).collect::<Option<Vec<_>>>()?)?
+            }
             (Head::Over(aggregate, block), args) => self.aggregate(*aggregate, *block, args, point, rows)?,
             (Head::Cases, args) => {
                 let mut chosen = args.chunks_exact(2).skip_while(|pair| holds(&pair[1]) == Some(false));

@@ -28,14 +28,16 @@ impl Precision<'_> {
             (1..count).for_each(|k| tangent.push(&tangent[k as usize - 1] * self.int(k)));
             for k in 1..count {
                 for j in k..count {
-                    tangent[j as usize] = &tangent[j as usize - 1] * self.int(j - k) + &tangent[j as usize] * self.int(j - k + 2);
+                    tangent[j as usize] =
+                        &tangent[j as usize - 1] * self.int(j - k) + &tangent[j as usize] * self.int(j - k + 2);
                 }
             }
             let mut factorial = self.int(1);
             let scaled = |(k, tangent): (i64, Real)| {
                 factorial *= self.int((2 * k - 1) * 2 * k);
                 let four = self.int(1) << (2 * k) as isize;
-                tangent * self.int(if k % 2 == 1 { 2 * k } else { -2 * k }) / (&four * (&four - self.int(1)) * &factorial)
+                tangent * self.int(if k % 2 == 1 { 2 * k } else { -2 * k })
+                    / (&four * (&four - self.int(1)) * &factorial)
             };
             (1..).zip(tangent).map(scaled).collect()
         })
@@ -46,7 +48,8 @@ impl Precision<'_> {
         let steps = (self.bits as f64 / 2.0 - to_f64(self.moderate(z)?)).max(0.0) as i64;
         self.budget.spend(2 * steps as usize + self.bits)?;
         let is_pole = self.whole(z).is_some_and(|whole| whole <= 0);
-        (!is_pole && steps < MOST_TERMS).then(|| ((0..steps).map(|step| z + self.int(step)).collect(), z + self.int(steps)))
+        (!is_pole && steps < MOST_TERMS)
+            .then(|| ((0..steps).map(|step| z + self.int(step)).collect(), z + self.int(steps)))
     }
 
     /// Σ B₂ₖ/(2k)! · cₖ/z^(2k − 1), where c₁ is `first` and each cₖ₊₁/cₖ is (s + 2k − 1)(s + 2k).
@@ -73,8 +76,12 @@ impl Precision<'_> {
         let one = self.int(1);
         match self.whole(bottom) {
             Some(..0) => Some(self.int(0)),
-            Some(count @ ..MOST_TERMS) => Some((0..count).fold(one, |all, k| all * (top - self.int(k)) / self.int(k + 1))),
-            _ => Some(self.gamma(&(top + &one))? / (self.gamma(&(bottom + &one))? * self.gamma(&(top - bottom + one))?)),
+            Some(count @ ..MOST_TERMS) => {
+                Some((0..count).fold(one, |all, k| all * (top - self.int(k)) / self.int(k + 1)))
+            }
+            _ => {
+                Some(self.gamma(&(top + &one))? / (self.gamma(&(bottom + &one))? * self.gamma(&(top - bottom + one))?))
+            }
         }
     }
 

@@ -62,10 +62,12 @@ impl Reduction<'_> {
         let total = term.summed(varies, |e| total_over(context, &sum.sample, e), context)?;
         self.require_size(&sum.sample.size, 1)?;
         let mean = block.sample.mean(&sum.body);
-        let is_asked_as_mean = sum.sample == block.sample && self.used.iter().any(|statistic| statistic.contains(&mean));
+        let is_asked_as_mean =
+            sum.sample == block.sample && self.used.iter().any(|statistic| statistic.contains(&mean));
         let value = match total.standard {
             Standard::Normal { .. } | Standard::Cauchy { .. } if is_asked_as_mean => {
-                self.add_scaled(&mean, &total.affine(context, &Expr::zero(), &sum.sample.size.recip())) * &sum.sample.size
+                self.add_scaled(&mean, &total.affine(context, &Expr::zero(), &sum.sample.size.recip()))
+                    * &sum.sample.size
             }
             _ => self.add_scaled(&self.sum_in_data(block, &sum.body), &total),
         };
