@@ -85,9 +85,18 @@ impl Block {
         }
     }
 
+    /// A formula for one row, which carries its index where the rows differ by their covariates.
+    pub fn indexed(&self, form: Form) -> Form {
+        if self.covariates.is_empty() { form } else { Form::row(form) }
+    }
+
     /// Whether it is one observation, held in no row variable.
     pub fn is_once(&self) -> bool {
         self.variables.iter().all(|variable| variable.symbol.row_of().is_none())
+    }
+
+    pub fn depends_on(&self, parameter: &Symbol) -> bool {
+        self.density.has(parameter) || self.moving_support().iter().any(|bound| bound.has(parameter))
     }
 
     /// The conditions of the support that hold a parameter, for one row.

@@ -98,9 +98,7 @@ pub fn restrict_support(
     let empty = || {
         let typed = Form::one_or(conditions, Form::List);
         match conditions.iter().any(|condition| condition.truth().is_none()) {
-            true => {
-                Defect::new(text!("the support is empty: no value satisfies {}", typed), "check the order of its ends")
-            }
+            true => Defect::new(text!("the support is empty: no value satisfies {}", typed), "check its ends"),
             false => Defect::new("the support is empty: its condition is never true", ""),
         }
     };

@@ -24,6 +24,9 @@ fn written_total(block: &Block, body: Form) -> Form {
 /// Whether the conditions of a closed form hold over the space, but for its edges. It is a defect if the total
 /// diverges where one fails.
 fn holds_throughout(conditions: &[Expr], numeric: &Expr, context: &Context) -> Result<bool, Defect> {
+    if !conditions.is_empty() && context.assuming(&Expr::and(conditions.iter().cloned())).points().is_empty() {
+        return Ok(false);
+    }
     let mut holds = true;
     for needed in conditions.iter().filter(|condition| context.decide(condition) != Some(true)) {
         let outside = context.assuming(&needed.complement());
@@ -85,19 +88,18 @@ fn mass(block: &Block, context: &Context, reason: &str) -> Result<(Expr, Vec<Ste
     Ok((value, steps))
 }
 
-fn divide(block: &mut Block, divisor: &Expr) {
+fn divide(block: &mut Block, divisor: &Expr, context: &Context) {
     let written = std::mem::replace(&mut block.written, 1.into());
-    let bases = |e: &Expr| {
-        e.factors()
-            .iter()
-            .filter(|factor| factor.as_exp().is_none())
-            .map(|factor| factor.base().clone())
-            .collect::<Vec<_>>()
-    };
+    let bases = |e: &Expr| e.factors().iter().map(|factor| factor.base().clone()).collect::<Vec<_>>();
     let has_merged = written == 1.into() || bases(divisor).iter().any(|base| bases(&block.density).contains(base));
     let is_constant_first = divisor.as_number().is_some()
         || !divisor.is_sum() && divisor.factors().iter().any(|factor| factor.exponent().looks_negative());
-    block.density = &block.density / divisor;
+    let (varying, constant) = (&block.density / divisor).split_factors(Expr::has_data);
+    let simpler = (constant != divisor.recip() && !constant.any(&|e| e.as_exp().is_some()))
+        .then(|| context.simplify(&constant))
+        .filter(|simpler| simpler.size() < constant.size());
+    let has_merged = has_merged || simpler.is_some();
+    block.density = varying * simpler.unwrap_or(constant);
     block.written = match written {
         _ if has_merged || is_constant_first && matches!(written, Form::Quotient(..)) => (&block.density).into(),
         _ if is_constant_first => Form::product_of([Form::of(&divisor.recip()), written]),
@@ -109,7 +111,7 @@ fn divide(block: &mut Block, divisor: &Expr) {
 /// Divides the density by its total.
 pub fn normalise(block: &mut Block, context: &Context) -> Result<Vec<Step>, Defect> {
     let (constant, steps) = mass(block, context, "The normalising constant is one over the total of the formula.")?;
-    divide(block, &constant);
+    divide(block, &constant, context);
     Ok(steps)
 }
 
@@ -128,7 +130,7 @@ pub fn renormalise_truncated(block: &mut Block, whole: &Block, context: &Context
         None => mass(block, context, REASON)?,
     };
     if !chance.is_one() {
-        divide(block, &chance);
+        divide(block, &chance, context);
     }
     Ok(steps)
 }
@@ -209,10 +211,10 @@ pub fn censor(block: &mut Block, indicator: Symbol, context: &Context) -> Step {
         indicator.expr().equals(1),
         indicator.expr().equals(0)
     );
-    let step = Step::show(reason, Form::label("S").at([symbol]))
-        .equals(Form::probability(event))
-        .equals(written)
-        .equals(&survival);
+    let step = Step::show(reason, block.indexed(Form::label("S").at([symbol])))
+        .equals(block.indexed(Form::probability(event)))
+        .equals(block.indexed(written.into()))
+        .equals(block.indexed((&survival).into()));
     block.censoring = Some(Censoring { indicator, survival });
     step
 }

@@ -95,7 +95,7 @@ pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool
         let Some(range) = range else { return Err(ask_for(symbol)) };
         space.facts.assume(&range.between_ends(&symbol.expr()));
     }
-    space.drop_implied_conditions();
+    space.revisit_conditions(block)?;
     match open.as_slice() {
         [_, .., last] if !holds_in_corners(&trial, space, &base, &open) => Err(ask_for(last)),
         _ => Ok(()),

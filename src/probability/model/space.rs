@@ -72,17 +72,12 @@ impl<'a> Space<'a> {
         }
     }
 
-    /// Forgets each condition that was added, and that the ranges now make true.
-    pub fn drop_implied_conditions(&mut self) {
-        let context = Context::new(domains_of(&self.facts), self.budget);
-        let mut facts = self.stated.clone();
-        self.facts.symbols().iter().for_each(|symbol| facts.declare(symbol, self.facts.domain(symbol)));
-        self.facts
-            .conditions()
-            .iter()
-            .filter(|condition| context.decide(condition) != Some(true))
-            .for_each(|condition| facts.assume(condition));
-        self.facts = facts;
+    /// Requires again what no domain could express, which narrower ranges may now imply or let be solved.
+    pub fn revisit_conditions(&mut self, block: &Block) -> Result<(), Defect> {
+        let earlier = std::mem::replace(&mut self.facts, self.stated.clone());
+        earlier.symbols().iter().for_each(|symbol| self.facts.declare(symbol, earlier.domain(symbol)));
+        let added = earlier.conditions().iter().filter(|condition| !self.stated.conditions().contains(condition));
+        self.require(&added.cloned().collect::<Vec<_>>(), std::slice::from_ref(block))
     }
 
     /// Narrows the space until the conditions hold. A bound that the user stated is never overruled,
@@ -233,6 +228,17 @@ impl<'a> Space<'a> {
             pending.extend(part.args().iter().rev().filter(|_| *part.head() != Head::Cases));
         }
         positive.extend(mixing_weights(&block.density));
+        if block.measure == Measure::None {
+            // Each factor of a likelihood is a probability, even under an even power.
+            positive.extend(
+                block
+                    .density
+                    .factors()
+                    .iter()
+                    .filter(|factor| !factor.is_plainly_positive())
+                    .map(|factor| factor.base().clone()),
+            );
+        }
         if *block.density.head() == Head::Cases {
             positive.extend(block.density.args().iter().step_by(2).filter(|level| !level.has_data()).cloned());
         }

@@ -17,6 +17,8 @@ use crate::text;
 const MASS_POINTS: usize = 3;
 /// A total that cannot be evaluated is still wrong if more than all of it lies within this distance of 0.
 const WINDOW: i64 = 40;
+const MASS_HELP: &str =
+    "check the formula and its support (`for`), or write `propto` in place of `=` to have the constant found";
 const SIGN_EFFORT: usize = 2000;
 const SHOWN_DIGITS: usize = 4;
 
@@ -28,7 +30,12 @@ pub fn is_evidently_nonnegative(block: &Block, context: &Context) -> bool {
 
 /// Refuses a density that is negative or has no real value, in the middle of the space or towards its ends.
 pub fn check_sign(block: &Block, context: &Context) -> Result<(), Defect> {
-    let what = if block.measure == Measure::None { "likelihood" } else { "density" };
+    let what = match block.measure {
+        Measure::None => "likelihood",
+        _ if block.cdf.is_some() => "slope of the distribution function",
+        Measure::Discrete => "probability",
+        Measure::Continuous => "density",
+    };
     let central = context.points().iter().take(MASS_POINTS).filter_map(|point| find_flaw(block, point));
     let remote = remote_points(block, context).into_iter().filter_map(|point| find_flaw(block, &point));
     match central
@@ -118,6 +125,11 @@ pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
         (Some(exact), _) if context.points().iter().all(|point| point.agree(&exact, &Expr::one()) != Some(false)) => {
             return Ok(!context.points().is_empty());
         }
+        (Some(exact), _)
+            if !exact.has_symbol() && exact.any(&|e| e.as_number().is_some_and(|number| number.bits() > 8)) =>
+        {
+            Form::Float(Point::default().value(&exact), SHOWN_DIGITS + 3).into()
+        }
         (Some(exact), _) => Text::from(exact),
         (None, _) if let Some(proviso) = total_with_proviso(block, context) => proviso,
         (None, Some((point, value))) if mass.symbols().iter().any(|symbol| mass.has(symbol)) => {
@@ -127,12 +139,16 @@ pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
         (None, None) if exceeds_one_nearby(block, context) => "more than 1, and perhaps to infinity".into(),
         (None, None) => return Ok(false),
     };
-    let verb = if block.measure == Measure::Discrete { "the probabilities sum" } else { "the density integrates" };
+    let (verb, help) = match block.measure {
+        _ if block.cdf.is_some() => ("the distribution function rises by", "check the formula and its support (`for`)"),
+        Measure::Discrete => ("the probabilities sum to", MASS_HELP),
+        _ => ("the density integrates to", MASS_HELP),
+    };
     let ranges = stated.variables.iter().map(|variable| Form::membership(&variable.symbol.expr(), &variable.domain));
     let support = ranges.chain(stated.constraints.iter().map(Form::from));
     Err(Defect::new(
-        text!("the total mass is not 1: over {}, {} to {}", Form::one_or(support, Form::List), verb, comes_to),
-        "check the formula and its support (`for`), or write `propto` in place of `=` to have the constant found",
+        text!("the total mass is not 1: over {}, {} {}", Form::one_or(support, Form::List), verb, comes_to),
+        help,
     ))
 }
 

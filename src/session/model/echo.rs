@@ -38,7 +38,7 @@ pub fn echo(assembled: &Assembled, laws: &[Option<Form>], values: &[Form]) -> Re
 fn introduction(block: &Block, law: Option<&Form>, is_further: bool) -> Text {
     let variables = Form::random(Form::tuple(block.variables.iter().map(|variable| &variable.symbol)));
     let subject = law.map_or(variables.clone(), |law| variables.linked(Link::Distributed, law));
-    let subject = if block.covariates.is_empty() { subject } else { Form::row(subject) };
+    let subject = block.indexed(subject);
     let further = if block.is_once() { "Independently, there is" } else { "Independently, there are" };
     let start = if is_further { further } else { "The data are" };
     let opening = match (block.is_once(), block.covariates.is_empty()) {
@@ -55,17 +55,15 @@ fn introduction(block: &Block, law: Option<&Form>, is_further: bool) -> Text {
 
 /// f(x; θ) = …, for x in the support.
 fn density_line(reason: Text, block: &Block, parameters: &[Symbol]) -> Step {
-    let is_used =
-        |symbol: &&Symbol| block.density.has(symbol) || block.moving_support().iter().any(|bound| bound.has(symbol));
     let variables: Vec<Form> = block.variables.iter().map(|variable| (&variable.symbol).into()).collect();
-    let parameters: Vec<Form> = parameters.iter().filter(is_used).map(Form::from).collect();
+    let parameters: Vec<Form> = parameters.iter().filter(|symbol| block.depends_on(symbol)).map(Form::from).collect();
     let groups = [variables, parameters].into_iter().filter(|group| !group.is_empty()).collect();
-    let indexed = |form: Form| if block.covariates.is_empty() { form } else { Form::row(form) };
-    let step = Step::show(reason, indexed(Form::Apply(Box::new(Form::label(&block.name)), groups)))
-        .equals(indexed(block.written.clone()));
+
+    let step = Step::show(reason, block.indexed(Form::Apply(Box::new(Form::label(&block.name)), groups)))
+        .equals(block.indexed(block.written.clone()));
     match support(block) {
         support if support.is_empty() => step,
-        support => step.provided(text!("for {}", indexed(Form::one_or(support, Form::List)))),
+        support => step.provided(text!("for {}", block.indexed(Form::one_or(support, Form::List)))),
     }
 }
 

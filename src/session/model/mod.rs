@@ -14,7 +14,7 @@ use crate::derivation::Report;
 use crate::expr::{Expr, Symbol};
 use crate::inference::Problem;
 use crate::probability::model::{
-    Defect, Draft, DraftBlock, Measure, assemble, is_equation, is_plainly_false, listed_values,
+    Defect, Draft, DraftBlock, Measure, Model, assemble, is_equation, is_plainly_false, listed_values,
 };
 use crate::syntax::Span;
 use crate::syntax::ast::{Law, ModelSyntax, Node, NodeKind, SampleSyntax};
@@ -58,6 +58,7 @@ pub fn declare(request: &mut Request, syntax: &ModelSyntax) -> Outcome<Report> {
         let span = block.map(|index| syntax.samples[index].span).or(conditions_span);
         Failure::new(span.unwrap_or(request.span), message).with_help(help)
     })?;
+    check_parameters_survive(&names, &assembled.model)?;
     let mut report = echo::echo(&assembled, &laws, &names.values);
     report.check(assembled.model.context.points()).map_err(|failed| super::failed_check(request.span, &failed))?;
     *request.state = State::new(Problem::new(assembled.model), names.scope);
@@ -223,6 +224,18 @@ fn check_parameters_appear(names: &Declarations, blocks: &[DraftBlock]) -> Outco
             Err(Failure::new(*span, text!("the parameter {} does not appear in the density or its support", symbol))
                 .with_help("the data could say nothing about it: use it, or take it out"))
         }
+        None => Ok(()),
+    }
+}
+
+/// A factor that holds only parameters cancels in normalising.
+fn check_parameters_survive(names: &Declarations, model: &Model) -> Outcome<()> {
+    match names.parameters.iter().find(|(symbol, _)| !model.blocks.iter().any(|block| block.depends_on(symbol))) {
+        Some((symbol, span)) => Err(Failure::new(
+            *span,
+            text!("the parameter {} cancels when the density is normalised, so it does not appear in it", symbol),
+        )
+        .with_help("the data could say nothing about it: take it out")),
         None => Ok(()),
     }
 }

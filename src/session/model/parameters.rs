@@ -59,7 +59,11 @@ pub fn parameters_of(
                 }
             }
             Law::Named(law) => {
-                for used in law.arguments.iter().flat_map(|argument| names_in(&argument.value)) {
+                let is_observed = |used: &NameUse| {
+                    names.scope.binding(used.text).is_some() || law.variables.iter().any(|own| own.text == used.text)
+                };
+                let in_truncation = sample.truncation.iter().flat_map(names_in).filter(|used| !is_observed(used));
+                for used in law.arguments.iter().flat_map(|argument| names_in(&argument.value)).chain(in_truncation) {
                     let is_new = parameters.iter().all(|(earlier, _)| earlier.name() != used.text);
                     if is_new && finder.is_parameter(&used)? {
                         parameters.push((Symbol::new(used.text, finder.role(used.text)), used.span));
@@ -138,7 +142,7 @@ impl Finder<'_> {
             argument.is_variance && plain_name(argument.node).is_some_and(|only| only.text == name && only.is_squared)
         };
         let squares = self.arguments.iter().filter(is_square).count();
-        if squares == self.uses.iter().filter(|used| used.text == name).count() {
+        if squares > 0 && squares == self.uses.iter().filter(|used| used.text == name).count() {
             Role::Square
         } else {
             Role::Parameter

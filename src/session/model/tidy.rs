@@ -57,7 +57,9 @@ fn weight(form: &Form) -> usize {
             _ => weight(base) + weight(exponent),
         },
         Form::Negative(inner) => weight(inner) + usize::from(matches!(**inner, Form::Negative(_))),
-        Form::Root(inner) | Form::Exp(inner) => weight(inner) + 1,
+        Form::Root(inner) => weight(inner) + 1,
+        // Two exponentials are not merged for that alone.
+        Form::Exp(inner) => weight(inner),
         _ => 1,
     }
 }

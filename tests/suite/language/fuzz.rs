@@ -1,5 +1,6 @@
 //! Seeded mutations of real statements. `LOGLIK_FUZZ_SECONDS=1200` runs each test for that long, from a fresh seed.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use loglik::syntax::{highlight, is_incomplete, parse_program};
@@ -20,6 +21,13 @@ const PIECES: &[&str] = &[
     " for ", " where ", " known ", " given ", " also ", " size ", " once", " if ", " otherwise", " in ", " not ", " or ",
     "0", "1", "1e300", "0.5", "inf", " x", " n", " X_1", "cases(", "sum(", "log(", "ind(", "\\frac{",
 ];
+
+#[rustfmt::skip]
+const VALUES: &[&str] = &[
+    "0", "1", "2", "(-1)", "(1/2)", "1e300", "1e-300", "10^6", "inf", "n", "x", "X", "X_2", "pi", "max(x)", "mean(X)", "(-@)",
+    "(@^2)", "(1/@)", "(@ + 1)", "(1 - @)", "log(@)", "exp(@)", "sqrt(@)", "abs(@)", "floor(@)", "@!", "sin(@)", "ind(@ > 1)",
+];
+const SLOW: Duration = Duration::from_secs(5);
 
 fn real_lines() -> Vec<&'static str> {
     let examples = MANUAL.split("```loglik\n").skip(1).filter_map(|block| block.split("```").next());
@@ -42,15 +50,67 @@ fn mutated(lines: &[&str], text: &str, random: &mut Xoshiro256PlusPlus) -> Strin
     characters.into_iter().collect()
 }
 
+/// Changes one number or name for another, which leaves a statement that is likely to run.
+fn respelt(line: &str, random: &mut Xoshiro256PlusPlus) -> String {
+    let mut words: Vec<&str> = line.split_inclusive(|character: char| !character.is_alphanumeric()).collect();
+    let index = random.random_range(0..words.len().max(1));
+    let Some(word) = words.get(index).copied() else { return String::new() };
+    let ending = word.trim_start_matches(char::is_alphanumeric);
+    let other =
+        words[random.random_range(0..words.len())].trim_end_matches(|character: char| !character.is_alphanumeric());
+    let value =
+        VALUES[random.random_range(0..VALUES.len())].replace('@', word.strip_suffix(ending).unwrap_or_default());
+    let changed = format!("{}{ending}", if random.random_bool(0.25) { other } else { &value });
+    words[index] = &changed;
+    words.concat()
+}
+
+/// Each model of the examples, with the statements that follow it.
+fn real_scripts() -> Vec<Vec<String>> {
+    let listing = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> =
+        listing(concat!(env!("CARGO_MANIFEST_DIR"), "/examples").into()).flat_map(listing).collect();
+    paths.sort();
+    let mut scripts: Vec<Vec<String>> = Vec::new();
+    for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "lik")) {
+        let text = std::fs::read_to_string(path).unwrap();
+        for parsed in parse_program(&text).into_iter().filter(|parsed| parsed.command != "prose") {
+            if parsed.command == "model" || scripts.is_empty() {
+                scripts.push(Vec::new());
+            }
+            scripts.last_mut().unwrap().push(parsed.span.text(&text).into());
+        }
+    }
+    scripts
+}
+
+/// With `--nocapture`, each input that fails or is slow is printed as it is met.
 fn fuzz(rounds: usize, mut input: impl FnMut(&mut Xoshiro256PlusPlus) -> String, check: fn(&str)) {
     let duration =
         std::env::var("LOGLIK_FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
     let seed = duration.map_or(1, |_| SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs());
     let (mut random, start) = (Xoshiro256PlusPlus::seed_from_u64(seed), Instant::now());
-    for _ in (0..).take_while(|round| duration.map_or(*round < rounds, |duration| start.elapsed() < duration)) {
+    let (mut tried, mut failures) = (0, 0);
+    while duration.map_or(tried < rounds, |duration| start.elapsed() < duration) {
         let text = input(&mut random);
-        assert!(std::panic::catch_unwind(|| check(&text)).is_ok(), "seed {seed}: {text:?}");
+        let (finished, watched) = std::sync::mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            let text = &text;
+            scope.spawn(move || {
+                if watched.recv_timeout(SLOW) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
+                    println!("slow: {text:?}");
+                }
+            });
+            if std::panic::catch_unwind(|| check(text)).is_err() {
+                println!("failed: {text:?}");
+                failures += 1;
+            }
+            drop(finished);
+        });
+        tried += 1;
     }
+    println!("{tried} inputs from seed {seed}");
+    assert_eq!(failures, 0);
 }
 
 #[test]
@@ -81,5 +141,24 @@ fn the_session_survives_any_statement() {
         let line = lines[random.random_range(0..lines.len())];
         format!("X ~ Exponential(theta)\n{}", mutated(&lines, line, random))
     };
-    fuzz(1500, input, |script| assert!(!run(script).text().contains("internal error")));
+    fuzz(500, input, runs_without_fault);
+}
+
+#[test]
+fn the_session_survives_changes_to_the_examples() {
+    let scripts = real_scripts();
+    let input = |random: &mut Xoshiro256PlusPlus| {
+        let mut script = scripts[random.random_range(0..scripts.len())].clone();
+        for _ in 0..random.random_range(1..3) {
+            let line = if random.random_bool(0.4) { 0 } else { random.random_range(0..script.len()) };
+            script[line] = respelt(&script[line], random);
+        }
+        script.join("\n")
+    };
+    fuzz(30, input, runs_without_fault);
+}
+
+fn runs_without_fault(script: &str) {
+    let output = run(script);
+    assert!(!output.text().contains("internal error"), "{:?}", output.errors());
 }

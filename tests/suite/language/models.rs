@@ -35,6 +35,8 @@ fn a_space_that_is_left_out_is_worked_out() {
         ("X ~ Bernoulli(p) where p <= 1/2", "0 < p, p <= 1/2"),
         ("X ~ Bernoulli(p) where 0 <= p <= 1", "0 <= p, p <= 1"),
         ("X ~ Exp(1/t)", "t > 0"),
+        ("X ~ Exp(1) truncated to x < t", "t > 0"),
+        ("likelihood L(t) = (2 + t)^125 (1 - t)^38 t^34", "0 < t, t < 1"),
         ("pdf f(x; b) propto x^2 exp(-b^2 x^2)", "b > 0"),
         ("pmf f(x; m) propto log(m)^x for x in {0, 1}", "m > 1"),
         ("pdf f(x; t) = t^2 x exp(-t x) for x > 0", "t > 0"),
