@@ -1,7 +1,7 @@
 //! Gathering the terms of ℓ, and the factors of L, as a textbook does.
 
 use crate::algebra::{Context, reading_cost, with_common_factor};
-use crate::expr::{Aggregate, Expr, Function};
+use crate::expr::{Aggregate, Expr, Function, Head};
 
 /// The term as weight × log, if it has just one log.
 fn split_log(term: &Expr) -> Option<(Expr, Expr)> {
@@ -34,7 +34,10 @@ pub(super) fn by_logs(context: &Context, row_log: &Expr) -> Expr {
             .or_else(|| constant_on_both_sides(&weight))
             .unwrap_or_else(|| context.simplify(&weight))
     };
-    let grouped = grouped_by_log(&with_mirrored_logs_joined(context, row_log), tidy_weight);
+    let grouped = grouped_by_log(
+        &with_mirrored_logs_joined(context, &with_counts(&without_idle_bars(context, row_log))),
+        tidy_weight,
+    );
     let mut terms: Vec<(Expr, Expr)> =
         grouped.terms().iter().map(|term| term.split_factors(Expr::has_parameter)).collect();
     terms.sort();
@@ -46,6 +49,27 @@ pub(super) fn by_logs(context: &Context, row_log: &Expr) -> Expr {
         shorter.map_or_else(|| like.iter().map(|(part, weight)| part * weight).sum(), |short| short * &like[0].0)
     };
     terms.chunk_by(|a, b| a.0 == b.0).map(joined).sum()
+}
+
+/// |θ| is θ where θ > 0.
+fn without_idle_bars(context: &Context, row_log: &Expr) -> Expr {
+    row_log.rewrite(&|part| {
+        let inner = &part.as_call(Function::Abs).filter(|_| part.has_parameter())?[0];
+        let sign = Some(context.sign(inner)).filter(|sign| sign.is_one_sided())?;
+        Some(if sign.is_nonnegative() { inner.clone() } else { inner.negated() })
+    })
+}
+
+/// A cell's log-probability is weighted by its indicator, even if that probability can be 0: 0 log 0 counts as 0.
+fn with_counts(row_log: &Expr) -> Expr {
+    row_log.rewrite(&|part| match (part.head(), part.args()) {
+        (Head::Cases, [value, condition])
+            if !value.has_data() && !condition.has_parameter() && condition.has_data() =>
+        {
+            Some(value * condition.indicator())
+        }
+        _ => None,
+    })
 }
 
 /// Beside log(1 + eᵘ), log(1 + e⁻ᵘ) is written log(1 + eᵘ) − u.

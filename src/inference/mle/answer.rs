@@ -22,7 +22,7 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
         return Mle::without_estimate(profile.steps, "The maximum was not found.".into(), Outcome::Unknown);
     }
     let conditions: Vec<Expr> = profile.provisos.iter().chain(&profile.conditions).cloned().collect();
-    let stated = provisos::tidied(context, &conditions);
+    let stated = provisos::tidied(context, &[conditions, still_in_space(&profile, &estimates)].concat());
     if let Some(never) = stated.iter().find(|proviso| provisos::is_never_met(context, proviso)) {
         let why = match never.truth() {
             None => text!("That needs {}, which no sample has: there is no maximum.", never),
@@ -77,6 +77,20 @@ pub(super) fn estimate_line(profile: &Profile, parameter: &Symbol, value: &Expr)
         _ if full > short + 20 => Form::hat(parameter).equals(shown(as_found)).equals(shown(value)),
         _ => Form::hat(parameter).equals(shown(value)),
     }
+}
+
+/// An end that the data set may fall on an open end of the space, and a root on a point that the space leaves out.
+fn still_in_space(profile: &Profile, estimates: &[(Symbol, Expr)]) -> Vec<Expr> {
+    let is_moving = !profile.problem.likelihood().support.is_empty();
+    let is_at_risk = |condition: &&Expr| match condition.as_relation() {
+        Some((_, Relation::Less | Relation::Greater, _)) => is_moving,
+        own => matches!(own, Some((_, Relation::NotEqual, _))),
+    };
+    let is_from_data = |parameter: &Symbol| profile.problem.likelihood().support.iter().any(|own| own.has(parameter));
+    let space = profile.problem.model.space.iter().flat_map(Expr::conjuncts).filter(is_at_risk);
+    let space = space.filter(|condition| !is_moving || condition.symbols().iter().any(is_from_data));
+    let there: Vec<Expr> = space.map(|condition| condition.substitute_all(estimates)).collect();
+    provisos::worth_stating(profile.problem, &provisos::tidied(profile.context, &there))
 }
 
 fn is_maximum(profile: &Profile, estimates: &[(Symbol, Expr)], provisos: &[Expr]) -> Claim {

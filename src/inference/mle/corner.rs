@@ -2,7 +2,7 @@
 
 use super::stage::{Found, Peak, Stage};
 use crate::algebra::Context;
-use crate::derivation::{Form, Step};
+use crate::derivation::{Form, Step, Text};
 use crate::expr::{Aggregate, Domain, Expr, Function, Head, Symbol};
 use crate::text;
 
@@ -12,7 +12,11 @@ fn is_corner(part: &Expr, parameter: &Symbol) -> bool {
 }
 
 pub(super) fn has_corner(objective: &Expr, parameter: &Symbol) -> bool {
-    objective.any(&|part| is_corner(part, parameter))
+    // The log of a magnitude has a pole, not a corner.
+    let parts =
+        objective.as_call(Function::Log).and_then(|inner| inner[0].as_call(Function::Abs)).unwrap_or(objective.args());
+    objective.has(parameter)
+        && (is_corner(objective, parameter) || parts.iter().any(|part| has_corner(part, parameter)))
 }
 
 /// What changes sign at the corner.
@@ -46,6 +50,25 @@ fn on_side(context: &Context, e: &Expr, parameter: &Symbol, gap: &Expr, side: i6
         }
     };
     Some(e.rewrite(&resolved)).filter(|smooth| !has_corner(smooth, parameter))
+}
+
+/// Where the maximum must lie, if ℓ is convex between the corners that the observations make.
+pub(super) fn place_of_maximum(stage: &Stage) -> Option<Text> {
+    let (context, parameter) = (stage.context, stage.parameter);
+    let [row] = &stage.problem.likelihood().row_logs[..] else { return None };
+    let gap =
+        gap_of(row.find_all(&|part| is_corner(part, parameter)).first()?).filter(|gap| gap.free_block().is_some())?;
+    let is_convex = |side: i64| {
+        let smooth = on_side(context, row, parameter, &gap, side)?;
+        context.sign(&smooth.derivative(parameter).derivative(parameter)).is_nonnegative().then_some(())
+    };
+    is_convex(-1).and(is_convex(1))?;
+    let [root] = &context.all_roots(&gap, parameter)?[..] else { return None };
+    Some(text!(
+        "Between its corners the log-likelihood is convex in {}, so it is largest at one of the values {}, or towards an end of the range.",
+        parameter,
+        Form::row(&root.value)
+    ))
 }
 
 /// ℓ is piecewise linear in g(θ), with a corner at each T(xᵢ).

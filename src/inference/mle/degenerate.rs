@@ -107,31 +107,74 @@ fn is_plainly_identified(problem: &Problem, functions: &[Expr]) -> bool {
 
 /// The density has a pole at a moving end of its support, and that end can be brought up to an observation.
 pub(super) fn unbounded_at_support(problem: &Problem) -> Option<Mle> {
-    let (context, model) = (problem.context(), &problem.model);
-    let (block, variable) = model
-        .iid()
-        .filter(|(block, _)| block.measure == Measure::Continuous && !problem.likelihood().support.is_empty())?;
-    let uncoupled = problem.uncoupled();
-    [(&variable.domain.lower, Side::Above), (&variable.domain.upper, Side::Below)].into_iter().find_map(|(end, side)| {
-        let end = &end.as_ref().filter(|end| end.value.has_parameter())?.value;
-        let mover = model.parameters.iter().find(|parameter| end.has(parameter))?;
-        let [reach] = &uncoupled.all_roots(&(end - &variable.symbol), mover)?[..] else { return None };
-        let domain = uncoupled.facts().domain(mover);
-        (uncoupled.decide(&domain.between_ends(&reach.value)) == Some(true) || domain.ends().next().is_none()).then_some(())?;
-        // A pole for some values of the shapes is enough.
-        let shapes: Vec<&Symbol> = model.parameters.iter().filter(|parameter| !variable.domain.ends().any(|end| end.value.has(parameter))).collect();
-        let has_pole = |value: &Option<Expr>| {
-            let values: Vec<(Symbol, Expr)> = value.iter().flat_map(|value| shapes.iter().map(|&shape| (shape.clone(), value.clone()))).collect();
-            let is_admissible = model.space.iter().all(|condition| context.decide(&condition.substitute_all(&values)) == Some(true));
-            is_admissible && context.limit(&block.density.substitute_all(&values), &variable.symbol, end, side).is_some_and(|limit| limit == Expr::infinity())
+    let (model, uncoupled) = (&problem.model, problem.uncoupled());
+    (!problem.likelihood().support.is_empty()).then_some(())?;
+    let continuous =
+        model.blocks.iter().filter(|block| block.measure == Measure::Continuous && block.variables.len() == 1);
+    let poles: Vec<Pole> = continuous
+        .flat_map(|block| [Side::Above, Side::Below].map(|side| pole(problem, block, side)))
+        .flatten()
+        .collect();
+    let is_reached = |pole: &&Pole| {
+        let variable = &pole.block.variables[0];
+        let can_move = |mover: &Symbol| {
+            let domain = uncoupled.facts().domain(mover);
+            let Some([reach]) = &uncoupled
+                .all_roots(&(&pole.end - &variable.symbol), mover)
+                .and_then(|roots| <[_; 1]>::try_from(roots).ok())
+            else {
+                return false;
+            };
+            // Ends that close in on 0 from both sides meet an observation on one side or the other.
+            let is_symmetric = poles.len() == 2 && poles[0].end == -&poles[1].end && domain == Domain::positive();
+            is_symmetric || uncoupled.decide(&domain.between_ends(&reach.value)) == Some(true)
         };
-        let value = [None, Some(Expr::ratio(1, 2))].into_iter().take(1 + usize::from(!shapes.is_empty())).find(has_pole)?;
-        let setting = value.map(|value| text!("With {}, the", Text::listing(shapes.iter().map(|shape| shape.expr().equals(&value))))).unwrap_or_else(|| "The".into());
-        let extreme = if side == Side::Above { block.sample.min(&variable.symbol.expr()) } else { block.sample.max(&variable.symbol.expr()) };
-        let step = Step::say(text!("{} density tends to infinity as {} approaches {}.", setting, &variable.symbol, end));
-        let why = text!("So as {} approaches {}, one factor of the likelihood grows without bound while the others stay positive: there is no maximum.", end, extreme);
-        Some(Mle::without_estimate(vec![step], why, Outcome::None))
+        model.blocks.len() == 1 && model.parameters.iter().any(|mover| pole.end.has(mover) && can_move(mover))
+    };
+    let reached = poles.iter().find(is_reached);
+    let Pole { block, end, setting } = reached.or(poles.first())?;
+    let step =
+        Step::say(text!("{} density tends to infinity as {} approaches {}.", setting, &block.variables[0].symbol, end));
+    Some(match reached {
+        Some(_) => {
+            let why = "So as an end of the support approaches an observation, one factor of the likelihood grows without bound while the others stay positive: there is no maximum.";
+            Mle::without_estimate(vec![step], why.into(), Outcome::None)
+        }
+        None => {
+            let why = "So there is no maximum if that end can reach an observation. Whether it can was not decided.";
+            Mle::without_estimate(vec![step], why.into(), Outcome::Unknown)
+        }
     })
+}
+
+/// A moving end of the support at which the density is infinite.
+struct Pole<'a> {
+    block: &'a Block,
+    end: Expr,
+    /// The words that open a sentence about it, with the values of the shapes if it needs any.
+    setting: Text,
+}
+
+fn pole<'a>(problem: &Problem, block: &'a Block, side: Side) -> Option<Pole<'a>> {
+    let (context, model, variable) = (problem.context(), &problem.model, &block.variables[0]);
+    let end = Some(if side == Side::Above { variable.domain.from() } else { variable.domain.to() })
+        .filter(Expr::has_parameter)?;
+    let is_shape = |own: &&Symbol| block.density.has(own) && !variable.domain.ends().any(|end| end.value.has(own));
+    let shapes: Vec<&Symbol> = model.parameters.iter().filter(is_shape).collect();
+    let has_pole = |values: &[(Symbol, Expr)]| {
+        let is_admissible = |condition: &Expr| context.decide(&condition.substitute_all(values)) == Some(true);
+        let limit = || context.limit(&block.density.substitute_all(values), &variable.symbol, &end, side);
+        (values.is_empty() || model.space.iter().all(is_admissible)) && limit() == Some(Expr::infinity())
+    };
+    if has_pole(&[]) {
+        return Some(Pole { block, end, setting: "The".into() });
+    }
+    // A pole for some values of the shapes is enough.
+    let mut trials = [Expr::ratio(1, 2), Expr::int(-2), Expr::int(2)].into_iter().filter(|_| !shapes.is_empty());
+    let value = trials
+        .find(|value| has_pole(&shapes.iter().map(|&shape| (shape.clone(), value.clone())).collect::<Vec<_>>()))?;
+    let setting = text!("With {}, the", Text::listing(shapes.iter().map(|shape| shape.expr().equals(&value))));
+    Some(Pole { block, end, setting })
 }
 
 /// One part of a mixture can close in on an observation while another part keeps the rest possible.
@@ -215,20 +258,32 @@ fn written_out(e: &Expr, variable: &Symbol, sample: &[i64]) -> Expr {
     })
 }
 
-/// A parameter that enters only through its square has two values for every distribution.
-pub(super) fn symmetric(problem: &Problem) -> Option<Mle> {
-    let (context, log) = (problem.context(), &problem.likelihood().log);
-    let is_even = |parameter: &&Symbol| {
-        let domain = context.facts().domain(parameter);
-        let is_free =
-            problem.likelihood().support.is_empty() && domain.listed.is_none() && domain.from() == -domain.to();
-        is_free && context.are_equal(log, &log.substitute(parameter, &-parameter.expr()))
+/// The parameter's reflection in the middle of its range, if that gives the same likelihood for every sample.
+pub(super) fn mirror_image(problem: &Problem, parameter: &Symbol) -> Option<Expr> {
+    let (context, found) = (problem.context(), problem.likelihood());
+    let domain = Some(context.facts().domain(parameter)).filter(|domain| domain.listed.is_none())?;
+    let image = match domain.ends().count() {
+        0 => -parameter.expr(),
+        2 => domain.from() + domain.to() - parameter,
+        _ => return None,
     };
-    let parameter = problem.model.parameters.iter().find(is_even)?;
+    let mirrored = found.log.substitute(parameter, &image);
+    let is_tied = |condition: &Expr| {
+        condition.has(parameter) && condition.symbols().iter().filter(|own| own.is_parameter()).count() > 1
+    };
+    let is_free = found.support.is_empty() && !problem.model.space.iter().any(is_tied);
+    let agrees = || context.points().iter().take(2).all(|point| point.agree(&found.log, &mirrored) != Some(false));
+    (is_free && agrees() && context.are_equal(&found.log, &mirrored)).then_some(image)
+}
+
+/// Every distribution has two values of some parameter.
+pub(super) fn symmetric(problem: &Problem) -> Option<Mle> {
+    let (parameter, image) =
+        problem.model.parameters.iter().find_map(|own| Some((own, mirror_image(problem, own)?)))?;
     let why = text!(
-        "{} and {} give the same likelihood for every sample, so they cannot be told apart. Restrict {} to one sign.",
+        "{} and {} give the same likelihood for every sample, so they cannot be told apart. Restrict {} to one half of its range.",
         parameter,
-        -parameter.expr(),
+        image,
         parameter
     );
     Some(Mle::without_estimate(Vec::new(), why, Outcome::None))

@@ -8,26 +8,23 @@ use crate::derivation::{Form, Link, Step};
 use crate::expr::{Domain, Expr, Function, Relation};
 use crate::text;
 
-const MAX_COMPARED: usize = 6;
+const MAX_COMPARED: usize = 24;
 
 pub(super) fn search(stage: &Stage) -> Option<Found> {
-    let members = stage
-        .region
-        .domain
-        .members()
-        .filter(|members| members.len() <= MAX_COMPARED || stage.region.domain.listed.is_some());
-    match members {
-        Some(members) => by_comparing(stage, &members),
-        None => by_slope(stage)
-            .or_else(|| ends::by_nested_supports(stage))
-            .or_else(|| by_ratio(stage))
-            .or_else(|| by_rounding(stage)),
+    let compared = || by_comparing(stage, &stage.context.facts().domain(stage.parameter).members()?);
+    if stage.region.domain.listed.is_some() {
+        return compared();
     }
+    by_slope(stage)
+        .or_else(|| ends::by_nested_supports(stage))
+        .or_else(|| by_ratio(stage))
+        .or_else(|| by_rounding(stage))
+        .or_else(compared)
 }
 
 fn by_comparing(stage: &Stage, members: &[Expr]) -> Option<Found> {
     let (context, likelihood) = (stage.context, stage.problem.likelihood());
-    (stage.problem.model.parameters.len() == 1 && members.len() <= 4 * MAX_COMPARED).then_some(())?;
+    (stage.problem.model.parameters.len() == 1 && members.len() <= MAX_COMPARED).then_some(())?;
     let is_smooth = likelihood.support.is_empty()
         && members.iter().all(|member| {
             !likelihood.log.substitute(stage.parameter, member).any(&|part| part.is_fault() || part.is_infinite())
@@ -120,7 +117,7 @@ fn by_ratio(stage: &Stage) -> Option<Found> {
 /// Where ℓ has a single peak between the whole numbers, the best of them is next to it.
 fn by_rounding(stage: &Stage) -> Option<Found> {
     let parameter = stage.parameter;
-    let relaxed = |domain: &Domain| Domain { whole: false, ..domain.clone() };
+    let relaxed = |domain: &Domain| Domain { whole: false, listed: None, ..domain.clone() };
     let context = stage.context.declaring(parameter, relaxed(&stage.context.facts().domain(parameter)));
     let region = Region { domain: relaxed(&stage.region.domain), ..stage.region.clone() };
     let is_smooth = !super::corner::has_corner(stage.objective, parameter);

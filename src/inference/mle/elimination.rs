@@ -2,7 +2,7 @@
 
 use super::profile::Profile;
 use super::stage::{Found, Peak};
-use super::{Mle, Outcome, answer, degenerate, equations, linear, matching, ordered};
+use super::{Mle, Outcome, answer, degenerate, equations, linear, matching, ordered, scaling};
 use crate::algebra::{Context, reading_cost};
 use crate::derivation::Text;
 use crate::expr::{Expr, Head, Symbol};
@@ -12,6 +12,9 @@ use crate::inference::Problem;
 const EFFORT: usize = 250_000;
 /// A longer estimate is of no use to a reader, and the equation is left to stand.
 const MAX_ESTIMATE_COST: usize = 1500;
+
+/// Past this, an estimate that holds other parameters makes a profile that is rarely solved.
+const MAX_PLAIN_COST: usize = 200;
 
 pub(super) enum Ending {
     AllRemoved,
@@ -76,6 +79,10 @@ pub(super) fn eliminate(profile: &mut Profile) -> Ending {
                 break;
             }
             best = best.into_iter().chain(best_search(profile, false)).min_by_key(|candidate| candidate.cost);
+            let is_hard = best.as_ref().is_none_or(|best| best.cost > MAX_PLAIN_COST);
+            if is_hard && profile.context.budget().within(EFFORT, || scaling::reduce(profile)).is_some() {
+                continue;
+            }
         }
         let Some(Candidate { parameter, mut found, .. }) = best else { return Ending::Stuck };
         profile.record(&parameter, &mut found);

@@ -120,10 +120,14 @@ fn obstacle(profile: &Profile) -> Option<(Vec<Step>, Text)> {
             return not_found(text!("The derivative by {} was not found.", parameter));
         }
         if corner::has_corner(&problem.likelihood().log, parameter) || corner::has_corner(score, parameter) {
-            return not_found(text!("The likelihood has corners in {}, and its maximum may lie at one.", parameter));
+            let place = profile.stage(index).and_then(|stage| corner::place_of_maximum(&stage));
+            return not_found(place.unwrap_or_else(|| {
+                text!("The likelihood has corners in {}, and its maximum may lie at one.", parameter)
+            }));
         }
     }
-    let is_moving = profile.conditions.iter().any(|condition| condition.has_data() && condition.has_any(&remaining));
+    let is_moving = !problem.likelihood().support.is_empty()
+        && profile.conditions.iter().any(|condition| condition.has_data() && condition.has_any(&remaining));
     (is_moving && !vanishes_at_moving_ends(profile))
         .then(|| not_found("The maximum may lie where the edge of the support meets an observation.".into()))?
 }
@@ -176,8 +180,9 @@ fn equation(profile: &Profile, score: &Expr) -> Equation {
     let is_tied = is_entangled(context, score, &Expr::has_parameter);
     (!is_tied).then(|| separated(context, score, &size)).flatten().unwrap_or_else(|| {
         let stripped = |e: Expr| {
-            let (left, factor) =
-                e.split_factors(|factor| !context.sign(factor).is_nonzero() && !factor.exponent().looks_negative());
+            let (left, factor) = e.split_factors(|factor| {
+                factor.has_parameter() && !context.sign(factor).is_nonzero() && !factor.exponent().looks_negative()
+            });
             let (minus, plus) = left.split_terms(Expr::looks_negative);
             if plus.is_zero() {
                 Equation { left, right: plus, factor }

@@ -5,6 +5,7 @@
 
 mod angle;
 mod answer;
+mod candidates;
 mod corner;
 mod degenerate;
 mod discrete;
@@ -18,6 +19,7 @@ mod ordered;
 mod profile;
 mod provisos;
 mod region;
+mod scaling;
 mod solving;
 mod stage;
 mod stand_in;
@@ -25,7 +27,7 @@ mod stationary;
 
 use super::Problem;
 use crate::derivation::{Report, Step, Text, Value};
-use crate::expr::{Expr, Symbol};
+use crate::expr::{Expr, Function, Head, Symbol};
 
 pub struct Mle {
     pub outcome: Outcome,
@@ -74,12 +76,23 @@ impl Mle {
     }
 }
 
+/// The formulas of a result have no inverse distribution function, so such an estimate goes as its score equation.
+fn has_inverse(value: &Expr) -> bool {
+    use Function::{BetaIInverse, GammaPInverse, PhiInverse};
+    value.any(&|part| matches!(part.head(), Head::Call(PhiInverse | GammaPInverse | BetaIInverse)))
+}
+
 pub fn mle(problem: &Problem) -> Report {
     let found = problem.mle();
     let estimates = |estimates: &[(Symbol, Expr)]| {
         ("estimates", Value::by_symbol(estimates.iter().map(|(symbol, value)| (symbol, value))))
     };
     let (kind, fields) = match &found.outcome {
+        Outcome::Closed(values) if values.iter().any(|(_, value)| has_inverse(value)) => {
+            let (inverted, plain): (Vec<_>, Vec<_>) = values.iter().cloned().partition(|(_, value)| has_inverse(value));
+            let equations: Vec<Expr> = inverted.iter().map(|(parameter, _)| problem.score_by(parameter)).collect();
+            ("implicit", vec![estimates(&plain), ("equations", equations.into())])
+        }
         Outcome::Closed(values) => ("closed", vec![estimates(values)]),
         Outcome::Interval(ranges) => {
             let range = |from: &Expr, to: &Expr| {

@@ -66,7 +66,9 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
         let is_closed = matches!(eliminate(&mut profile), Ending::AllRemoved) && profile.equations.is_empty();
         let estimates = profile.estimates();
         let provisos: Vec<Expr> = profile.provisos.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
-        (is_closed && profile.is_proved).then(|| (estimates, provisos::tidied(context, &provisos), profile.steps))
+        (is_closed && profile.is_proved).then(|| {
+            (estimates, provisos::worth_stating(problem, &provisos::tidied(context, &provisos)), profile.steps)
+        })
     };
     let ((free, free_provisos, free_steps), (bound, bound_provisos, bound_steps)) = (solved(false)?, solved(true)?);
     let is_inside = provisos::balanced(context, &condition.substitute_all(&free));

@@ -163,7 +163,8 @@ impl<'a> Profile<'a> {
         self.is_proved &= !self.provisos.iter().any(is_doubtful);
         let is_met = |condition: &Expr| {
             let is_at_its_end = || region.iter().any(|region| region.is_met_at(condition, &value));
-            condition.has(parameter) && (is_root || !condition.has_any(&remaining) || is_at_its_end())
+            let is_left = |after: Expr| after.has_any(&remaining) && self.uncoupled.decide(&after) != Some(true);
+            condition.has(parameter) && (is_root || is_at_its_end() || !is_left(put(condition)))
         };
         self.conditions = self.conditions.iter().filter(|condition| !is_met(condition)).map(put).collect();
         self.removed.push((parameter.clone(), value.clone()));
@@ -202,8 +203,13 @@ impl<'a> Profile<'a> {
             return false;
         }
         let values = self.unsettled();
-        let long = values.iter().filter(|(_, value)| is_long(value));
-        self.named.extend(long.map(|(parameter, _)| parameter.clone()));
+        let is_in_a_sum = |parameter: &Symbol| {
+            let is_summed = |part: &Expr| part.as_aggregate().is_some() && part.has(parameter);
+            remaining.iter().any(|other| self.problem.score_by(other).any(&is_summed))
+        };
+        let is_named = |(own, value): &&(Symbol, Expr)| is_long(value) || value.size() > 4 && is_in_a_sum(own);
+        let long: Vec<_> = values.iter().filter(is_named).collect();
+        self.named.extend(long.into_iter().map(|(parameter, _)| parameter.clone()));
         self.settled.extend(values);
         true
     }

@@ -2,7 +2,7 @@
 
 use crate::algebra::{Context, Sign};
 use crate::derivation::Text;
-use crate::expr::{Aggregate, Expr, Function, Relation};
+use crate::expr::{Aggregate, Expr, Function, Relation, Symbol};
 use crate::inference::Problem;
 use crate::probability::model::Measure;
 
@@ -20,22 +20,27 @@ pub(super) fn is_never_met(context: &Context, condition: &Expr) -> bool {
         || condition.size() <= 2 * MAX_TIDIED_SIZE && context.decide(condition) == Some(false)
 }
 
-/// Without those that fail only if a continuous variable falls on an end of its support.
+/// Without those that fail only if every value of a continuous variable falls on one point, such as Σx² > 0.
 pub(super) fn worth_stating(problem: &Problem, provisos: &[Expr]) -> Vec<Expr> {
-    let mut facts = problem.context().facts().clone();
-    let continuous = problem.model.blocks.iter().filter(|block| block.measure == Measure::Continuous);
-    let mut is_changed = false;
-    for symbol in continuous.flat_map(|block| &block.variables).map(|variable| &variable.symbol) {
-        let mut domain = facts.domain(symbol);
-        for end in domain.lower.iter_mut().chain(&mut domain.upper).filter(|end| !end.value.has_parameter()) {
-            is_changed |= std::mem::take(&mut end.closed);
-        }
-        facts.declare(symbol, domain);
-    }
-    let inside = Context::new(facts, problem.context().budget());
-    let is_sure =
-        |proviso: &Expr| is_changed && proviso.size() <= MAX_TIDIED_SIZE && inside.decide(proviso) == Some(true);
-    provisos.iter().filter(|proviso| !is_sure(proviso)).cloned().collect()
+    let continuous = || problem.model.blocks.iter().filter(|block| block.measure == Measure::Continuous);
+    let is_continuous =
+        |symbol: &Symbol| continuous().flat_map(|block| &block.variables).any(|own| own.symbol == *symbol);
+    let is_negligible = |proviso: &Expr| {
+        let statistics = proviso.find_all(&|part| part.as_aggregate().is_some());
+        let is_alone = |statistic: &Expr| {
+            let (_, sample, body) = statistic.as_aggregate()?;
+            let is_beside =
+                |other: &Expr| other != statistic && other.as_aggregate().is_some_and(|own| own.1 == sample);
+            Some(!body.has_aggregate() && !body.any(&Expr::is_condition) && !statistics.iter().any(is_beside))
+        };
+        let is_extreme = proviso.args().iter().any(|side| side.as_call(Function::Max).is_some());
+        proviso.has_data()
+            && !proviso.has_parameter()
+            && proviso.symbols().iter().filter(|symbol| symbol.is_data()).all(is_continuous)
+            && (is_extreme || statistics.iter().all(|statistic| is_alone(statistic) == Some(true)))
+            && holds_almost_always(problem.context(), proviso)
+    };
+    provisos.iter().filter(|proviso| !is_negligible(proviso)).cloned().collect()
 }
 
 /// Whether the condition can fail only with equality, as Σx > 0 does for counts.
@@ -126,7 +131,7 @@ pub(super) fn balanced(context: &Context, condition: &Expr) -> Expr {
 }
 
 /// Whether the first gap is positive, and the second is at least a multiple of it.
-fn implies(context: &Context, first: &Expr, second: &Expr) -> bool {
+pub(super) fn implies(context: &Context, first: &Expr, second: &Expr) -> bool {
     let gaps = |condition: &Expr| match condition.as_relation() {
         Some((left, Relation::Greater | Relation::GreaterEqual, right)) => vec![left - right],
         Some((left, Relation::Less | Relation::LessEqual, right)) => vec![right - left],

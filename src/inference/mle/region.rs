@@ -1,7 +1,7 @@
 //! The range of one parameter: the space, narrowed to where the likelihood is positive.
 
 use crate::algebra::Context;
-use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Symbol};
+use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Relation, Symbol};
 
 #[derive(Clone)]
 pub(super) struct Region {
@@ -22,9 +22,15 @@ impl Region {
             let bound = end.take().map_or(bound.clone(), |old| context.tighter(old, bound, is_lower));
             *end = Some(Bound { value: with_magnitude(&bound.value), ..bound });
         };
-        for condition in
-            conditions.iter().filter(|condition| condition.has(parameter) && region.domain.listed.is_none())
-        {
+        // Three or more whole numbers in a row are a range.
+        let span = (region.domain.to() - region.domain.from()).as_i64().filter(|_| region.domain.whole);
+        region.domain.listed.take_if(|members| members.len() > 2 && span == Some(members.len() as i64 - 1));
+        let is_a_bound = |condition: &&Expr| {
+            condition.has(parameter)
+                && !matches!(condition.as_relation(), Some((_, Relation::NotEqual, _)) if !condition.has_data())
+        };
+        let is_listed = region.domain.listed.is_some();
+        for condition in conditions.iter().filter(is_a_bound).filter(|_| !is_listed) {
             for (bound, is_lower) in uncoupled.bounds_from(condition, parameter)? {
                 let bound = if region.domain.whole { uncoupled.whole_bound(bound, is_lower) } else { bound };
                 region.sources.push((condition.clone(), is_lower));

@@ -1,7 +1,7 @@
 //! The search over one parameter, with the others held fixed.
 
 use super::region::Region;
-use super::{angle, corner, discrete, ends, provisos, stand_in, stationary};
+use super::{angle, candidates, corner, discrete, ends, provisos, stand_in, stationary};
 use crate::algebra::{Context, Sign};
 use crate::derivation::{Form, Step, Text};
 use crate::expr::{Expr, Symbol};
@@ -63,7 +63,13 @@ impl Stage<'_> {
         if corner::has_corner(self.objective, self.parameter) {
             return corner::search(self);
         }
-        let by_score = || stand_in::search(self, |stage| stage.with_sums_ready(|| stage.search_by_score()));
+        // ℓ is continuous, so the score's sign matters only between the ends.
+        let mut domain = self.context.facts().domain(self.parameter);
+        let closed_ends = domain.lower.iter_mut().chain(&mut domain.upper).map(|end| std::mem::take(&mut end.closed));
+        let inside = (closed_ends.filter(|was_closed| *was_closed).count() > 0)
+            .then(|| self.context.declaring(self.parameter, domain));
+        let inside = Stage { context: inside.as_ref().unwrap_or(self.context), region: self.region.clone(), ..*self };
+        let by_score = || stand_in::search(&inside, |stage| stage.with_sums_ready(|| stage.search_by_score()));
         angle::search(self).or_else(by_score).or_else(|| ends::by_nested_supports(self))
     }
 
@@ -98,7 +104,10 @@ impl Stage<'_> {
             Some(direction) => {
                 ends::monotone(self, direction.signum(), pattern.provisos, self.slope_step(direction.signum()))
             }
-            None => stationary::search(self, &pattern),
+            None => match stationary::search(self, &pattern) {
+                Some(found) if found.is_proved => Some(found),
+                local => candidates::search(self, &pattern.core).or(local),
+            },
         }
     }
 

@@ -15,7 +15,14 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
     if !core.has(parameter) || stage.is_entangled(core) || !context.is_continuous(core, parameter) {
         return None;
     }
-    let roots = context.all_roots(core, parameter)?;
+    let mut roots = context.all_roots(core, parameter)?;
+    if let [first, second] = &roots[..]
+        && first.value == -&second.value
+        && context.sign(&parameter.expr()).is_positive()
+        && !context.sign(&first.value).is_one_sided()
+    {
+        roots = vec![Solution { value: first.value.abs(), conditions: first.conditions.clone() }];
+    }
     let is_outside =
         |root: &Solution| context.decide(&context.facts().domain(parameter).between_ends(&root.value)) == Some(false);
     let (outside, inside): (Vec<&Solution>, Vec<&Solution>) =
@@ -140,6 +147,7 @@ fn by_sign_change(stage: &Stage, root: &Expr) -> Step {
 pub(super) fn points_inwards(stage: &Stage, core: &Expr, is_lower: bool) -> Option<Expr> {
     let (context, parameter, domain) = (stage.context, stage.parameter, &stage.region.domain);
     let (end, side) = if is_lower { (domain.from(), Side::Above) } else { (domain.to(), Side::Below) };
+    let is_open = stage.region.end(is_lower).is_some_and(|end| !end.closed);
     let inwards = |there: Expr| if is_lower { there.above(0) } else { there.below(0) };
     if end.is_infinite() {
         return Some(inwards(context.leading_term(core, parameter, &end, side)?.coefficient));
@@ -149,7 +157,20 @@ pub(super) fn points_inwards(stage: &Stage, core: &Expr, is_lower: bool) -> Opti
     let from_zero =
         || context.is_zero(&core.substitute(parameter, &end)).then(|| at_end(&core.derivative(parameter)))?;
     let by_growth = || Some(inwards(context.leading_term(core, parameter, &end, side)?.coefficient));
-    at_end(core).map(inwards).or_else(|| Some(from_zero()?.above(0))).or_else(by_growth)
+    // For a degenerate sample, such as an empty cell, the score may start from 0 and still point inwards.
+    let or_rising = |there: Expr| {
+        let plain = inwards(there);
+        let can_vanish = context.decide(&plain).is_none() && provisos::holds_almost_always(context, &plain);
+        let rising = can_vanish.then(|| at_end(&core.derivative(parameter))).flatten().map(|slope| slope.above(0));
+        let is_new = |rising: &Expr| context.decide(rising).is_none() && !provisos::implies(context, rising, &plain);
+        match rising.filter(is_new).filter(|_| is_open && !plain.has_parameter()) {
+            Some(rising) => {
+                Expr::or([Expr::and(provisos::tidied(context, &[plain])), provisos::balanced(context, &rising)])
+            }
+            None => plain,
+        }
+    };
+    at_end(core).map(or_rising).or_else(|| Some(from_zero()?.above(0))).or_else(by_growth)
 }
 
 /// The score's sign at each end says whether the root is inside. If not, a closed end is the maximum, and an open end leaves none.

@@ -1,0 +1,115 @@
+//! A likelihood with several turning points: compare it at each of them, and at the closed ends of the range.
+
+use super::stage::{Found, Peak, Stage};
+use super::{degenerate, provisos, solving};
+use crate::algebra::{Side, Solution};
+use crate::derivation::{Form, Link, Step, Text};
+use crate::expr::{Expr, Function, Head};
+use crate::text;
+
+const MAX_CANDIDATES: usize = 4;
+
+/// `core` has the sign of the score.
+pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
+    let (context, parameter, domain) = (stage.context, stage.parameter, &stage.region.domain);
+    let is_alone = core.symbols().iter().all(|symbol| !symbol.is_parameter() || symbol == parameter);
+    (is_alone && !stage.is_entangled(core) && degenerate::mirror_image(stage.problem, parameter).is_none())
+        .then_some(())?;
+    let varying = stage.objective.split_terms(|term| term.has(parameter)).0;
+    let mut ends = Vec::new();
+    let mut open = singular_points(stage, &varying)?;
+    for (is_lower, end, side) in [(true, domain.from(), Side::Above), (false, domain.to(), Side::Below)] {
+        if stage.region.end(is_lower).is_some_and(|end| end.closed) { ends.push(end) } else { open.push((end, side)) }
+    }
+    let trends: Vec<Option<bool>> = open.iter().map(|(point, side)| grows(stage, &varying, point, *side)).collect();
+    if let Some(index) = trends.iter().position(|trend| *trend == Some(true)) {
+        let towards = Form::from(parameter).linked(Link::Tends, &open[index].0);
+        let why = text!("The likelihood grows without bound as {}, so it has no maximum.", towards);
+        return Some(Found::proved(Peak::Nowhere(why), Vec::new()));
+    }
+    trends.iter().all(Option::is_some).then_some(())?;
+    let roots = if core.has(parameter) { context.all_roots(core, parameter)? } else { Vec::new() };
+    let is_valid = |root: &Solution| {
+        let all = root.conditions.iter().cloned().chain([domain.between_ends(&root.value)]);
+        Expr::and(
+            Expr::and(all)
+                .conjuncts()
+                .iter()
+                .map(|part| context.decide(part).map_or_else(|| part.clone(), Expr::boolean)),
+        )
+    };
+    let is_singular = |root: &Solution| open.iter().any(|(point, _)| *point == root.value);
+    let roots: Vec<&Solution> =
+        roots.iter().filter(|root| is_valid(root).truth() != Some(false) && !is_singular(root)).collect();
+    let always = |end: Expr| (end, Expr::boolean(true));
+    let candidates: Vec<(Expr, Expr)> =
+        ends.iter().cloned().map(always).chain(roots.iter().map(|root| (root.value.clone(), is_valid(root)))).collect();
+    let heights: Vec<Expr> = candidates.iter().map(|(value, _)| varying.substitute(parameter, value)).collect();
+    let is_defined = |height: &Expr| !height.any(&|part| part.is_fault() || part.is_infinite());
+    ((1..=MAX_CANDIDATES).contains(&candidates.len()) && heights.iter().all(is_defined)).then_some(())?;
+    let wins = |i: usize| {
+        let beats = |j: usize| {
+            let is_higher = heights[i].at_least(&heights[j]);
+            let is_higher = context.decide(&is_higher).map_or(is_higher, Expr::boolean);
+            Expr::or([candidates[j].1.complement(), is_higher])
+        };
+        let is_last = i + 1 == candidates.len();
+        let all = Expr::and((i + 1..candidates.len()).map(beats).chain((!is_last).then(|| candidates[i].1.clone())));
+        (candidates[i].0.clone(), all)
+    };
+    let mut best = Expr::cases((0..candidates.len()).map(wins));
+    let mut steps = if roots.is_empty() { Vec::new() } else { solving::steps(stage, core, &roots) };
+    if !core.has(parameter)
+        && let [lower, upper] = &ends[..]
+    {
+        let falls = provisos::balanced(context, &core.at_most(0));
+        steps.push(Step::say(text!("The score has the sign of {} for every {}.", core, parameter)));
+        best = Expr::cases([(lower.clone(), falls), always(upper.clone())]);
+    }
+    let places = [(!roots.is_empty(), "a root of the score"), (!ends.is_empty(), "an end of the range")];
+    let places: Vec<&str> = places.iter().filter(|place| place.0).map(|place| place.1).collect();
+    let vanishes = if open.is_empty() {
+        Text::default()
+    } else {
+        "The likelihood tends to 0 at the open ends of its range. ".into()
+    };
+    steps.push(Step::say(text!(
+        "{}So its maximum is at {}: take the one where it is largest.",
+        vanishes,
+        places.join(" or ")
+    )));
+    Some(Found::proved(Peak::Point(best), steps))
+}
+
+/// Where ℓ is not defined inside the range, from each side.
+fn singular_points(stage: &Stage, varying: &Expr) -> Option<Vec<(Expr, Side)>> {
+    let (context, parameter) = (stage.context, stage.parameter);
+    let must_not_vanish = |part: &Expr| match (part.head(), part.args()) {
+        (Head::Call(Function::Log), [inner]) => {
+            Some(inner.as_call(Function::Abs).map_or(inner, |args| &args[0]).clone())
+        }
+        (Head::Pow, [base, exponent]) if exponent.as_i64().is_none_or(|power| power < 0) => Some(base.clone()),
+        _ => None,
+    };
+    let is_risky = |e: &Expr| e.has(parameter) && !context.sign(e).is_nonzero();
+    let is_smooth = !varying.any(&|part| {
+        part.has(parameter) && matches!(part.head(), Head::Call(Function::Tan | Function::Gamma) | Head::Cases)
+    });
+    let mut points = is_smooth.then(Vec::new)?;
+    for part in varying.find_all(&|part| must_not_vanish(part).is_some_and(|e| is_risky(&e))) {
+        for root in context.solve(&must_not_vanish(&part).filter(|e| !e.has_data())?, parameter)? {
+            points.extend([(root.value.clone(), Side::Above), (root.value, Side::Below)]);
+        }
+    }
+    Some(points)
+}
+
+/// `Some(true)` if ℓ tends to +∞ there, and `Some(false)` if it tends to −∞ for all but degenerate samples.
+fn grows(stage: &Stage, varying: &Expr, point: &Expr, side: Side) -> Option<bool> {
+    let context = stage.context;
+    let leading = context.leading_term(varying, stage.parameter, point, side)?;
+    let mut orders = [&leading.rate, &leading.power, &leading.log].into_iter().map(|order| context.sign(order));
+    orders.find(|sign| !sign.is_zero()).filter(|sign| sign.is_positive())?;
+    let sign = context.sign(&leading.coefficient);
+    (sign.is_positive() || sign.is_nonpositive() && !sign.is_zero()).then(|| sign.is_positive())
+}
