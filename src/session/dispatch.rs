@@ -10,6 +10,9 @@ pub fn dispatch(request: &mut Request, statement: &Statement) -> Outcome<Report>
     match statement {
         Statement::Prose(_) => Ok(Report::default()),
         Statement::Model(syntax) => model::declare(request, syntax),
+        Statement::Question(Question::Sufficient) => {
+            answer(request, Question::Sufficient).and_then(|report| sufficiency::with_likelihood(request, report))
+        }
         Statement::Question(question) => answer(request, *question),
         Statement::Judge { property, statistics } => sufficiency::judge(request, *property, statistics),
         Statement::Estimate { name, quantity } => information::estimate(request, name.as_ref(), quantity),

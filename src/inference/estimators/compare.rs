@@ -4,8 +4,8 @@ use super::exact::{Exact, worded};
 use super::risk_curves::Curves;
 use super::target_scale::{TargetScale, in_target};
 use super::{Estimator, Named, are_same, is_closed};
-use crate::algebra::Context;
-use crate::derivation::{Body, Link, Report, Section, Step, Text, Value};
+use crate::algebra::{Context, Side, reading_cost};
+use crate::derivation::{Body, Form, Link, Report, Section, Step, Text, Value};
 use crate::expr::{Expr, Role, Symbol};
 use crate::inference::Problem;
 use crate::probability::sampling::{LargeSample, Shape, checked, proviso, strongest, undecided};
@@ -18,7 +18,14 @@ struct Risks {
     is_exact: bool,
 }
 
-pub fn compare(problem: &Problem, first: &Estimator, second: &Estimator) -> Report {
+pub struct Rival {
+    pub estimator: Estimator,
+    /// A maximum likelihood estimator with no formula, whose statistic has only a name.
+    pub is_implicit: bool,
+}
+
+pub fn compare(problem: &Problem, rivals: [&Rival; 2]) -> Report {
+    let [first, second] = rivals.map(|rival| &rival.estimator);
     let context = problem.context();
     let names = [&first.statistic, &second.statistic];
     let risks = |found: [Option<(Expr, Vec<Expr>)>; 2], is_exact| {
@@ -29,12 +36,19 @@ pub fn compare(problem: &Problem, first: &Estimator, second: &Estimator) -> Repo
             is_exact,
         })
     };
-    let exact = [first, second].map(|each| {
-        Exact::of(problem, each).mse.filter(|mse| is_closed(&mse.value)).map(|mse| (mse.value, mse.conditions))
+    let exact = rivals.map(|rival| {
+        let mse = (!rival.is_implicit).then(|| Exact::of(problem, &rival.estimator).mse)??;
+        is_closed(&mse.value).then_some((mse.value, mse.conditions))
     });
     let exact = risks(exact, true);
-    let large = risks([first, second].map(|each| first_order_risk(problem, each)), false);
     let ratio = |risks: &Risks| context.simplify(&(&risks.values[0] / &risks.values[1]));
+    // An exact ratio that is free of the parameters says all that there is to say.
+    let is_settled = exact.as_ref().is_some_and(|exact| !ratio(exact).has_parameter());
+    let first_order = |rival: &Rival| match rival.is_implicit {
+        true => Some((problem.bound_for(&rival.estimator.target.value)?, Vec::new())),
+        false => first_order_risk(problem, &rival.estimator),
+    };
+    let large = (!is_settled).then(|| risks(rivals.map(first_order), false)).flatten();
     let large = large.filter(|large| exact.as_ref().is_none_or(|exact| ratio(exact) != ratio(large)));
     let Some(main) = exact.as_ref().or(large.as_ref()) else {
         return Report::not_found(
@@ -95,26 +109,33 @@ impl Risks {
         };
         let line = |index: usize| worded("MSE", names[index]).linked(link, in_target(scale, &self.values[index]));
         let mut steps = vec![Step::lines(reason, [line(0), line(1)]).provided(proviso(&self.conditions))];
-        let reason =
-            if self.is_exact { "Take their ratio." } else { "Take their ratio, which is asymptotic and not exact." };
-        let quotient = Step::show(reason, worded("MSE", names[0]).divided_by(worded("MSE", names[1])))
-            .link(link, in_target(scale, ratio));
-        steps.extend(checked(problem.context(), quotient.answer(), &self.conditions));
+        let (reason, opening) = match self.is_exact {
+            true => ("Take their ratio.", ""),
+            false => ("Take their ratio, which is asymptotic and not exact.", "In a large sample, "),
+        };
+        let quotient = worded("MSE", names[0]).divided_by(worded("MSE", names[1]));
+        if reading_cost(ratio) <= self.values.iter().map(reading_cost).sum() {
+            let step = Step::show(reason, quotient).link(link, ratio);
+            let step = match scale.and_then(|scale| scale.plainly(ratio)) {
+                Some(rewritten) => step.equals(Form::from(rewritten).meaning(ratio)),
+                None => step,
+            };
+            steps.extend(checked(problem.context(), step.answer(), &self.conditions));
+        }
         let context = problem.context().assuming(&Expr::and(self.conditions.clone()));
+        let proved = proved_verdict(&context, names, ratio, self.is_exact).map(|verdict| Text::from(opening).then(verdict));
         let scanned = || Curves::of(problem, &self.values, &self.conditions, scale, self.is_exact)?.verdict(names);
-        let verdict = proved_verdict(&context, names, &context.simplify(&(ratio - 1))).or_else(scanned);
-        steps.push(
-            Step::say(verdict.unwrap_or_else(|| text!("{} is better where this ratio is below 1.", names[0].random())))
-                .answer(),
-        );
+        let unknown = || text!("{} is better where its mean squared error is the smaller.", names[0].random());
+        steps.push(Step::say(proved.or_else(scanned).unwrap_or_else(unknown)).answer());
         steps
     }
 }
 
 /// Which estimator wins where, from the sign of the ratio less 1.
-fn proved_verdict(context: &Context, names: [&Named; 2], excess: &Expr) -> Option<Text> {
+fn proved_verdict(context: &Context, names: [&Named; 2], ratio: &Expr, is_exact: bool) -> Option<Text> {
+    let excess = &context.simplify(&(ratio - 1));
     if excess.is_zero() {
-        return Some("Neither is better.".into());
+        return Some(text!("{} and {} are equally good.", names[0].random(), names[1].random()));
     }
     let [first, second] = names.map(Named::random);
     let winner = |context: &Context| {
@@ -122,9 +143,15 @@ fn proved_verdict(context: &Context, names: [&Named; 2], excess: &Expr) -> Optio
         (sign.is_negative() || sign.is_positive()).then(|| if sign.is_negative() { &first } else { &second })
     };
     if let Some(winner) = winner(context) {
-        return Some(text!("{} is better everywhere.", winner));
+        let side = if *winner == first { "below" } else { "above" };
+        return Some(text!("{} is better everywhere, since the ratio is always {} 1.", winner, side));
     }
     let sizes: Vec<Symbol> = excess.symbols().into_iter().filter(|symbol| symbol.role() == Role::Size).collect();
+    if let ([size], false) = (sizes.as_slice(), is_exact) {
+        let limit = context.limit(ratio, size, &Expr::infinity(), Side::Below)?;
+        let winner = if limit.is_zero() { &first } else { limit.is_infinite().then_some(&second)? };
+        return Some(text!("{} is better, since the ratio tends to {}.", winner, limit));
+    }
     if let [size] = sizes.as_slice() {
         let least = context.facts().domain(size).from().as_i64()?;
         if let Some((from, winner)) = (least + 1..least + 4)

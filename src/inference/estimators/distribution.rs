@@ -1,7 +1,7 @@
 //! The report on the exact law of a statistic.
 
 use super::{Named, limit_law};
-use crate::derivation::{Form, Report, Step, Text, Value};
+use crate::derivation::{Body, Form, Link, Report, Step, Text, Value};
 use crate::expr::Expr;
 use crate::inference::Problem;
 use crate::probability::sampling::law::Standard;
@@ -22,7 +22,7 @@ pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
         named.as_ref().map(|named| named.standard.statement(context, &named.standardised(context, &statistic.value)));
     if let Some(statement) = &statement {
         let step = without_repeat(&mut steps, statement).unwrap_or_else(|| {
-            Step::lines(if steps.is_empty() { "This is a standard law." } else { "So:" }, [statement.clone()])
+            Step::lines(if steps.is_empty() { "This is a standard law." } else { "This gives a standard law." }, [statement.clone()])
         });
         steps.push(step.provided(proviso(&conditions)).answer());
     }
@@ -33,7 +33,13 @@ pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
         ),
         false => (text!("The density of {} is", statistic.random()), Form::label("f").at([&variable])),
     };
-    steps.push(Step::show(reason, name).equals(&density).provided(text!("for {}", &support)).answer());
+    let line = (Link::EQUALS, Form::from(&density));
+    let derived = steps.iter_mut().rfind(|step| matches!(&step.body, Body::Chain(first, links) if *first == name && links.last() == Some(&line)));
+    let range = text!("for {}", &support);
+    match derived {
+        Some(step) => *step = step.clone().provided(range).answer(),
+        None => steps.push(Step::show(reason, name).equals(&density).provided(range).answer()),
+    }
     let own_name = named.filter(|named| match &named.standard {
         Standard::Failures { successes, .. } => named.scale.is_one() && context.are_equal(&named.shift, successes),
         _ => named.is_plain(),

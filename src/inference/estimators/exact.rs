@@ -4,7 +4,7 @@ use super::{Estimator, Named, is_finite};
 use crate::derivation::{Form, Step};
 use crate::expr::Expr;
 use crate::inference::Problem;
-use crate::probability::sampling::{self, Worked, append_new, checked, strongest};
+use crate::probability::sampling::{self, Worked, append_new, checked, proviso, strongest};
 
 /// The steps of `bias` and `mse` go on from those of `mean` and `variance`.
 pub struct Exact {
@@ -69,9 +69,9 @@ fn mse_from(
         let reason = if bias.value.is_zero() {
             "With no bias, the mean squared error is the variance."
         } else {
-            "The mean squared error is at least the variance."
+            "With an infinite variance, the mean squared error is infinite too."
         };
-        (variance.value.clone(), Step::show(reason, worded("MSE", statistic)))
+        (variance.value.clone(), Step::show(reason, worded("MSE", statistic)).equals(Form::variance(&statistic.shown)))
     } else {
         let with_square = |variance: Form, bias: Form| Form::Sum(vec![variance, bias.raised(2)]);
         let step = Step::show("Add the square of the bias to the variance.", worded("MSE", statistic))
@@ -82,24 +82,33 @@ fn mse_from(
     Some(Worked { steps: vec![checked(problem.context(), step.equals(&value), &conditions)?], value, conditions })
 }
 
-pub fn bias(problem: &Problem, statistic: &Expr, target: &Expr) -> Option<Worked> {
-    let estimator = Estimator { statistic: statistic.into(), target: target.into() };
+/// An estimator with a name of its own has had its working shown, so its value is only quoted.
+fn quoted_if_named(word: &str, estimator: &Estimator, found: Worked) -> Worked {
+    let shown = &estimator.statistic.shown;
+    let is_named = |form: &Form| matches!(form, Form::Label(label) if label.accent.is_none());
+    if !matches!(shown, Form::Means(name, _) if is_named(name)) && !is_named(shown) {
+        return found;
+    }
+    let step = Step::show("As found above,", worded(word, &estimator.statistic)).equals(&found.value);
+    Worked { steps: vec![step.provided(proviso(&found.conditions))], ..found }
+}
+
+pub fn bias(problem: &Problem, estimator: &Estimator) -> Option<Worked> {
     let mean = sampling::mean_of(&problem.model, &estimator.statistic)?;
     if !is_finite(&mean.value) {
         return Some(mean);
     }
-    let bias = bias_from(problem, &estimator, &mean)?;
-    Some(Worked { steps: [mean.steps, bias.steps].concat(), ..bias })
+    let bias = bias_from(problem, estimator, &mean)?;
+    Some(quoted_if_named("bias", estimator, Worked { steps: [mean.steps, bias.steps].concat(), ..bias }))
 }
 
-pub fn mse(problem: &Problem, statistic: &Expr, target: &Expr) -> Option<Worked> {
-    let estimator = Estimator { statistic: statistic.into(), target: target.into() };
-    match Exact::of(problem, &estimator) {
+pub fn mse(problem: &Problem, estimator: &Estimator) -> Option<Worked> {
+    match Exact::of(problem, estimator) {
         Exact { mean: Some(mut mean), .. } if mean.value.is_infinite() => {
             let reason = "With an infinite mean, the squared error has one too.";
             mean.steps.push(Step::show(reason, worded("MSE", &estimator.statistic)).equals(Expr::infinity()));
             Some(Worked { value: Expr::infinity(), ..mean })
         }
-        exact => exact.into_mse(),
+        exact => Some(quoted_if_named("MSE", estimator, exact.into_mse()?)),
     }
 }

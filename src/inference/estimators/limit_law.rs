@@ -5,6 +5,7 @@ use super::target_scale::{TargetScale, in_target};
 use crate::derivation::{Form, Link, Step, Text};
 use crate::expr::Expr;
 use crate::inference::Problem;
+use crate::probability::model::Block;
 use crate::probability::sampling::law::Standard;
 use crate::probability::sampling::{LargeSample, Reduction, Shape, append_new, proviso, times};
 use crate::text;
@@ -13,21 +14,25 @@ use crate::text;
 pub fn non_regular_limit(problem: &Problem) -> Option<Vec<Step>> {
     let mut all = Vec::new();
     for (parameter, estimate) in problem.mle().closed()? {
-        let large = LargeSample::of(&problem.model, estimate)
-            .filter(|large| large.size.is_some() && !matches!(large.shape, Shape::Unknown))?;
-        problem.context().are_equal(&large.centre, &parameter.expr()).then_some(())?;
-        if matches!(large.shape, Shape::Extreme { .. }) {
-            append_new(
-                &mut all,
-                Reduction::of(&problem.model, std::slice::from_ref(estimate))
-                    .into_iter()
-                    .flat_map(|reduction| reduction.steps),
-            );
-        }
         let statistic = Named { shown: Form::hat(parameter), value: estimate.clone() };
-        all.extend(steps(problem, &statistic, &parameter.into(), &large, None));
+        append_new(&mut all, limit_of_estimate(problem, &statistic, &Named::from(&parameter.expr()))?.0);
     }
     Some(all)
+}
+
+/// The limit law of an estimate that tends to the centre, with its variance if that law is normal.
+pub fn limit_of_estimate(problem: &Problem, estimate: &Named, centre: &Named) -> Option<(Vec<Step>, Option<Expr>)> {
+    let large = LargeSample::of(&problem.model, &estimate.value).filter(|large| large.size.is_some())?;
+    problem.context().are_equal(&large.centre, &centre.value).then_some(())?;
+    let limit = steps(problem, estimate, &centre.shown, &large, None);
+    match large.shape {
+        Shape::Normal { variance, .. } => Some((limit, Some(variance))),
+        Shape::Extreme { .. } => {
+            let exact = Reduction::of(&problem.model, std::slice::from_ref(&estimate.value));
+            Some((exact.into_iter().flat_map(|reduction| reduction.steps).chain(limit).collect(), None))
+        }
+        Shape::Unknown => None,
+    }
 }
 
 pub fn steps(
@@ -50,9 +55,10 @@ pub fn steps(
                     statistic.random(),
                     parts
                 );
-                let step = Step::show(reason, Form::variance(&statistic.shown))
-                    .link(Link::Approximately, working)
-                    .equals(variance);
+                let is_long = matches!(working, Form::Sum(terms) if terms.len() > 2);
+                let first = if is_long { variance.into() } else { working.clone() };
+                let step =
+                    Step::show(reason, Form::variance(&statistic.shown)).link(Link::Approximately, first).equals(variance);
                 steps.push(step.provided(proviso(&large.conditions)).answer());
             }
             let mut lines = vec![statistic.random().linked(Link::Approximately, normal(centre.clone(), variance))];
@@ -63,12 +69,11 @@ pub fn steps(
                     scaled.linked(Link::TendsInLaw, normal(0.into(), &problem.context().simplify(&(variance * size)))),
                 );
             }
-            if size.is_some() {
-                steps.push(
-                    Step::lines("By the central limit theorem, the law is normal in the limit.", lines)
-                        .provided(proviso(&large.conditions))
-                        .answer(),
-                );
+            // With covariates the theorem needs more of them than the model says.
+            let grows = |block: &Block| block.covariates.is_empty() && block.sample.size.has_symbol();
+            if size.is_some() || problem.model.blocks.iter().all(grows) {
+                let reason = "By the central limit theorem, the law is nearly normal in a large sample.";
+                steps.push(Step::lines(reason, lines).provided(proviso(&large.conditions)).answer());
             }
             steps
         }

@@ -87,11 +87,13 @@ impl Estimates {
             && !block.is_once()
             && self.matches.iter().any(|each| each.sample == mean);
         let (shown, sample, found): (_, _, Option<Worked>) = if is_central {
-            (Form::variance(x), block.sample.sum(&(x - mean).pow(2)) / &block.sample.size, sampling::variance(model, x))
+            let variance = sampling::quoted_variance(model, block, x).or_else(|| sampling::variance(model, x));
+            (Form::variance(x), block.sample.sum(&(x - mean).pow(2)) / &block.sample.size, variance)
         } else {
             let (power, sample) = (x.pow(order), block.sample.mean(&x.pow(order)));
             let of = if block.covariates.is_empty() { &power } else { &sample };
-            (Form::expectation(of), sample.clone(), sampling::expectation(model, of))
+            let found = if of == x { sampling::row_mean(model, block, x) } else { sampling::expectation(model, of) };
+            (Form::expectation(of), sample.clone(), found)
         };
         let found = found.filter(|found| is_closed(&found.value))?;
         let gradient =

@@ -5,6 +5,7 @@ mod compare;
 mod conditional;
 mod distribution;
 mod exact;
+mod implicit;
 mod interval;
 mod limit_law;
 mod method_of_moments;
@@ -15,18 +16,20 @@ mod umvue;
 
 pub use crate::probability::sampling::Named;
 pub use best_constant::{minimise, solve};
-pub use compare::compare;
+pub use compare::{Rival, compare};
 pub use conditional::{conditional, conditional_expectation};
 pub use distribution::distribution;
 pub use exact::{bias, mse};
+pub use implicit::implicit_estimator;
 pub use interval::interval;
-pub use limit_law::non_regular_limit;
+pub use limit_law::{limit_of_estimate, non_regular_limit};
 pub use method_of_moments::{moment_estimates, moments};
 pub use properties::estimator;
 pub use umvue::umvue;
 
 use crate::algebra::Context;
-use crate::expr::{Expr, Head};
+use crate::expr::Expr;
+use crate::probability::sampling::{is_closed, is_finite};
 
 #[derive(Clone, Debug)]
 pub struct Estimator {
@@ -40,12 +43,4 @@ pub fn are_same(context: &Context, a: &Expr, b: &Expr) -> Option<bool> {
         return Some(true);
     }
     context.points().iter().any(|point| point.agree(a, b) == Some(false)).then_some(false)
-}
-
-fn is_finite(value: &Expr) -> bool {
-    !value.is_infinite() && !value.is_fault()
-}
-
-fn is_closed(value: &Expr) -> bool {
-    is_finite(value) && !value.any(&|e| matches!(e.head(), Head::Integral | Head::Series))
 }

@@ -5,10 +5,11 @@ use super::target_scale::{TargetScale, continued};
 use super::{Estimator, are_same, is_closed, is_finite, limit_law};
 use crate::algebra::{Context, Side};
 use crate::derivation::{Form, Link, Report, Section, Step, Text, Value};
-use crate::expr::Expr;
+use crate::expr::{Expr, Function, Relation, Symbol};
 use crate::inference::Problem;
+use crate::probability::sampling::law::Standard;
 use crate::probability::sampling::statistic::is_function_of;
-use crate::probability::sampling::{LargeSample, Reduction, Shape, Worked, append_new, proviso};
+use crate::probability::sampling::{Distribution, LargeSample, Reduction, Shape, Worked, append_new, proviso};
 use crate::text;
 
 /// The report as it grows, with no step shown twice.
@@ -26,10 +27,12 @@ pub fn estimator(problem: &Problem, estimator: &Estimator) -> Report {
     let exact = Exact::of(problem, estimator);
     let large = LargeSample::of(&problem.model, &estimator.statistic.value);
     let bound = problem.bound_for(&estimator.target.value);
-    let is_unbiased = exact.bias.as_ref().and_then(|bias| are_same(context, &bias.value, &Expr::zero()));
+    let cure = exact.bias.as_ref().and_then(|bias| constant_that_cures(problem, estimator, &bias.value));
+    let is_unbiased = exact.bias.as_ref().filter(|_| cure.is_none());
+    let is_unbiased = is_unbiased.and_then(|bias| are_same(context, &bias.value, &Expr::zero()));
     let scale = TargetScale::of(problem, &estimator.target);
     let mut study = Study { problem, estimator, scale, steps: Vec::new(), headings: Vec::new() };
-    let unbiased_version = study.mean_and_bias(&exact, is_unbiased);
+    let unbiased_version = study.mean_and_bias(&exact, is_unbiased, cure);
     study.spread(&exact);
     let is_efficient = study.efficiency(&exact, is_unbiased, bound.as_ref());
     let is_consistent = study.large_samples(&exact, large.as_ref(), bound.as_ref());
@@ -55,6 +58,20 @@ pub fn estimator(problem: &Problem, estimator: &Estimator) -> Report {
         ("first_order", approximate.into()),
     ]);
     Report { result, sections: study.into_sections(), why: None }
+}
+
+/// The value of a known constant in the estimator that leaves it without bias.
+fn constant_that_cures(problem: &Problem, estimator: &Estimator, bias: &Expr) -> Option<Form> {
+    let (Estimator { statistic, target }, context) = (estimator, problem.context());
+    let is_free = |constant: &&Symbol| {
+        let is_of_model = problem.model.blocks.iter().any(|block| block.density.has(constant));
+        statistic.value.has(constant) && bias.has(constant) && !target.value.has(constant) && !is_of_model
+    };
+    problem.model.constants.iter().filter(is_free).find_map(|constant| {
+        let [root] = context.solve(bias, constant)?.try_into().ok()?;
+        let value = context.simplify(&root.value);
+        (!value.has_parameter()).then(|| Form::from(constant).equals(value))
+    })
 }
 
 fn first_order_bias(context: &Context, estimator: &Estimator, large: &LargeSample) -> Option<Expr> {
@@ -94,7 +111,7 @@ impl Study<'_> {
     }
 
     /// Gives the unbiased estimator that is linear in this one, if there is one.
-    fn mean_and_bias(&mut self, exact: &Exact, is_unbiased: Option<bool>) -> Option<Expr> {
+    fn mean_and_bias(&mut self, exact: &Exact, is_unbiased: Option<bool>, cure: Option<Form>) -> Option<Expr> {
         let (Estimator { statistic, target }, context) = (self.estimator, self.problem.context());
         self.heading("Mean and bias");
         let Some(mean) = &exact.mean else {
@@ -107,6 +124,10 @@ impl Study<'_> {
             return None;
         }
         self.show(exact.bias.as_ref()?);
+        if let Some(cure) = cure {
+            self.conclude(text!("So {} is unbiased only when {}.", statistic.random(), cure));
+            return None;
+        }
         let parameter = self.problem.model.parameters.iter().find(|parameter| target.value.has(parameter))?;
         let slope = Some(context.simplify(&(mean.value.derivative(parameter) / target.value.derivative(parameter))));
         let slope = slope.filter(|slope| is_closed(&mean.value) && !slope.has_parameter() && !slope.is_zero())?;
@@ -139,7 +160,8 @@ impl Study<'_> {
             let information = self.problem.information();
             self.conclude(match (information.is_regular, &information.expected) {
                 (false, Err(_)) if self.problem.model.blocks.iter().any(|block| !block.moving_support().is_empty()) => {
-                    "The support depends on the parameters, so the Cramér–Rao bound does not apply.".into()
+                    let parameters = Form::tuple(&self.problem.model.parameters);
+                    text!("The support depends on {}, so the Cramér–Rao bound does not apply.", parameters)
                 }
                 _ => "The model gives no Cramér–Rao bound to compare with.".into(),
             });
@@ -150,7 +172,7 @@ impl Study<'_> {
         self.steps.push(continued(self.scale.as_ref(), step, bound).answer());
         if is_unbiased == Some(false) {
             self.conclude(text!(
-                "{} is biased, so it is not efficient, and this bound does not limit its variance.",
+                "{} is biased, so it is not efficient, and the bound does not apply to it.",
                 statistic.random()
             ));
             return Some(false);
@@ -176,21 +198,20 @@ impl Study<'_> {
 
     fn bound_step(&self, bound: &Expr) -> Step {
         let target = &self.estimator.target;
-        let reason = text!(
-            "By the Cramér–Rao inequality, no unbiased estimator of {} has a smaller variance than this.",
-            &target.shown
-        );
-        let (information, start) = (self.problem.information(), Step::show(reason, Form::words("bound")));
+        let rival = Form::label(if self.estimator.statistic.shown == Form::label("U") { "W" } else { "U" });
+        let reason =
+            text!("By the Cramér–Rao inequality, every unbiased estimator {} of {} has", &rival, &target.shown);
+        let at_least = |form: Form| Step::show(&reason, Form::variance(&rival)).link(Link::Is(Relation::GreaterEqual), form);
+        let information = self.problem.information();
         let (Ok(matrix), [parameter]) = (&information.expected, self.problem.model.parameters.as_slice()) else {
-            return start.equals(bound);
+            return at_least(bound.into());
         };
         let slope = self.problem.context().simplify(&target.value.derivative(parameter));
         let above = || if slope.is_one() { Form::from(1) } else { Form::from(&slope).raised(2) };
         let derivative =
             Form::Derivative { of: Box::new(target.shown.clone()), by: vec![parameter.clone()], partial: false };
         let symbolic = if slope.is_one() { above() } else { derivative.raised(2) };
-        start
-            .equals(symbolic.divided_by(Form::label("I").at([parameter])))
+        at_least(symbolic.divided_by(Form::label("I").at([parameter])))
             .equals(above().divided_by(&matrix[0][0]))
             .equals(bound)
     }
@@ -215,10 +236,18 @@ impl Study<'_> {
         let is_consistent = self.consistency(exact, large);
         let large = large?;
         let has_closed = |part: &Option<Worked>| part.as_ref().is_some_and(|part| is_closed(&part.value));
-        if large.is_linear
-            && let Some(reduction) = Reduction::of(&self.problem.model, std::slice::from_ref(&statistic.value))
-        {
-            append_new(&mut self.steps, reduction.steps);
+        let reduction = large.is_linear.then(|| Reduction::of(&self.problem.model, std::slice::from_ref(&statistic.value)));
+        if let Some(reduction) = reduction.flatten() {
+            if let Some((mean, variance)) = reduction.as_normal() {
+                let reason = "A linear function of independent normal variables is normal, in a sample of any size.";
+                let law = Standard::Normal { mean, variance }.form();
+                self.steps.push(Step::show(reason, statistic.random()).link(Link::Distributed, law).answer());
+                return is_consistent;
+            }
+            // A proportion is approached through its count.
+            if statistic.value.any(&|e| e.as_call(Function::Ind).is_some()) {
+                append_new(&mut self.steps, reduction.steps);
+            }
         }
         let centre = if large.centre == self.estimator.target.value || is_consistent == Some(true) {
             self.estimator.target.shown.clone()
@@ -283,6 +312,12 @@ impl Study<'_> {
                 "{} does not change as the sample grows, so it is not consistent.",
                 statistic.random()
             ));
+            return Some(false);
+        }
+        let law = Distribution::of(&self.problem.model, statistic).and_then(|found| found.law);
+        if law.is_some_and(|law| !law.density.has(size) && !law.domain.ends().any(|end| end.value.has(size))) {
+            let sentence = "The law of {} is the same for every {}, so it is not consistent.";
+            self.conclude(text!(sentence, statistic.random(), size));
             return Some(false);
         }
         if limit.is_some_and(|limit| limit.is_infinite() || context.sign(&limit).is_positive()) {

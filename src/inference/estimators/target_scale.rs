@@ -34,6 +34,12 @@ impl TargetScale {
         })
     }
 
+    /// The value in the symbol, unless that leaves it as it is, or raises the symbol to an awkward power.
+    pub fn plainly(&self, value: &Expr) -> Option<Expr> {
+        let is_awkward = |e: &Expr| e.base().has(&self.symbol) && e.exponent().is_sum();
+        Some(self.rewritten(value)).filter(|new| new != value && !new.any(&is_awkward))
+    }
+
     pub fn rewritten(&self, value: &Expr) -> Expr {
         self.context.simplify(&value.substitute(&self.parameter, &self.inverse))
     }
@@ -41,10 +47,7 @@ impl TargetScale {
 
 /// The value, in the target's own name if it reads as well so.
 pub fn in_target(scale: Option<&TargetScale>, value: &Expr) -> Form {
-    match scale
-        .map(|scale| scale.rewritten(value))
-        .filter(|new| new != value && reading_cost(new) <= reading_cost(value))
-    {
+    match scale.and_then(|scale| scale.plainly(value)).filter(|new| reading_cost(new) <= reading_cost(value)) {
         Some(new) => Form::from(new).meaning(value),
         None => value.into(),
     }

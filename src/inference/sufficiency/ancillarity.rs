@@ -1,5 +1,6 @@
 //! Whether a statistic's distribution is free of the parameters.
 
+use super::listing::ListedLaw;
 use super::mapping::express;
 use super::pivot::{Pivot, is_close};
 use super::sampler::{Grain, Sampler};
@@ -9,14 +10,16 @@ use crate::derivation::{Form, Step};
 use crate::expr::Expr;
 use crate::inference::Problem;
 use crate::numeric::evaluate::Point;
-use crate::probability::model::Model;
+use crate::probability::model::{Block, Model};
 use crate::probability::sampling;
+use crate::probability::sampling::statistic::{aggregates, at_row, single_rows};
 use crate::text;
 
 pub fn ancillary(problem: &Problem, statistic: &[Expr]) -> Finding {
     let model = &problem.model;
     by_fixed_margin(model, statistic)
-        .or_else(|| by_invariance(model, statistic))
+        .or_else(|| by_listing(model, statistic))
+.or_else(|| by_invariance(model, statistic))
         .or_else(|| by_moments(model, statistic))
         .or_else(|| by_completeness(problem, statistic))
         .unwrap_or_default()
@@ -25,13 +28,27 @@ pub fn ancillary(problem: &Problem, statistic: &[Expr]) -> Finding {
 /// It uses only samples whose distribution holds no parameter.
 fn by_fixed_margin(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     let symbols: Vec<_> = statistic.iter().flat_map(Expr::symbols).filter(|symbol| symbol.is_data()).collect();
-    let is_used = |block: &&crate::probability::model::Block| {
-        block.observed().iter().any(|own| symbols.iter().any(|symbol| symbol.name() == own.name()))
+    let is_used = |block: &&Block| block.observed().iter().any(|own| symbols.iter().any(|symbol| symbol.name() == own.name()));
+    let is_fixed = |block: &Block| !block.density.has_parameter() && block.moving_support().is_empty();
+    let has_fixed_margins = |block: &Block| {
+        is_fixed(block) || sampling::margins(model, block, statistic).is_some_and(|margins| margins.iter().all(is_fixed))
     };
-    let mut used = model.blocks.iter().filter(is_used);
-    used.all(|block| !block.density.has_parameter() && block.moving_support().is_empty()).then(|| {
-        Finding::because(true, text!("It uses no observation whose distribution depends on {}.", parameters(model)))
+    model.blocks.iter().filter(is_used).all(has_fixed_margins).then(|| {
+        Finding::because(true, text!("It uses only variables whose distribution is free of {}.", parameters(model)))
     })
+}
+
+/// The law of the statistic, or of the terms that it gathers from each row, is listed and holds no parameter.
+fn by_listing(model: &Model, statistic: &[Expr]) -> Option<Finding> {
+    let of_terms = || {
+        let (block, _) = model.iid().filter(|_| single_rows(statistic).is_empty())?;
+        let term = |atom: &Expr| Some(at_row(block, atom.as_aggregate().filter(|found| !found.2.has_aggregate())?.2, 1));
+        let terms: Vec<Expr> = aggregates(statistic).iter().map(term).collect::<Option<_>>()?;
+        ListedLaw::of(model, &terms)?.if_fixed(&Form::random(Form::tuple(&terms)).into())
+    };
+    let table = ListedLaw::of(model, statistic).and_then(|law| law.if_fixed(&Form::label("S").into())).or_else(of_terms)?;
+    let reason = text!("These probabilities are free of {}, and they fix the law of the statistic.", parameters(model));
+    Some(Finding::new(true, vec![table, Step::say(reason)]))
 }
 
 /// In a location or scale family, a sample carried to other parameters keeps the value, or shifts and stretches it.

@@ -1,5 +1,7 @@
 //! Completeness: shown by a natural parameter that covers an open set, and refuted only by a witness.
 
+use super::curved::by_few_hypotheses;
+use super::listing::ListedLaw;
 use super::mapping::express;
 use super::pivot::Pivot;
 use super::rank::cover_an_open_set;
@@ -10,7 +12,7 @@ use crate::expr::{Expr, Symbol};
 use crate::inference::Problem;
 use crate::probability::family::{Cell, Edge, Span, varies_by_row};
 use crate::probability::model::{Measure, Model};
-use crate::probability::sampling;
+use crate::probability::sampling::{self, law::Standard};
 use crate::text;
 
 /// Why the statistics of the exponent and of the edges are complete, if they are known to be.
@@ -91,13 +93,16 @@ fn move_freely(model: &Model, edges: &[Edge]) -> bool {
         })
 }
 
-/// A function of the statistic that is not zero but has mean zero. `None` for the statistic means the order statistics.
-pub fn refutation(model: &Model, name: &Text, statistic: Option<&[Expr]>) -> Option<Finding> {
-    let steps = by_ancillary(model, name, statistic).or_else(|| match statistic {
-        Some(statistic) => by_moments(model, name, statistic),
-        None => by_few_shapes(model, name),
-    })?;
-    Some(Finding::new(false, steps))
+/// A list of the statistic's law, or a function of it that is not zero but has mean zero.
+/// `None` for the statistic means the order statistics.
+pub fn verdict(model: &Model, name: &Text, statistic: Option<&[Expr]>) -> Option<Finding> {
+    let refuted = |steps: Option<Vec<Step>>| steps.map(|steps| Finding::new(false, steps));
+    refuted(by_ancillary(model, name, statistic)).or_else(|| match statistic {
+        Some(statistic) => by_few_hypotheses(model, name, statistic)
+            .or_else(|| ListedLaw::of(model, statistic)?.completeness(model, name))
+            .or_else(|| refuted(by_moments(model, name, statistic))),
+        None => refuted(by_few_shapes(model, name)),
+    })
 }
 
 fn by_ancillary(model: &Model, name: &Text, statistic: Option<&[Expr]>) -> Option<Vec<Step>> {
@@ -128,7 +133,7 @@ fn by_moments(model: &Model, name: &Text, statistic: &[Expr]) -> Option<Vec<Step
     let (mut functions, mut means) = (Vec::new(), Vec::new());
     for function in candidates {
         let mean = context.budget().within(100_000, || sampling::expectation(model, &function));
-        let Some(mean) = mean.filter(|mean| mean.conditions.is_empty() && !mean.value.is_infinite()) else { continue };
+        let Some(mean) = mean.filter(|mean| mean.conditions.is_empty() && sampling::is_closed(&mean.value)) else { continue };
         functions.push(function);
         means.push(mean.value);
         let span = Span::of(context, &means, &Expr::has_parameter, &[Cell::everything()]);
@@ -185,6 +190,36 @@ fn by_few_shapes(model: &Model, name: &Text) -> Option<Vec<Step>> {
         parameters(model),
         name
     ))])
+}
+
+/// A statistic whose own law is an exponential family in one of the parameters.
+pub fn by_own_law(model: &Model, statistic: &[Expr]) -> Option<Finding> {
+    let [only] = statistic else { return None };
+    let found = sampling::Distribution::of(model, &only.into())?;
+    let law = found.law?;
+    let standard = law.as_standard()?;
+    let (free, held) = match standard {
+        Standard::Poisson { mean: free } => (free, None),
+        Standard::Normal { mean: free, variance: fixed } | Standard::Gamma { rate: free, shape: fixed }
+        | Standard::Binomial { chance: free, trials: fixed }
+        | Standard::Failures { chance: free, successes: fixed } => (free, Some(fixed)),
+        _ => return None,
+    };
+    
+    // Completeness over part of the space is completeness over all of it, since the support is fixed.
+    let is_moved_alone = |parameter: &Symbol| {
+        !held.is_some_and(|held| held.has(parameter))
+            && !model.context.facts().domain(parameter).is_discrete()
+            && !model.context.is_zero(&free.derivative(parameter))
+    };
+    let is_count_fixed = !law.domain.ends().any(|end| end.value.has_parameter());
+    let parameter = model.parameters.iter().find(|parameter| is_count_fixed && is_moved_alone(parameter))?;
+    let reason = text!(
+        "As {} varies, the laws {} form an exponential family of full rank, which is complete.",
+        parameter,
+        standard.form()
+    );
+    Some(Finding::new(true, found.steps.into_iter().chain([Step::say(reason)]).collect()))
 }
 
 /// A function of one observation is complete if the sufficient statistic of a sample of one determines it.

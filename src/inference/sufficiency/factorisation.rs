@@ -2,7 +2,7 @@
 
 use super::gather::exponential;
 use super::wording::{data, parameters, statistic_label};
-use crate::derivation::{Form, Step, Text};
+use crate::derivation::{Claim, Form, Step, Text};
 use crate::expr::{Aggregate, Expr, Function, Symbol};
 use crate::inference::Problem;
 use crate::inference::likelihood::likelihood_label;
@@ -78,54 +78,46 @@ impl Factorisation {
         Form::label("T").equals(Form::tuple(&self.statistics))
     }
 
-    /// From L to h and g.
-    pub(super) fn working(&self, problem: &Problem) -> Vec<Step> {
-        let lone = Symbol::dummy("T").expr();
-        let g = if self.statistics.len() == 1 { self.g.substitute(&Self::stand_in(0), &lone) } else { self.g.clone() };
-        let g_name = Form::Apply(
-            Box::new(Form::label("g")),
-            vec![self.labels(), problem.model.parameters.iter().map(Form::from).collect()],
-        );
+    /// From L, which has been shown, to h and g. `shown` is the statistic, and g is written in `arguments`.
+    pub(super) fn working(&self, problem: &Problem, shown: Form, arguments: Vec<Form>, g: Form) -> Vec<Step> {
+        let parameters_as_forms = problem.model.parameters.iter().map(Form::from).collect();
+        let g_name = Form::Apply(Box::new(Form::label("g")), vec![arguments, parameters_as_forms]);
         let h_name = Form::label("h").at(data(&problem.model));
-        let factors = Step::lines(
-            text!(
-                "The factors that hold {} depend on the data only through {}, so {}, with",
-                parameters(&problem.model),
-                self.definition(),
-                Form::label("L").equals(Form::Product(vec![h_name.clone(), g_name.clone()]))
-            ),
-            [h_name.equals(&self.h), g_name.equals(g)],
+        let product = Form::label("L").equals(Form::Product(vec![h_name.clone(), g_name.clone()]));
+        let reason = text!(
+            "The factors that involve {} depend on the data only through {}, so {}, with",
+            parameters(&problem.model),
+            shown,
+            product
         );
+        let mut factors = Step::lines(reason, [h_name.equals(&self.h), g_name.equals(g)]);
+        factors.claims.push(Claim::Equal(problem.likelihood().with_indicator(), &self.h * self.in_the_data(&self.g)));
         self.rearrangement(problem).into_iter().chain([factors]).collect()
     }
 
-    /// The chain from the likelihood to h × g, unless the likelihood is g as it stands.
+    /// The working, with g in the statistic's own name.
+    pub(super) fn own_working(&self, problem: &Problem) -> Vec<Step> {
+        let lone = Symbol::dummy("T").expr();
+        let g = if self.statistics.len() == 1 { self.g.substitute(&Self::stand_in(0), &lone) } else { self.g.clone() };
+        self.working(problem, self.definition(), self.labels(), g.into())
+    }
+
+    /// The chain from the likelihood to h × g, unless that would only reorder its factors.
     fn rearrangement(&self, problem: &Problem) -> Option<Step> {
         let (likelihood, theta) = (problem.likelihood(), parameters(&problem.model));
         let (indicator, g) = (Expr::and(likelihood.support.iter().cloned()).indicator(), self.in_the_data(&self.g));
-        let expanded = expansions(problem, &likelihood.product);
+        let mut lines = expansions(problem, &likelihood.product);
         let has_counts = likelihood.product.any(&|e| e.as_call(Function::Ind).is_some() && !e.has_parameter());
-        let reason = match (expanded.is_empty(), has_counts, self.h.is_one()) {
-            (false, ..) => text!("Multiply out the exponent, and keep together the factors that hold {}.", theta),
+        let reason = match (lines.is_empty(), has_counts, self.h.is_one()) {
+            (false, ..) => text!("Multiply out the exponent, and keep together the factors that involve {}.", theta),
             (_, true, _) => "Write the counts in as few statistics as the support allows.".into(),
-            (_, _, true) => "Write the likelihood so that the data enter through as few quantities as possible.".into(),
-            _ => text!("Set the factors that hold {} apart from those that do not.", theta),
+            (_, _, true) => return None,
+            _ => text!("Set the factors that involve {} apart from those that do not.", theta),
         };
-        let mut chain = Step::show(reason, likelihood_label(&problem.model.parameters));
-        let mut lines: Vec<Expr> =
-            [likelihood.product.clone()].into_iter().chain(expanded).map(|line| line * &indicator).collect();
-        lines.pop_if(|last| *last == &self.h * &g);
-        if lines.is_empty() && self.h.is_one() {
-            return None;
-        }
-        for line in lines {
-            chain = chain.equals(line);
-        }
-        Some(chain.equals(if self.h.is_one() {
-            Form::from(g)
-        } else {
-            Form::Times(vec![Form::from(&self.h), g.into()])
-        }))
+        lines.pop_if(|last| &*last * &indicator == &self.h * &g);
+        let start = Step::show(reason, likelihood_label(&problem.model.parameters));
+        let chain = lines.into_iter().fold(start, |chain, line| chain.equals(line * &indicator));
+        Some(chain.equals(if self.h.is_one() { Form::from(g) } else { Form::Times(vec![Form::from(&self.h), g.into()]) }))
     }
 
     pub(super) fn steps(&self, problem: &Problem) -> Vec<Step> {
@@ -133,7 +125,7 @@ impl Factorisation {
             text!("By the factorisation criterion, this statistic is sufficient for {}:", parameters(&problem.model)),
             self.definition(),
         );
-        let mut steps = self.working(problem);
+        let mut steps = self.own_working(problem);
         steps.push(conclusion.answer());
         steps.extend(
             self.familiar_equivalent()

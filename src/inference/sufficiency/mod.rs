@@ -3,8 +3,10 @@
 mod ancillarity;
 mod atoms;
 mod completeness;
+mod curved;
 mod factorisation;
 mod gather;
+mod listing;
 mod mapping;
 mod minimality;
 mod pivot;
@@ -18,10 +20,11 @@ pub use factorisation::Factorisation;
 pub use verdicts::judge;
 
 use super::Problem;
-use crate::derivation::{Form, Report, Step, Text, Value};
+use super::likelihood::likelihood;
+use crate::derivation::{Form, Report, Step, Text, Value, Weight};
 use crate::expr::{Expr, Head};
 use crate::probability::family::{Edge, Family, edges};
-use crate::probability::model::{Measure, Model};
+use crate::probability::model::{Measure, Model, Variable};
 use crate::text;
 use std::rc::Rc;
 use wording::{Finding, parameters, statistic_label};
@@ -76,7 +79,10 @@ impl Sufficiency {
         let statistic = factorisation.as_ref().map(|factorisation| &factorisation.statistics[..]);
         let complete = match split.and_then(|edges| completeness::proof(problem, edges)) {
             Some(reason) => Finding::because(true, reason),
-            None => has_law.then(|| completeness::refutation(model, &name, statistic)).flatten().unwrap_or_default(),
+            None if has_law => completeness::verdict(model, &name, statistic)
+                .or_else(|| curved::refutation(problem, statistic?, split?))
+                .unwrap_or_default(),
+            None => Finding::default(),
         };
         Self {
             form: split.and_then(|edges| exponential_form(problem, edges)).into_iter().collect(),
@@ -144,7 +150,9 @@ pub fn sufficient(problem: &Problem) -> Report {
     steps
         .extend([&sufficiency.form, &sufficiency.minimality, &sufficiency.completeness].into_iter().flatten().cloned());
     let open = [("minimal", sufficiency.minimal), ("complete", sufficiency.complete)];
-    let undecided: Vec<&str> = open.iter().filter(|(_, holds)| holds.is_none()).map(|(name, _)| *name).collect();
+    let is_reduced_further = sufficiency.factorisation.is_none() && even_variable(&problem.model).is_some();
+    let is_open = |(name, holds): &&(&str, Option<bool>)| holds.is_none() && !(is_reduced_further && *name == "minimal");
+    let undecided: Vec<&str> = open.iter().filter(is_open).map(|(name, _)| *name).collect();
     if !undecided.is_empty() {
         steps.push(Step::say(format!("It was not decided whether this statistic is {}.", undecided.join(" or "))));
     }
@@ -183,17 +191,25 @@ fn unreduced(problem: &Problem, minimal: Option<bool>) -> Vec<Step> {
             "The order of the rows within a sample does not matter, so the rows in sorted order are sufficient.",
         ),
     };
-    let folded = model.iid().filter(|(block, variable)| {
-        let (x, domain) = (&variable.symbol, &variable.domain);
-        domain.from() == -domain.to()
-            && block.constraints.is_empty()
-            && block.density.substitute(x, &-x.expr()) == block.density
-    });
-    let remark = folded.map(|(_, variable)| {
-        Step::say(text!(
+    let remark = even_variable(model).map(|variable| {
+Step::say(text!(
             "The density is even, so the signs can go too: the ordered {} are sufficient.",
             Form::row(variable.symbol.expr().abs())
         ))
     });
     [Step::say(reason), conclusion.answer()].into_iter().chain(remark).collect()
+}
+
+/// The variable, if its density is even.
+fn even_variable(model: &Model) -> Option<&Variable> {
+    let (block, variable) = model.iid()?;
+    let (x, domain) = (&variable.symbol, &variable.domain);
+    let is_even = domain.from() == -domain.to() && block.density.substitute(x, &-x.expr()) == block.density;
+    (is_even && block.constraints.is_empty()).then_some(variable)
+}
+
+/// The likelihood's own working, for a statement that does not follow it.
+pub fn likelihood_steps(problem: &Problem) -> Vec<Step> {
+    let steps = likelihood(problem).sections.into_iter().flat_map(|section| section.steps);
+    steps.map(|step| Step { weight: Weight::Working, ..step }).collect()
 }

@@ -3,7 +3,7 @@
 use super::sampler::{Grain, Sampler};
 use super::wording::parameters;
 use crate::derivation::{Form, Step};
-use crate::expr::{Expr, Symbol};
+use crate::expr::{Expr, Function, Symbol};
 use crate::numeric::evaluate::Point;
 use crate::probability::model::{Block, Measure, Model, Variable};
 use crate::text;
@@ -51,7 +51,14 @@ impl<'a> Pivot<'a> {
 
     /// Statistics that are functions of the Z alone, each with the least size at which it is not constant.
     pub fn ancillaries(&self) -> Vec<(Expr, usize)> {
-        self.model.iid().map_or_else(Vec::new, |_| self.parts[0].ancillaries())
+        let Some((block, variable)) = self.model.iid() else { return Vec::new() };
+        let (part, mean) = (&self.parts[0], block.sample.mean(&variable.symbol.expr()));
+        let moves_in_steps = !part.is_logarithmic
+            && !part.scale.has_parameter()
+            && block.measure == Measure::Continuous
+            && self.model.context.facts().is_whole(&part.location);
+        let fraction = moves_in_steps.then(|| (&mean - mean.apply(Function::Floor), 1));
+        part.ancillaries().into_iter().chain(fraction).collect()
     }
 
     pub fn step(&self) -> Step {

@@ -1,8 +1,10 @@
 //! Independence and full rank, each shown by a determinant that is not zero at some admissible values.
 
 use super::sampler::{Grain, Sampler};
-use crate::expr::{Expr, Symbol};
-use crate::probability::model::Model;
+use super::witness::{column, set_values, values_of};
+use crate::expr::{Expr, Function, Head, Symbol};
+use crate::numeric::evaluate::Point;
+use crate::probability::model::{Measure, Model};
 use nalgebra::DMatrix;
 
 /// Whether no combination of the functions of the parameters is constant.
@@ -44,7 +46,36 @@ pub fn cover_an_open_set(model: &Model, functions: &[Expr]) -> bool {
     })
 }
 
+/// Whether the statistics move independently with continuous data, at some sample of this size.
+pub fn have_a_joint_density(model: &Model, statistics: &[Expr], rows: usize) -> bool {
+    const STEP: f64 = 1e-5;
+    let has_steps = |e: &Expr| matches!(e.head(), Head::Call(Function::Floor | Function::Ceil | Function::Ind));
+    let blocks = model.blocks.iter().filter(|block| block.measure == Measure::Continuous);
+    let symbols: Vec<&Symbol> = blocks.flat_map(|block| &block.variables).map(|variable| &variable.symbol).collect();
+    let mut sampler = Sampler::new(&model.context);
+    let slopes = |point: &Point, symbol: &Symbol, row: usize| -> Vec<f64> {
+        let [below, above] = [-STEP, STEP].map(|step| {
+            let (mut moved, mut values) = (point.clone(), column(point, symbol));
+            values[row] += step;
+            set_values(&mut moved, symbol, &values);
+            values_of(statistics)(&moved)
+        });
+        above.iter().zip(below).map(|(above, below)| (above - below) / (2.0 * STEP)).collect()
+    };
+    !statistics.iter().any(|statistic| statistic.any(&has_steps))
+        && (0..4).filter_map(|_| sampler.point(rows, Grain::Fine(3.0))).any(|point| {
+            let places = symbols.iter().flat_map(|&symbol| (0..column(&point, symbol).len().min(8)).map(move |row| (symbol, row)));
+            let jacobian: Vec<Vec<f64>> = places.map(|(symbol, row)| slopes(&point, symbol, row)).collect();
+            has_rank_beyond(&jacobian, statistics.len(), 1e-4)
+        })
+}
+
 fn has_full_column_rank(rows: &[Vec<f64>], columns: usize) -> bool {
+    has_rank_beyond(rows, columns, 1e-9)
+}
+
+/// Whether the columns are independent by more than the noise.
+fn has_rank_beyond(rows: &[Vec<f64>], columns: usize, noise: f64) -> bool {
     let rows: Vec<&Vec<f64>> = rows.iter().filter(|row| row.iter().all(|entry| entry.is_finite())).collect();
     if columns == 0 || rows.len() < columns {
         return columns == 0;
@@ -53,5 +84,5 @@ fn has_full_column_rank(rows: &[Vec<f64>], columns: usize) -> bool {
     if !matrix.column_iter_mut().all(|mut column| column.try_normalize_mut(1e-200).is_some()) {
         return false;
     }
-    matrix.col_piv_qr().r().diagonal().iter().all(|pivot| pivot.abs() > 1e-9)
+    matrix.col_piv_qr().r().diagonal().iter().all(|pivot| pivot.abs() > noise)
 }

@@ -6,6 +6,7 @@ use super::sampler::decimal;
 use super::witness::{Pair, Search, least_rows, unequal_ratios, unordered_rows, values_of};
 use super::wording::{Finding, parameters, values_at};
 use super::{Factorisation, Property, ancillarity, completeness};
+use crate::algebra::reading_cost;
 use crate::derivation::{Body, Form, Report, Step, Table, Text, Value};
 use crate::expr::{Expr, Symbol};
 use crate::inference::Problem;
@@ -15,12 +16,13 @@ use crate::text;
 
 /// Whether the statistic, given by its components, has the property.
 pub fn judge(problem: &Problem, property: Property, statistic: &[Expr]) -> Report {
-    let (title, adjective) = match property {
-        Property::Sufficient => ("Sufficiency", "sufficient"),
-        Property::Minimal => ("Minimal sufficiency", "minimal sufficient"),
-        Property::Complete => ("Completeness", "complete"),
-        Property::Ancillary => ("Ancillarity", "ancillary"),
+    let adjective = match property {
+        Property::Sufficient => "sufficient",
+        Property::Minimal => "minimal sufficient",
+        Property::Complete => "complete",
+        Property::Ancillary => "ancillary",
     };
+    let title = text!("Is {} {}?", Form::random(Form::tuple(statistic)), adjective);
     if let Some(why) = super::why_no_statistic(&problem.model) {
         return Report::not_found(title, Vec::new(), why);
     }
@@ -65,21 +67,8 @@ fn sufficient(problem: &Problem, statistic: &[Expr]) -> Finding {
         )
     };
     let wanted = least.map(|least| least.statistics.clone()).or_else(every_row);
-    let mut steps = least.map(|least| least.working(problem)).unwrap_or_default();
     if let Some((mapping, wanted)) = wanted.and_then(|wanted| Some((express(model, statistic, &wanted)?, wanted))) {
-        if statistic != wanted {
-            let lead = match least {
-                Some(_) => text!("And {} can be recovered from {}", Form::label("T"), definition(statistic)),
-                None => text!("The whole sample can be recovered from {}", definition(statistic)),
-            };
-            steps.extend(recovery(lead, statistic, &wanted, &mapping));
-        }
-        steps.push(Step::say(text!(
-            "So the factors that hold {} depend on the data only through {}, as the factorisation criterion asks.",
-            parameters(model),
-            Form::label("S")
-        )));
-        return Finding::new(true, steps);
+        return Finding::new(true, factorised_through(problem, statistic, &wanted, &mapping));
     }
     let search = Search {
         model,
@@ -88,17 +77,14 @@ fn sufficient(problem: &Problem, statistic: &[Expr]) -> Finding {
         least_rows: least_rows(statistic),
     };
     if search.is_settled_by_listing() {
-        steps.push(Step::say(text!(
-            "Listing every possible sample shows that those with the same {} have proportional likelihoods.",
-            definition(statistic)
-        )));
-        return Finding::new(true, steps);
+        let reason = "Listing every possible sample shows that those with the same {} have proportional likelihoods.";
+        return Finding::because(true, text!(reason, definition(statistic)));
     }
     let Some((pair, ratios)) = search.find(&|pair| unequal_ratios(model, pair)) else { return Finding::default() };
     let ratio = || Form::subscripted("L", "A").divided_by(Form::subscripted("L", "B"));
     let row = |(point, log): &(Point, f64)| {
         let value = match log.exp() {
-            value if log.is_finite() => Form::Float(value, 5),
+            value if log.is_finite() => Form::Float(value, 6),
             value if value > 0.0 => Form::from(Expr::infinity()),
             _ => Form::from(0),
         };
@@ -115,6 +101,38 @@ fn sufficient(problem: &Problem, statistic: &[Expr]) -> Finding {
         false,
         vec![two_samples(model, same, &pair, &[("S", statistic)]), Step::new(reason, Body::Table(table))],
     )
+}
+
+/// The factorisation, with g written in the proposed statistic where the map to the least one is a formula.
+fn factorised_through(problem: &Problem, statistic: &[Expr], wanted: &[Expr], mapping: &Mapping) -> Vec<Step> {
+    let sufficiency = problem.sufficiency();
+    let Some(least) = &sufficiency.factorisation else {
+        let lead = text!("The whole sample can be recovered from {}", definition(statistic));
+        return recovery(lead, statistic, wanted, mapping);
+    };
+    let mut steps = super::likelihood_steps(problem);
+    let criterion = Step::say("That is what the factorisation criterion asks.");
+    if !mapping.monotone.is_empty() {
+        steps.extend(least.own_working(problem));
+        let lead = text!("And {} can be recovered from {}", Form::label("T"), definition(statistic));
+        return [steps, recovery(lead, statistic, wanted, mapping), vec![criterion]].concat();
+    }
+    let names: Vec<Symbol> = (0..statistic.len()).map(|at| stand_in(at, statistic.len())).collect();
+    let formulas = mapping.formulas.iter().enumerate().map(|(at, formula)| (Factorisation::stand_in(at), formula.clone()));
+    let g = least.g.substitute_all(&formulas.collect::<Vec<_>>());
+    // A mean or an extreme is as short as a name.
+    let is_short = statistic.iter().all(|component| reading_cost(component) <= 20);
+    let values: Vec<(Symbol, Expr)> = names.iter().cloned().zip(statistic.iter().cloned()).collect();
+    let (arguments, g) = match is_short {
+        true => (statistic.iter().map(Form::from).collect(), g.substitute_all(&values)),
+        false => (names.iter().map(Form::from).collect(), g),
+    };
+    let mut working = least.working(problem, definition(statistic), arguments, g.into());
+    if !wanted.iter().all(|component| statistic.contains(component)) {
+        let lead = text!("Write what is needed of the data in terms of {}", definition(statistic));
+        working.splice(working.len() - 1..working.len() - 1, recovery(lead, statistic, wanted, mapping));
+    }
+    [steps, working, vec![criterion]].concat()
 }
 
 /// The map from the given components to the wanted ones.
@@ -215,7 +233,7 @@ fn complete(problem: &Problem, statistic: &[Expr]) -> Finding {
     if let Some(finding) = completeness::of_single_observation(problem, statistic) {
         return finding;
     }
-    if let Some(finding) = completeness::refutation(model, &Form::label("S").into(), Some(statistic)) {
+    if let Some(finding) = completeness::by_own_law(model, statistic).or_else(|| completeness::verdict(model, &Form::label("S").into(), Some(statistic))) {
         return finding;
     }
     let mut finding = sufficient(problem, statistic);

@@ -1,5 +1,6 @@
 //! The search for two samples that a statistic cannot tell apart, though they differ in what matters.
 
+use super::listing::every_sample;
 use super::pivot::is_close;
 use super::sampler::{Grain, Sampler, evaluation_cost, rows_needed};
 use crate::expr::{Expr, Symbol};
@@ -9,7 +10,6 @@ use nalgebra::{DMatrix, DVector};
 use rustc_hash::FxHashMap;
 
 const DRAWS: usize = 500;
-const MOST_ENUMERATED: usize = 5000;
 
 /// Two points that differ only in their data.
 pub type Pair = [Point; 2];
@@ -44,7 +44,14 @@ pub fn unordered_rows(model: &Model, point: &Point) -> Vec<f64> {
     model.blocks.iter().flat_map(sorted).collect()
 }
 
-fn column(point: &Point, symbol: &Symbol) -> Vec<f64> {
+pub fn set_values(point: &mut Point, symbol: &Symbol, values: &[f64]) {
+    match symbol.row_of() {
+        Some(_) => point.set_column(symbol, values.to_vec()),
+        None => point.set(symbol, values[0]),
+    }
+}
+
+pub fn column(point: &Point, symbol: &Symbol) -> Vec<f64> {
     point.column(symbol).map_or_else(|| point.get(symbol).into_iter().collect(), <[f64]>::to_vec)
 }
 
@@ -52,7 +59,7 @@ impl Search<'_> {
     /// The first pair that is accepted: among round samples, and then by solving for the second sample.
     pub fn find<T>(&self, accept: &dyn Fn(&Pair) -> Option<T>) -> Option<(Pair, T)> {
         let mut sampler = Sampler::new(&self.model.context);
-        if let Some(samples) = every_sample(self.model) {
+        if let Some(samples) = every_sample(self.model, None) {
             return self.collide(samples.into_iter(), accept);
         }
         for (extra, count) in [(0, 3), (0, 6), (1, 4), (1, 8), (0, 12), (2, 5), (1, 14), (3, 3), (2, 10)] {
@@ -89,7 +96,7 @@ impl Search<'_> {
 
     /// Whether every possible sample was listed, and none that agree in the one respect differ in the other.
     pub fn is_settled_by_listing(&self) -> bool {
-        every_sample(self.model).is_some_and(|samples| {
+        every_sample(self.model, None).is_some_and(|samples| {
             samples.iter().all(|sample| (self.same)(sample).iter().all(|value| value.is_finite()))
                 && self.collide(samples.into_iter(), &|_| Some(())).is_none()
         })
@@ -136,11 +143,7 @@ impl Search<'_> {
             for symbol in &symbols {
                 let own;
                 (own, rest) = rest.split_at(column(first, symbol).len());
-                if symbol.row_of().is_some() {
-                    point.set_column(symbol, own.to_vec())
-                } else {
-                    point.set(symbol, own[0])
-                }
+                set_values(&mut point, symbol, own);
             }
             point
         };
@@ -166,31 +169,6 @@ impl Search<'_> {
         }
         None
     }
-}
-
-/// Every sample of a small model that has finitely many.
-fn every_sample(model: &Model) -> Option<Vec<Point>> {
-    let start = Sampler::new(&model.context).point(1, Grain::Round(4)).filter(|_| model.constants.is_empty())?;
-    let mut samples = vec![start];
-    for block in &model.blocks {
-        let [variable] = block.variables.as_slice() else { return None };
-        let is_plain = block.covariates.is_empty() && block.censoring.is_none() && block.constraints.is_empty();
-        let members = variable.domain.members().filter(|_| is_plain && block.moving_support().is_empty())?;
-        let size = u32::try_from(block.sample.size.as_i64()?).ok()?;
-        let count =
-            members.len().checked_pow(size).filter(|count| count.saturating_mul(samples.len()) <= MOST_ENUMERATED)?;
-        let with_rows = |sample: &Point, index: usize| {
-            let digit = |row: u32| sample.value(&members[index / members.len().pow(size - 1 - row) % members.len()]);
-            let mut sample = sample.clone();
-            match block.is_once() {
-                true => sample.set(&variable.symbol, digit(0)),
-                false => sample.set_column(&variable.symbol, (0..size).map(digit).collect()),
-            }
-            sample
-        };
-        samples = samples.iter().flat_map(|sample| (0..count).map(|index| with_rows(sample, index))).collect();
-    }
-    Some(samples)
 }
 
 /// Whether every row lies in the support.

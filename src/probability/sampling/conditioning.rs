@@ -4,7 +4,7 @@ use super::law::Law;
 use super::statistic::{self, aggregates, as_sum, at_row, replaced, single_rows, slopes};
 use super::{Distribution, Named, Reduction, Worked, append_new, fresh_in, proviso, strongest};
 use crate::algebra::Context;
-use crate::derivation::{Form, Step};
+use crate::derivation::{Body, Form, Step};
 use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Role, Sample, Symbol};
 use crate::probability::integration;
 use crate::probability::model::{Block, Model, Variable};
@@ -106,6 +106,7 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
         single_rows(std::slice::from_ref(&value)).iter().map(|row| at_row(block, term, row.1)).collect();
     let shares: Vec<_> = terms.iter().map(|term| (term.clone(), Expr::zero())).collect();
     if is_exchangeable && slopes(&value, &terms, &Expr::has_data).is_some() && !replaced(&value, &shares).has_data() {
+        let conditions = super::row_mean(model, block, term).filter(|mean| super::is_finite(&mean.value))?.conditions;
         let shares: Vec<_> = terms.iter().map(|term| (term.clone(), given / &sample.size)).collect();
         let value = context.simplify(&replaced(&value, &shares));
         let reason = text!(
@@ -113,13 +114,21 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
             Form::random(given),
             &sample.size
         );
-        return Some(Worked {
-            steps: vec![Step::show(reason, shown()).equals(Form::random(&value))],
-            value,
-            conditions: vec![],
-        });
+        let step = Step::show(reason, shown()).equals(Form::random(&value)).provided(proviso(&conditions));
+        return Some(Worked { steps: vec![step], value, conditions });
     }
     from_two_parts(model, shown(), &value, given)
+}
+
+/// Two laws that are stated one after the other for one reason share it.
+fn join_same_reason(steps: &mut Vec<Step>) {
+    steps.dedup_by(|later, earlier| match (&mut earlier.body, &mut later.body) {
+        (Body::Lines(lines), Body::Lines(more)) if earlier.reason == later.reason => {
+            lines.append(more);
+            true
+        }
+        _ => false,
+    });
 }
 
 fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) -> Option<Worked> {
@@ -157,7 +166,7 @@ fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) ->
             (
                 Expr::cases([(
                     outer.simplify(&density.substitute(&kept.law.variable, at)),
-                    outer.simplify_condition(&event),
+                    Expr::and(strongest(&outer, [event])),
                 )]),
                 vec![],
             )
@@ -175,10 +184,11 @@ fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) ->
     }
     let mut steps = reduction.steps.clone();
     append_new(&mut steps, total.steps);
+    join_same_reason(&mut steps);
     let (word, name) = if whole.domain.whole { ("pmf", "p") } else { ("density", "f") };
     let reason = text!(
         "{} and {} are independent, so given {} the {} of the first is their joint {} over that of the total.",
-        Form::random(&kept.meaning),
+        Form::random(&kept.meaning).equals(kept.variable()),
         Form::random(&solved.meaning),
         Form::random(given).equals(&whole.variable),
         word,

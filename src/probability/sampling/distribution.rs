@@ -128,12 +128,13 @@ fn of_function(context: &Context, part: &Part, function: &Expr, new: &Symbol) ->
     })
 }
 
-/// The law of a value that is linear in the second of two variables.
+/// The law of a value that is monotone in the second of two variables.
 fn marginal(context: &Context, first: &Part, second: &Part, value: &Expr, new: &Symbol) -> Option<Law> {
     let (a, b) = (&first.law, &second.law);
     let joint = context.declaring(&a.variable, a.domain.clone()).declaring(&b.variable, b.domain.clone());
-    let [offset, slope] = joint.coefficients(value, &second.variable())?.try_into().ok()?;
-    let is_whole = a.domain.whole && b.domain.whole && slope.abs().is_one() && joint.facts().is_whole(&offset);
+    let slope = joint.simplify(&value.derivative(&b.variable));
+    joint.is_continuous(value, &b.variable).then_some(())?;
+    let is_whole = a.domain.whole && b.domain.whole && slope.abs().is_one() && joint.facts().is_whole(value);
     if !is_whole && (a.domain.is_discrete() || b.domain.is_discrete()) {
         return None;
     }
@@ -142,9 +143,10 @@ fn marginal(context: &Context, first: &Part, second: &Part, value: &Expr, new: &
     let image = Domain { whole: is_whole, ..Domain::interval(end(false)?, end(true)?) };
     let outer = context.declaring(new, image.clone());
     let inner = outer.declaring(&a.variable, a.domain.clone());
-    let inverse = (new.expr() - offset) / &slope;
+    let [root] = inner.declaring(&b.variable, b.domain.clone()).solve(&(value - new.expr()), &b.variable)?.try_into().ok()?;
+    let inverse = root.value;
     let range = inner.solve_condition(&b.domain.between_ends(&inverse), &a.variable)?;
-    let body = &a.density * b.density_at(&inverse) / inner.simplify(&slope.abs());
+    let body = &a.density * b.density_at(&inverse) * inner.simplify(&inverse.derivative(new).abs());
     let found = integration::total(&outer.declaring(&a.variable, range.clone()), &body, &a.variable, &range);
     let density = found
         .filter(|found| found.conditions.is_empty())

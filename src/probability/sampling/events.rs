@@ -86,7 +86,7 @@ fn mass_of(context: &Context, law: &Law, range: &Domain) -> Option<Expr> {
     let from =
         range.lower.as_ref().map_or(below_all.clone(), |bound| law.clamped(context, &edge(bound, !bound.closed)));
     let to = range.upper.as_ref().map_or(law.domain.to(), |bound| law.clamped(context, &edge(bound, bound.closed)));
-    if law.domain.whole && !from.is_infinite() {
+    if law.domain.whole && !from.is_infinite() && law.known_cdf.is_none() {
         let masses = |from: Expr, to: &Expr| {
             let members =
                 Domain::whole_numbers(from + 1, to).members().filter(|members| members.len() <= MAX_MASSES)?;

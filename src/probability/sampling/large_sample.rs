@@ -147,7 +147,7 @@ impl<'a> Ingredient<'a> {
         let context = &model.context;
         let mut average = |block: &'a Block, body: &Expr, count: Expr| {
             let mean = expectation::expectation(model, block, body)
-                .filter(|mean| !mean.value.is_infinite() && !mean.value.is_fault())?;
+                .filter(|mean| super::is_finite(&mean.value))?;
             conditions.extend(mean.conditions);
             let limit = context.simplify(&(total_over(context, &block.sample, &mean.value) / &count));
             Some(Self {
@@ -175,7 +175,7 @@ impl<'a> Ingredient<'a> {
             .transformed(context, body, &stand_in)?;
         let (limit, kind) = match aggregate {
             Aggregate::Median if *body == block.variables[0].symbol.expr() => {
-                let median = law.quantile(context, &Expr::ratio(1, 2))?;
+                let median = Some(expectation::quantile(model, block, &Expr::ratio(1, 2))?.value).filter(|_| !law.domain.is_discrete())?;
                 let height = Some(context.simplify(&law.density_at(&median)))
                     .filter(|height| context.sign(height).is_positive())?;
                 let influence = body.above(&median).indicator() / height;
@@ -202,7 +202,7 @@ fn near_end(context: &Context, law: &Law, inward: i64) -> Option<Kind> {
     let context = context.declaring(&law.variable, law.domain.clone());
     let at_end = |e: &Expr| {
         let limit = context.limit(&context.simplify(e), &law.variable, &end, side)?;
-        Some(context.simplify(&limit)).filter(|limit| !limit.is_infinite() && !limit.is_fault())
+        Some(context.simplify(&limit)).filter(|limit| super::is_finite(limit))
     };
     let gap = law.variable.expr() - &end;
     let order = context.simplify(&(at_end(&(context.log_of(&law.density).derivative(&law.variable) * &gap))? + 1));
@@ -230,7 +230,7 @@ fn covariances(
         {
             let Kind::Average { influence: other, .. } = &second.kind else { continue };
             let row = super::covariance(model, influence, other)
-                .filter(|row| !row.value.is_infinite() && !row.value.is_fault())?;
+                .filter(|row| super::is_finite(&row.value))?;
             conditions.extend(row.conditions);
             found.push((
                 i,

@@ -1,10 +1,11 @@
 //! The mean and covariance of statistics that are linear in sums over the sample, worked from one observation.
 
+use super::one_row::quoted_variance;
 use super::statistic::{self, aggregates, as_sum, single_rows, slopes};
 use super::{Named, Worked, append_new, checked, strongest, times};
 use crate::derivation::{Form, Operator, Step};
 use crate::expr::{Aggregate, Expr};
-use crate::probability::expectation;
+
 use crate::probability::model::{Block, Model};
 
 /// `constant + Σ sums`, with one sum for each block that enters.
@@ -50,7 +51,7 @@ impl<'a> Linear<'a> {
     pub fn mean(&self, model: &Model, statistic: &Named) -> Option<Worked> {
         let mut totals = Totals::default();
         for sum in &self.sums {
-            let row = expectation::expectation(model, sum.block, &sum.term)?;
+            let row = super::row_mean(model, sum.block, &sum.term)?;
             totals.add(sum.block, &sum.coefficient, &sum.weight, Form::expectation(&sum.term), row);
         }
         let start = Step::show("The mean of a sum is the sum of the means.", Form::expectation(&statistic.shown));
@@ -64,7 +65,8 @@ impl<'a> Linear<'a> {
                 continue;
             };
             let (first, second) = (Named::from(&sum.term), Named::from(&partner.term));
-            let row = super::covariance_of(model, &first, &second)?;
+            let quoted = (sum.term == partner.term).then(|| quoted_variance(model, sum.block, &sum.term)).flatten();
+            let row = quoted.or_else(|| super::covariance_of(model, &first, &second))?;
             let (coefficient, weight) = (&sum.coefficient * &partner.coefficient, &sum.weight * &partner.weight);
             totals.add(sum.block, &coefficient, &weight, covariance_form(&first, &second), row);
         }
@@ -119,7 +121,7 @@ impl Totals {
         let with_constant =
             |terms: Vec<Form>| Form::sum_of(terms.into_iter().chain((!constant.is_zero()).then(|| constant.into())));
         let conditions = strongest(context, self.conditions);
-        if self.values.iter().any(|value| value.is_infinite() || value.is_fault()) {
+        if !self.values.iter().all(super::is_finite) {
             return None;
         }
         let value = context.simplify(&(Expr::add_all(self.values) + constant));

@@ -3,7 +3,7 @@
 use super::linear::{Linear, covariance_form};
 use super::polynomial;
 use super::statistic::{self, aggregates, one_row_block};
-use super::{Named, Reduction, Worked, append_new, checked, given_extremes, strongest, times};
+use super::{Named, Reduction, Worked, append_new, checked, given_extremes, is_finite, proviso, strongest, times, with_sizes_that_divide};
 use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Expr};
 use crate::probability::expectation;
@@ -11,6 +11,37 @@ use crate::probability::model::Model;
 use crate::text;
 
 pub fn mean_of(model: &Model, statistic: &Named) -> Option<Worked> {
+    Some(where_defined(model, first_mean(model, statistic)?, &[&statistic.value]))
+}
+
+/// The variance, if the two are the same.
+pub fn covariance_of(model: &Model, first: &Named, second: &Named) -> Option<Worked> {
+    Some(where_defined(model, first_covariance(model, first, second)?, &[&first.value, &second.value]))
+}
+
+/// With the sizes that the statistics and the result need.
+fn where_defined(model: &Model, mut found: Worked, statistics: &[&Expr]) -> Worked {
+    let values = [statistics, &[&found.value]].concat();
+    let conditions = with_sizes_that_divide(&model.context, found.conditions.clone(), &values);
+    if let Some(last) = found.steps.last_mut().filter(|_| conditions != found.conditions) {
+        last.condition = proviso(&conditions);
+    }
+    Worked { conditions, ..found }
+}
+
+/// A function of one named row, from the same function of any row.
+fn of_named_row(model: &Model, statistic: &Named) -> Option<Worked> {
+    let [(block, row)] = statistic::single_rows(std::slice::from_ref(&statistic.value))[..] else { return None };
+    let block = Some(&model.blocks[usize::from(block)]).filter(|block| block.covariates.is_empty())?;
+    let term = statistic::from_row(block, &statistic.value, row);
+    one_row_block(model, &term).filter(|_| statistic.value.free_block().is_none())?;
+    let mut found = super::row_mean(model, block, &term)?;
+    let step = Step::show("Every observation has the same law.", Form::expectation(&statistic.shown));
+    found.steps.push(step.equals(Form::expectation(term)).equals(&found.value).provided(proviso(&found.conditions)));
+    Some(found)
+}
+
+fn first_mean(model: &Model, statistic: &Named) -> Option<Worked> {
     let (value, shown) = (&statistic.value, || Form::expectation(&statistic.shown));
     if !value.has_data() {
         let step = Step::show("A constant is its own mean.", shown()).equals(value);
@@ -19,7 +50,8 @@ pub fn mean_of(model: &Model, statistic: &Named) -> Option<Worked> {
     if let Some(block) = one_row_block(model, value) {
         return expectation::expectation(model, block, value);
     }
-    if let Some(found) = Linear::of(model, value).and_then(|linear| linear.mean(model, statistic)) {
+    let linear = || Linear::of(model, value)?.mean(model, statistic);
+    if let Some(found) = of_named_row(model, statistic).or_else(linear) {
         return Some(found);
     }
     let reduction = Reduction::of(model, std::slice::from_ref(value));
@@ -61,14 +93,8 @@ pub fn mean_of(model: &Model, statistic: &Named) -> Option<Worked> {
         .or_else(|| reduction.unevaluated_mean(shown()))
 }
 
-/// An event of positive probability on which the statistic is not defined, if one is found.
-pub fn undefined_where(model: &Model, statistic: &Expr) -> Option<Expr> {
-    Reduction::of(model, std::slice::from_ref(statistic))?.undefined_where()
-}
-
-/// The variance, if the two are the same.
-pub fn covariance_of(model: &Model, first: &Named, second: &Named) -> Option<Worked> {
-    let shown = || covariance_form(first, second);
+fn first_covariance(model: &Model, first: &Named, second: &Named) -> Option<Worked> {
+let shown = || covariance_form(first, second);
     if !first.value.has_data() || !second.value.has_data() {
         let step = Step::show("A constant does not vary.", shown()).equals(0);
         return Some(Worked { value: Expr::zero(), steps: vec![step], conditions: vec![] });
@@ -88,10 +114,10 @@ fn from_second_moment(model: &Model, first: &Named, second: &Named) -> Option<Wo
     let is_variance = first.value == second.value;
     let mean = mean_of(model, first)?;
     let other_mean = if is_variance { mean.clone() } else { mean_of(model, second)? };
-    let is_finite = |found: &Worked| !found.value.is_infinite() && !found.value.is_fault();
+    
     let mut steps = mean.steps.clone();
     append_new(&mut steps, other_mean.steps.clone());
-    if !is_finite(&mean) || !is_finite(&other_mean) {
+    if !is_finite(&mean.value) || !is_finite(&other_mean.value) {
         steps.push(Step::say(text!("With no finite mean, {} is not defined.", covariance_form(first, second))));
         return Some(Worked { value: Expr::undefined(), steps, conditions: vec![] });
     }
@@ -106,7 +132,7 @@ fn from_second_moment(model: &Model, first: &Named, second: &Named) -> Option<Wo
     append_new(&mut steps, product.steps.clone());
     let conditions =
         strongest(&model.context, [mean.conditions, other_mean.conditions, product.conditions.clone()].concat());
-    if !is_finite(&product) {
+    if !is_finite(&product.value) {
         steps.push(
             Step::show("The second moment is not finite.", covariance_form(first, second))
                 .equals(&product.value)
@@ -211,7 +237,7 @@ fn by_symmetry(model: &Model, statistic: &Named) -> Option<Worked> {
     };
     let term = statistic::at_row(block, body, 1);
     let mut found =
-        super::expectation(model, &term).filter(|found| !found.value.is_infinite() && !found.value.is_fault())?;
+        super::expectation(model, &term).filter(|found| is_finite(&found.value))?;
     let value = model.context.simplify(&(&coefficient * &found.value));
     let step = Step::show("Every term has the same law.", Form::expectation(&statistic.shown));
     found.steps.push(step.equals(times(&coefficient, Form::expectation(term))).equals(&value));
@@ -239,7 +265,7 @@ fn term_by_term(model: &Model, statistic: &Named) -> Option<Worked> {
     let (mut steps, mut conditions, mut means) = (Vec::new(), Vec::new(), Vec::new());
     for term in terms {
         let found =
-            super::expectation(model, term).filter(|found| !found.value.is_infinite() && !found.value.is_fault())?;
+            super::expectation(model, term).filter(|found| is_finite(&found.value))?;
         append_new(&mut steps, found.steps.into_iter().filter(|_| term.has_data()));
         conditions.extend(found.conditions);
         means.push(found.value);

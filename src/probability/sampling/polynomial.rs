@@ -12,6 +12,7 @@ use crate::probability::model::{Block, Model};
 use std::collections::BTreeMap;
 
 const MAX_DEGREE: i64 = 12;
+const DIVERGENT: &str = "#divergent";
 
 /// Each product of random factors, with its coefficient.
 type Terms = BTreeMap<Expr, Expr>;
@@ -55,17 +56,19 @@ pub fn mean(model: &Model, statistic: &Named) -> Option<Worked> {
     let mut steps = vec![Step::lines("For one observation:", expansion.row_means.iter().map(shown_mean))];
     let conditions = strongest(context, expansion.conditions);
     let start = |reason: &str| Step::show(reason, Form::expectation(&statistic.shown));
-    if value.any(&is_divergent) {
-        context.sign(&statistic.value).is_nonnegative().then_some(())?;
+    if expansion.row_means.iter().any(|(_, mean)| is_divergent(mean)) {
+        // Such moments may cancel on paper, as in E[X₁ − X₂] for a Cauchy law, and still leave no mean.
+        (value.any(&is_divergent) && context.sign(&statistic.value).is_nonnegative()).then_some(())?;
         value = Expr::infinity();
         steps.push(start("This needs a moment that is infinite.").equals(&value).unasserted());
         return Some(Worked { value, steps, conditions });
     }
     let reason = match is_weighted {
         true => "The observations are independent, so the mean of a product over them is the product of their means.",
-        false => {
-            "Multiply out. Different observations are independent, so the mean of their product is the product of their means."
+        false if terms.len() == 1 && !statistic.value.has_aggregate() => {
+            "The observations are independent, so the mean of their product is the product of their means."
         }
+        false => "Multiply out the sums, and use the independence of different observations.",
     };
     let is_in_named_rows =
         !single_rows(std::slice::from_ref(&statistic.value)).is_empty() && statistic.value.has_aggregate();
@@ -87,9 +90,9 @@ pub fn mean(model: &Model, statistic: &Named) -> Option<Worked> {
     Some(Worked { value, steps, conditions })
 }
 
-/// An infinite moment stands in the algebra as a symbol, since it may cancel.
+/// A moment that is infinite or undefined stands in the algebra as a symbol.
 fn is_divergent(e: &Expr) -> bool {
-    e.as_symbol().is_some_and(|symbol| symbol.name().starts_with('#'))
+    e.as_symbol().is_some_and(|symbol| symbol.name().starts_with(DIVERGENT))
 }
 
 fn multiply_out(model: &Model, e: &Expr) -> Option<Terms> {
@@ -211,8 +214,8 @@ impl Expansion<'_> {
         }
         let found = expectation::expectation(self.model, block, &function)?;
         self.conditions.extend(found.conditions);
-        let is_finite = !found.value.is_infinite() && !found.value.is_fault();
-        let mean = if is_finite { found.value } else { Symbol::dummy(&format!("#{}", self.row_means.len())).expr() };
+        let is_finite = super::is_finite(&found.value);
+        let mean = if is_finite { found.value } else { Symbol::dummy(&format!("{DIVERGENT}{}", self.row_means.len())).expr() };
         self.row_means.push((function, mean.clone()));
         Some(mean * outside)
     }

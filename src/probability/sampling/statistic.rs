@@ -101,10 +101,17 @@ fn as_sums(context: &Context, value: &Expr, opens_all: bool) -> Expr {
             Aggregate::Sum => sum(body),
             Aggregate::Mean => sum(body) / &sample.size,
             Aggregate::Product if context.sign(body).is_positive() => sum(&context.log_of(body)).exp(),
+            Aggregate::Product if is_almost_surely_positive(context, body) => sum(&body.log()).exp(),
             Aggregate::Median => middle(context, &sample, body).unwrap_or_else(|| e.clone()),
             _ => e.clone(),
         })
     })
+}
+
+/// A continuous variable whose support is closed at 0 is never 0.
+fn is_almost_surely_positive(context: &Context, value: &Expr) -> bool {
+    let is_continuous = value.as_symbol().is_some_and(|symbol| !context.facts().domain(symbol).is_discrete());
+    is_continuous && context.sign(value).is_nonnegative()
 }
 
 /// The median as order statistics, where the size is known to be odd or even.

@@ -2,7 +2,7 @@
 
 use crate::algebra::Context;
 use crate::derivation::{Body, Form, Step, Text};
-use crate::expr::{Expr, Relation, Symbol};
+use crate::expr::{Expr, Head, Relation, Role, Symbol};
 
 /// A statistic or a function of the parameters, with what the text calls it.
 #[derive(Clone, Debug)]
@@ -22,6 +22,15 @@ impl Named {
     pub fn random(&self) -> Form {
         Form::random(&self.shown)
     }
+}
+
+pub fn is_finite(value: &Expr) -> bool {
+    !value.is_infinite() && !value.is_fault()
+}
+
+/// Finite, with no integral or series left in it.
+pub fn is_closed(value: &Expr) -> bool {
+    is_finite(value) && crate::probability::integration::is_closed_form(value)
 }
 
 /// Adds the steps that do not repeat an earlier one.
@@ -63,13 +72,39 @@ fn solved(context: &Context, condition: &Expr) -> Expr {
         return condition.clone();
     };
     let (number, rest) = context.expand(&(left - right)).split_terms(|term| !term.has_symbol());
-    let Some(first) =
-        rest.terms().first().map(|term| term.coefficient_and_factors().0).filter(|first| !first.is_zero())
+    if let [symbol] = rest.symbols().as_slice()
+        && rest.derivative(symbol).has(symbol)
+        && let Some(range) = context.solve_condition(condition, symbol)
+    {
+        return Expr::and(undecided(context, &range.between_ends(&symbol.expr())));
+    }
+    let Some(first) = rest.terms().first().map(|term| term.coefficient_and_factors().0).filter(|first| !first.is_zero())
     else {
         return condition.clone();
     };
     let unit = Expr::number(first.recip());
     rest.distribute(&unit).related(if first.is_negative() { relation.flipped() } else { relation }, -number * unit)
+}
+
+/// The conditions, with the sizes below which one of the values divides by zero: n ≥ 2 for 1/(n − 1).
+pub fn with_sizes_that_divide(context: &Context, conditions: Vec<Expr>, values: &[&Expr]) -> Vec<Expr> {
+    const SMALL_SIZES: i64 = 5;
+    let mut needed = Vec::new();
+    let mut parts: Vec<&Expr> = values.to_vec();
+    while let Some(part) = parts.pop() {
+        parts.extend(part.args());
+        let (Head::Pow, [base, exponent]) = (part.head(), part.args()) else { continue };
+        if !base.is_sum() || base.has_data() || base.has_parameter() {
+            continue;
+        }
+        for size in base.symbols().iter().filter(|symbol| symbol.role() == Role::Size) {
+            let last_zero = (1..=SMALL_SIZES).rfind(|&small| base.substitute(size, &small.into()).is_zero());
+            let may_divide = |small: &i64| !context.sign(&exponent.substitute(size, &(*small).into())).is_nonnegative();
+            needed.extend(last_zero.filter(may_divide).map(|small| size.expr().at_least(small + 1)));
+        }
+    }
+    // The earlier of two equivalent conditions is the one dropped.
+    if needed.is_empty() { conditions } else { strongest(context, [needed, conditions].concat()) }
 }
 
 /// "for n > 2", or nothing.

@@ -1,20 +1,25 @@
 //! The statements about estimators and their exact theory.
 
 use crate::algebra::Context;
-use crate::derivation::{Form, Report, Step, Text};
+use crate::derivation::{Form, Report, Step};
 use crate::expr::{Expr, Symbol};
-use crate::inference::estimators::{self, Estimator, Named};
-use crate::inference::{Problem, QuantityKind};
+use crate::inference::estimators::{self, Estimator, Named, Rival};
+use crate::inference::{Problem, QuantityKind, mle};
 use crate::probability::sampling::{append_new, proviso};
 use crate::session::resolve::Resolved;
 use crate::session::{Failure, Outcome, Request, failed_check};
-use crate::syntax::ast::{Equation, Name, Node};
+use crate::syntax::ast::{Equation, Name, Node, NodeKind};
 use crate::text;
 
 const DEFAULT_LEVEL: (i64, i64) = (19, 20);
 
 pub fn estimator(request: &mut Request, name: Option<&Name>, node: &Node, target: Option<&Node>) -> Outcome<Report> {
     let problem = request.problem()?;
+    if let Some(implicit) = implicit_mle(request, &problem, node)?
+        && target.map(|target| request.target(target)).transpose()?.is_none_or(|own| own.value == implicit.target.value)
+    {
+        return Ok(estimators::implicit_estimator(&problem, &implicit));
+    }
     let statistic = request.statistic(node)?;
     refuse_unnamed_row(&statistic, node)?;
     let (target, mut steps) = match target {
@@ -32,7 +37,7 @@ pub fn estimator(request: &mut Request, name: Option<&Name>, node: &Node, target
         },
     };
     let shown = name.map_or_else(|| statistic.form.clone(), |name| Form::label(&name.text));
-    let definition = Step::show(text!("The estimator of {} is", &target.shown), Form::random(&shown))
+    let definition = Step::show(text!("To estimate {}, take", &target.shown), Form::random(&shown))
         .equals(Form::random(&statistic.form));
     let is_computed =
         statistic.form.lower().is_none() || !statistic.steps.is_empty() || matches!(statistic.form, Form::Means(..));
@@ -42,10 +47,25 @@ pub fn estimator(request: &mut Request, name: Option<&Name>, node: &Node, target
         let kind = QuantityKind::Estimator { target: target.shown.clone(), target_value: target.value.clone() };
         request.define(name, statistic.value.clone(), kind)?;
     }
-    let mut report =
-        estimators::estimator(&problem, &Estimator { statistic: Named { shown, value: statistic.value }, target });
-    report.sections.insert(0, crate::derivation::Section { title: Text::default(), steps });
+    let title = if matches!(shown, Form::Label(_) | Form::Means(..)) {
+        text!("The estimator {}", Form::random(&shown))
+    } else {
+        text!("An estimator of {}", &target.shown)
+    };
+    let mut report = estimators::estimator(&problem, &Estimator { statistic: Named { shown, value: statistic.value }, target });
+    report.sections.insert(0, crate::derivation::Section { title, steps });
     Ok(report)
+}
+
+/// `mle(...)` of a target whose estimate is known only as the root of an equation.
+fn implicit_mle(request: &Request, problem: &Problem, node: &Node) -> Outcome<Option<Estimator>> {
+    let NodeKind::Apply { name, arguments } = &node.kind else { return Ok(None) };
+    let ("mle", [argument]) = (name.text.as_str(), arguments.as_slice()) else { return Ok(None) };
+    let mle::Outcome::Implicit { estimates, .. } = &problem.mle().outcome else { return Ok(None) };
+    let target = request.target(argument)?.named();
+    let value = target.value.substitute_all(estimates);
+    let shown = target.value.as_symbol().map_or_else(|| Form::words("mle").at([&target.shown]), Form::hat);
+    Ok(value.has_parameter().then_some(Estimator { statistic: Named { shown, value }, target }))
 }
 
 fn refuse_unnamed_row(statistic: &Resolved, node: &Node) -> Outcome<()> {
@@ -160,12 +180,17 @@ pub fn interval(request: &mut Request, target: Option<&Node>, level: Option<&Nod
         }
         None => Expr::ratio(DEFAULT_LEVEL.0, DEFAULT_LEVEL.1),
     };
-    Ok(after(working, estimators::interval(&problem, &target, &level)))
+    Ok(after(working, estimators::interval(&problem, &target, &level, request.data()?)))
 }
 
 pub fn compare(request: &mut Request, first: &Node, second: &Node) -> Outcome<Report> {
     let problem = request.problem()?;
-    let (first, second) = (request.estimator(first)?, request.estimator(second)?);
+    let rival = |node: &Node| match implicit_mle(request, &problem, node)? {
+        Some(estimator) => Ok(Rival { estimator, is_implicit: true }),
+        None => request.estimator(node).map(|estimator| Rival { estimator, is_implicit: false }),
+    };
+    let rivals = [&rival(first)?, &rival(second)?];
+    let [first, second] = rivals.map(|rival| &rival.estimator);
     if estimators::are_same(problem.context(), &first.target.value, &second.target.value) == Some(false) {
         let message = text!(
             "the first estimates {} and the second {}, so they cannot be compared",
@@ -174,7 +199,7 @@ pub fn compare(request: &mut Request, first: &Node, second: &Node) -> Outcome<Re
         );
         return Err(request.failure(message).with_help("name both with `estimator ... for` and the same target"));
     }
-    Ok(estimators::compare(&problem, &first, &second))
+    Ok(estimators::compare(&problem, rivals))
 }
 
 pub fn conditional(request: &mut Request) -> Outcome<Report> {

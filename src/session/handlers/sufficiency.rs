@@ -10,6 +10,14 @@ pub fn sufficient(request: &mut Request) -> Outcome<Report> {
     Ok(sufficiency::sufficient(&*request.problem()?))
 }
 
+/// `sufficient` on its own, which has to write the likelihood down first.
+pub fn with_likelihood(request: &mut Request, mut report: Report) -> Outcome<Report> {
+    if let Some(section) = report.sections.first_mut() {
+        section.steps.splice(0..0, sufficiency::likelihood_steps(&*request.problem()?));
+    }
+    Ok(report)
+}
+
 pub fn judge(request: &mut Request, property: Property, components: &[Node]) -> Outcome<Report> {
     let problem = request.problem()?;
     let statistic = components.iter().map(|node| component(request, node)).collect::<Outcome<Vec<_>>>()?;

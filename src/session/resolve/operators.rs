@@ -105,9 +105,12 @@ impl<'a> Resolver<'a> {
         self.refuse_sample_variance(word, &arguments[0], span)?;
         let (shown, worked) = match word {
             "bias" | "Bias" | "mse" | "MSE" => {
-                let Estimator { statistic, target } = self.estimator(&arguments[0])?;
-                let work = if word.eq_ignore_ascii_case("bias") { estimators::bias } else { estimators::mse };
-                (worded(word, vec![statistic.shown]), work(problem, &statistic.value, &target.value))
+                let estimator = self.estimator(&arguments[0])?;
+                let (name, worked) = match word.eq_ignore_ascii_case("bias") {
+                    true => ("bias", estimators::bias(problem, &estimator)),
+                    false => ("MSE", estimators::mse(problem, &estimator)),
+                };
+                (worded(name, vec![estimator.statistic.shown]), worked)
             }
             "quantile" => {
                 let ((form, value), (level_form, level)) =

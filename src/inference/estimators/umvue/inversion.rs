@@ -43,17 +43,11 @@ pub fn invert(
                 };
     }
     let reason = match standard {
-        Standard::Normal { .. } => {
-            "Taking a normal mean smooths a function by the variance. Undo that for each term of the target."
-        }
-        Standard::Gamma { .. } => {
-            "A gamma mean is a Laplace transform in the rate. Invert it for each term of the target."
-        }
-        _ => {
-            "Write the mean of an unknown function as a sum over this law, and match its coefficients with those of the target."
-        }
+        Standard::Normal { .. } => "The left side is the function smoothed by a normal density. Undo the smoothing.",
+        Standard::Gamma { .. } => "The left side is a Laplace transform in the rate. Invert it.",
+        _ => "Write both sides as power series, and match their coefficients.",
     };
-    Some(Inverted { value, reason: reason.into(), conditions: inversion.conditions })
+    Some(Inverted { value, reason: reason.into(), conditions: inversion.conditions, where_finite: Vec::new() })
 }
 
 /// Why no function has this mean, as a sentence with places for the variable and the law's argument.

@@ -2,6 +2,7 @@
 
 mod inversion;
 mod polynomial;
+mod working;
 
 use super::{Named, is_closed};
 use crate::algebra::Context;
@@ -10,8 +11,8 @@ use crate::expr::{Bound, Domain, Expr, Symbol};
 use crate::inference::Problem;
 use crate::probability::integration;
 use crate::probability::sampling::law::{Law, Standard};
-use crate::probability::sampling::statistic::is_function_of;
-use crate::probability::sampling::{Part, Reduction, Worked, checked, proviso, strongest};
+use crate::probability::sampling::statistic::{as_sum, is_function_of};
+use crate::probability::sampling::{Part, Reduction, Worked, checked, proviso, strongest, with_sizes_that_divide};
 use crate::text;
 
 /// Why there is no answer.
@@ -57,7 +58,9 @@ pub fn unbiased_function(problem: &Problem, target: &Expr, statistics: &[Expr]) 
     if !target.has_parameter() {
         return Ok(Worked { value: target.clone(), steps: vec![], conditions: vec![] });
     }
-    let found = Reduction::of(&problem.model, statistics)
+    // A normal sum is then taken as its mean, in which the answer reads better.
+    let as_mean = |statistic: &Expr| as_sum(statistic).map_or_else(|| statistic.clone(), |(sample, body)| sample.mean(body));
+    let found = Reduction::of(&problem.model, &statistics.iter().map(as_mean).collect::<Vec<_>>())
         .ok_or(Missing::NotFound)
         .and_then(|reduction| part_by_part(problem, &reduction, target));
     match found {
@@ -70,7 +73,7 @@ pub fn unbiased_function(problem: &Problem, target: &Expr, statistics: &[Expr]) 
 /// Each variable in turn takes the place of a parameter that only its own law holds.
 fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Result<Worked, Missing> {
     let (mut value, mut steps, mut conditions) = (target.clone(), reduction.steps.clone(), Vec::new());
-    let mut left: Vec<&Part> = reduction.parts.iter().collect();
+    let (mut left, mut where_finite): (Vec<&Part>, _) = (reduction.parts.iter().collect(), Vec::new());
     while value.has_parameter() {
         let is_own = |index: usize, parameter: &Symbol| {
             left.iter().enumerate().all(|(other, part)| holds(&part.law, parameter) == (other == index))
@@ -96,21 +99,20 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
             None => through_end(&context, &part.law, parameter, &value).ok_or(Missing::NotFound)?,
         };
         conditions.extend(found.conditions);
-        let context = context.assuming(&Expr::and(conditions.clone()));
+        where_finite.extend(found.where_finite);
+        let all = strongest(problem.context(), [&conditions[..], &where_finite, &reduction.conditions].concat());
+        let context = context.assuming(&Expr::and(all.clone()));
         let estimate = context.simplify(&found.value);
-        let total = integration::unevaluated(&(&estimate * &part.law.density), &part.law.variable, &part.law.domain);
-        let mut step = Step::show(found.reason, Form::expectation(reduction.in_data(&estimate))).equals(target);
+        let stage = working::Stage { reduction, part, goal: &value, estimate: &estimate, target };
+        let mut working = stage.steps(&context, found.reason);
+        let mut last = working.pop().ok_or(Missing::NotFound)?;
         if !reduction.is_random(&value) {
-            step = step.claiming(Claim::Equal(total, value.clone()));
+            let law = &part.law;
+            let total = integration::unevaluated(&(&estimate * &law.density), &law.variable, &law.domain);
+            last = last.claiming(Claim::Equal(total, value.clone()));
         }
-        steps.push(
-            checked(
-                problem.context(),
-                step,
-                &strongest(problem.context(), [conditions.clone(), reduction.conditions.clone()].concat()),
-            )
-            .ok_or(Missing::NotFound)?,
-        );
+        steps.extend(working);
+        steps.push(checked(problem.context(), last, &all).ok_or(Missing::NotFound)?);
         value = estimate;
     }
     let is_used = |part: &&Part| value.has(&part.law.variable);
@@ -119,12 +121,13 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
     {
         return Err(Missing::NotFound);
     }
-    let conditions = strongest(problem.context(), [conditions, reduction.conditions.clone()].concat());
+    let conditions = strongest(problem.context(), [conditions, where_finite, reduction.conditions.clone()].concat());
     let in_data = reduction.in_data(&value);
     let is_plain = reduction.parts.iter().filter(is_used).all(|part| part.meaning.as_aggregate().is_some());
     let value = if is_plain { in_data.clone() } else { problem.context().simplify(&in_data) };
     let is_sound =
         !value.is_fault() && Claim::Equal(in_data, value.clone()).verdict(problem.context().points()) != Some(false);
+    let conditions = with_sizes_that_divide(problem.context(), conditions, &[&value]);
     if is_sound { Ok(Worked { value, steps, conditions }) } else { Err(Missing::NotFound) }
 }
 
@@ -136,7 +139,10 @@ fn holds(law: &Law, parameter: &Symbol) -> bool {
 pub struct Inverted {
     value: Expr,
     reason: Text,
+    /// What the function needs to exist, which must not depend on the parameters.
     conditions: Vec<Expr>,
+    /// Where its mean is finite.
+    where_finite: Vec<Expr>,
 }
 
 fn through_standard(
@@ -184,11 +190,11 @@ fn through_end(context: &Context, law: &Law, parameter: &Symbol, target: &Expr) 
     let (value, reason) = match law.domain.whole {
         true => (
             at(&scaled, &t) - at(&scaled, &(&t - outward)),
-            "Write the mean as a sum up to the end of the support, and take its difference in {}.",
+            "Clear the factor that involves {} from the sum, and take differences.",
         ),
         false => (
             at(&(scaled.derivative(parameter) / &slope), &t) * outward,
-            "Write the mean as an integral up to the end of the support, and differentiate it by {}.",
+            "Clear the factor that involves {} from the integral, and differentiate both sides.",
         ),
     };
     let value = context.simplify(&value);
@@ -204,6 +210,7 @@ fn through_end(context: &Context, law: &Law, parameter: &Symbol, target: &Expr) 
     Some(Inverted {
         value,
         reason: text!(reason, parameter),
-        conditions: mean.map_or(Vec::new(), |mean| mean.conditions),
+        conditions: Vec::new(),
+ where_finite: mean.map_or(Vec::new(), |mean| mean.conditions),
     })
 }

@@ -58,6 +58,10 @@ pub struct Scaled {
 use Standard::*;
 
 impl Standard {
+    pub fn unit_normal() -> Self {
+        Normal { mean: Expr::zero(), variance: Expr::one() }
+    }
+
     pub fn map(&self, change: impl Fn(&Expr) -> Expr) -> Self {
         match self {
             Normal { mean, variance } => Normal { mean: change(mean), variance: change(variance) },
@@ -220,9 +224,14 @@ impl Standard {
             Normal { .. } => "a sum of independent normal variables is normal",
             Cauchy { .. } => "a sum of independent Cauchy variables is Cauchy",
             Poisson { .. } => "a sum of independent Poisson variables is Poisson",
+            Gamma { shape, .. } if shape.is_one() => "a sum of independent exponential variables with one rate is gamma",
             Gamma { .. } => "independent gamma variables with a common rate add their shapes",
-            Binomial { .. } => "independent binomial counts with a common chance add their trials",
-            Failures { .. } => "independent negative binomial counts with a common chance add their successes",
+            Binomial { trials, .. } if trials.is_one() => "a sum of independent Bernoulli variables is binomial",
+            Failures { successes, .. } if successes.is_one() => {
+                "a sum of independent geometric variables is negative binomial"
+            }
+            Binomial { .. } => "a sum of independent binomial counts with one success probability is binomial",
+            Failures { .. } => "a sum of independent negative binomial counts with one probability is negative binomial",
             _ => "a sum of independent variables of this kind stays in the family",
         }
     }

@@ -68,7 +68,7 @@ impl Reduction<'_> {
                 Form::random(*atom)
             );
             let name =
-                Form::label("g").at([Form::Given(Box::new((&variable).into()), Box::new(earlier.variable().into()))]);
+                Form::label("f").at([Form::Given(Box::new((&variable).into()), Box::new(earlier.variable().into()))]);
             self.steps.push(
                 Step::show(reason, name)
                     .equals(&law.density)
@@ -129,14 +129,7 @@ impl Reduction<'_> {
                 size - rank
             ),
         };
-        let step = Step::show(reason, Form::label("g").at([&t])).equals(&law.density);
-        self.steps.push(match &law.named {
-            Some(named) => {
-                let standardised = named.standardised(self.model_context(), atom);
-                step.provided(text!("so {}", named.standard.statement(self.model_context(), &standardised)))
-            }
-            None => step,
-        });
+        self.steps.push(Step::show(reason, Form::label("f").at([&t])).equals(&law.density));
     }
 
     /// An extreme beside a sum of terms that are exponential from that end: the excesses over it are exponential again.

@@ -3,14 +3,17 @@
 use super::{Part, Reduction};
 use crate::algebra::Context;
 use crate::derivation::{Form, Step};
-use crate::expr::{Domain, Expr, Head};
+use crate::expr::{Domain, Expr};
 use crate::probability::integration::{self, Worked};
+use crate::probability::sampling::law::Standard;
 use crate::probability::sampling::statistic::slopes;
-use crate::probability::sampling::{checked, strongest};
+use crate::probability::sampling::{checked, is_finite, strongest};
+
+type MeanAndVariance = (Expr, Expr);
 
 impl Reduction<'_> {
     /// For values that are linear in independent standard variables: each variable's mean and variance, and each value's slopes.
-    pub fn as_linear(&self) -> Option<(Vec<(Expr, Expr)>, Vec<Vec<Expr>>)> {
+    pub fn as_linear(&self) -> Option<(Vec<MeanAndVariance>, Vec<Vec<Expr>>)> {
         let variables: Vec<Expr> = self.parts.iter().map(Part::variable).collect();
         let slopes =
             self.values.iter().map(|value| slopes(value, &variables, &|e| self.is_random(e))).collect::<Option<_>>()?;
@@ -18,22 +21,57 @@ impl Reduction<'_> {
         self.are_independent().then_some((moments, slopes))
     }
 
+    /// The mean and variance of the first value, if it is linear in independent normal variables.
+    pub fn as_normal(&self) -> Option<MeanAndVariance> {
+        let is_normal = |part: &Part| matches!(part.law.as_standard(), Some(Standard::Normal { .. }));
+        (!self.parts.is_empty() && self.parts.iter().all(is_normal)).then_some(())?;
+        let (moments, slopes) = self.as_linear()?;
+        let means = self.parts.iter().zip(&moments).map(|(part, (mean, _))| (part.law.variable.clone(), mean.clone()));
+        let mean = self.values[0].substitute_all(&means.collect::<Vec<_>>());
+        let variance = slopes[0].iter().zip(&moments).map(|(slope, (_, variance))| slope.pow(2) * variance).sum();
+        Some((self.model_context().simplify(&mean), self.model_context().simplify(&variance)))
+    }
+
     /// An event of positive probability on which the first value is not defined.
     pub fn undefined_where(&self) -> Option<Expr> {
-        let at_end = |part: &Part| {
-            let is_bad = |value: Expr| value.any(&|e| e.is_fault() || e.is_infinite());
-            let at = |end: &Expr| self.model_context().simplify(&self.values[0].substitute(&part.law.variable, end));
-            part.law.domain.ends().find(|end| is_bad(at(&end.value))).map(|end| part.meaning.equals(&end.value))
+        let is_bad = |value: &Expr| value.any(&|e| !is_finite(e));
+        let counts = || self.parts.iter().filter(|part| part.law.domain.is_discrete());
+        let at = |values: Vec<(&Part, Expr)>| {
+            let pairs: Vec<_> = values.iter().map(|(part, value)| (part.law.variable.clone(), value.clone())).collect();
+            let value = self.values[0].substitute_all(&pairs);
+            (is_bad(&value) || is_bad(&self.model_context().simplify(&value)))
+                .then(|| Expr::and(values.iter().map(|(part, value)| part.meaning.equals(value))))
         };
-        self.parts.iter().filter(|part| part.law.domain.is_discrete()).find_map(at_end)
+        let suspects = |part: &Part| {
+            let domain = &part.law.domain;
+            let is_possible = |value: &Expr| self.model_context().decide(&domain.contains(value)) != Some(false);
+            let next = domain.lower.iter().flat_map(|end| (1..=3).map(|step| &end.value + step)).filter(is_possible);
+            domain.ends().map(|end| end.value.clone()).chain(next).collect::<Vec<_>>()
+        };
+        let alone = counts().find_map(|part| suspects(part).into_iter().find_map(|value| at(vec![(part, value)])));
+        let least = || counts().map(|part| Some((part, part.law.domain.lower.clone()?.value))).collect::<Option<Vec<_>>>();
+        alone.or_else(|| at(least().filter(|least| least.len() > 1)?))
+    }
+
+    /// What it takes for the factors in this variable to have means. They need them even where another factor's is 0.
+    fn existence_of_lost(&self, context: &Context, part: &Part, value: &Expr) -> Option<Vec<Expr>> {
+        let mut conditions = Vec::new();
+        for (_, factor) in context.separate(value, &|e| e.has(&part.law.variable)) {
+            conditions.extend(part.mean(context, &factor).filter(|found| is_finite(&found.value))?.conditions);
+        }
+        Some(conditions)
     }
 
     /// The mean of the first value, after the steps that give the laws. `shown` is its operator.
     pub fn mean(&self, shown: Form) -> Option<Worked> {
         let context = self.context();
         let (mut value, mut conditions) = (self.values[0].clone(), self.conditions.clone());
-        for part in self.parts.iter().rev() {
+        for (index, part) in self.parts.iter().enumerate().rev() {
             let found = part.mean(&context, &value)?;
+            let is_lost = |other: &&Part| value.has(&other.law.variable) && !found.value.has(&other.law.variable);
+            for lost in self.parts[..index].iter().filter(is_lost).filter(|_| is_finite(&found.value)) {
+                conditions.extend(self.existence_of_lost(&context, lost, &value)?);
+            }
             value = found.value;
             conditions.extend(found.conditions);
         }
@@ -57,8 +95,8 @@ impl Reduction<'_> {
     fn concluded(&self, shown: Form, value: Expr, conditions: Vec<Expr>) -> Option<Worked> {
         let step = match self.parts.as_slice() {
             [part] if part.law.domain.listed.is_none() => {
-                let (law, is_closed) = (&part.law, !value.any(&|e| matches!(e.head(), Head::Integral | Head::Series)));
-                let body = Form::Product(vec![(&self.values[0]).into(), (&law.density).into()]);
+                let (law, is_closed) = (&part.law, integration::is_closed_form(&value));
+                let body = Form::Times(vec![(&self.values[0]).into(), (&law.density).into()]);
                 let pieces = Box::new([body, (&law.variable).into(), law.domain.from().into(), law.domain.to().into()]);
                 let (reason, total) = match law.domain.whole {
                     true => ("Sum against this pmf.", Form::Series(pieces)),
@@ -79,7 +117,7 @@ impl Reduction<'_> {
 
 impl Part {
     /// The mean over this variable, with the earlier ones held fixed.
-    fn mean(&self, context: &Context, value: &Expr) -> Option<Worked> {
+    pub fn mean(&self, context: &Context, value: &Expr) -> Option<Worked> {
         let law = &self.law;
         let (inside, outside) = value.split_factors(|factor| factor.has(&law.variable));
         if inside.is_one() {

@@ -2,6 +2,7 @@
 
 mod extremes;
 mod integrate;
+mod inverse_gaussian;
 mod merge;
 mod normal;
 mod sums;
@@ -47,18 +48,27 @@ impl<'a> Reduction<'a> {
         let used = statistics.to_vec();
         let mut reduction =
             Self { model, values: statistics.to_vec(), parts: vec![], steps: vec![], conditions: vec![], used };
+        let apart = |block: &Block, values: &[Expr]| match block.variables.len() {
+            1 => vec![block.clone()],
+            _ => super::margins(model, block, values).unwrap_or_else(|| vec![block.clone()]),
+        };
         if let Some(block) = statistic::one_row_block(model, &Expr::add_all(statistics.iter().map(Expr::abs))) {
-            reduction.add_observation(block, &block.variables.first()?.symbol.expr())?;
+            for margin in apart(block, statistics) {
+                reduction.add_observation(&margin, &margin.variables.first()?.symbol.expr())?;
+            }
+            reduction.merge_sums();
             return Some(reduction);
         }
         let named: Vec<Expr> =
             statistics.iter().map(|e| statistic::gathered(context, &statistic::with_rows_named(model, e))).collect();
         reduction.values = statistic::peeled(model, &named)?;
-        for (block, row) in statistic::single_rows(&named) {
-            let block = &model.blocks[usize::from(block)];
-            reduction.add_observation(block, &at_row(block, &block.variables.first()?.symbol.expr(), row))?;
+        let blocks: Vec<Block> = model.blocks.iter().flat_map(|block| apart(block, &named)).collect();
+        for (index, row) in statistic::single_rows(&named) {
+            for block in blocks.iter().filter(|block| block.sample.block == index) {
+                reduction.add_observation(block, &at_row(block, &block.variables.first()?.symbol.expr(), row))?;
+            }
         }
-        for block in &model.blocks {
+        for block in &blocks {
             reduction.reduce_block(block)?;
         }
         if reduction.values.iter().any(Expr::has_data) {
@@ -114,7 +124,10 @@ impl<'a> Reduction<'a> {
 
     /// The block's aggregates that are still in the values.
     fn atoms(&self, block: &Block) -> Vec<Expr> {
-        let is_own = |atom: &Expr| atom.as_aggregate().is_some_and(|(_, sample, _)| sample.block == block.sample.block);
+        let uses_block = |body: &Expr| block.variables.iter().any(|variable| body.has(&variable.symbol));
+        let is_own = |atom: &Expr| {
+            atom.as_aggregate().is_some_and(|(_, sample, body)| sample.block == block.sample.block && uses_block(body))
+        };
         aggregates(&self.values).into_iter().filter(is_own).collect()
     }
 

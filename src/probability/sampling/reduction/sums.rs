@@ -26,7 +26,7 @@ impl Reduction<'_> {
         if self.open_sums() && self.reduce_sole_sum(block).is_some() {
             return Some(());
         }
-        self.reduce_normal(block)
+        self.reduce_normal(block).or_else(|| self.reduce_inverse_gaussian(block))
     }
 
     /// Whether opening the sums changed anything.
@@ -44,7 +44,10 @@ impl Reduction<'_> {
             (first.clone(), Expr::one())
         } else {
             let terms = atoms.iter().zip(&weights).filter_map(|(atom, weight)| Some(as_sum(atom)?.1 * weight));
-            context.simplify(&terms.sum()).split_factors(|factor| factor.has_row_of(sample.block))
+            let whole = context.simplify(&terms.sum());
+            // A weight such as x − x̄ must not be divided through by x̄.
+            let whole = if block.covariates.is_empty() { whole } else { context.factor(&whole) };
+            whole.split_factors(|factor| factor.has_row_of(sample.block))
         };
         Some(SoleSum { sample, body, atoms, weight: outside.recip() })
     }

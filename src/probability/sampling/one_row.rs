@@ -1,0 +1,45 @@
+//! The mean and variance of one observation, quoted where its law is a standard one.
+
+use super::law::{Law, Scaled, Standard};
+use super::{Worked, is_closed};
+use crate::derivation::{Form, Step};
+use crate::expr::{Expr, Function};
+use crate::probability::expectation;
+use crate::probability::model::{Block, Model};
+use crate::text;
+
+pub fn row_mean(model: &Model, block: &Block, term: &Expr) -> Option<Worked> {
+    let quoted = own_law(model, block, term).and_then(|law| {
+        let mean = law.value(&law.standard.moments()?.0);
+        Some(quote(model, term, &law, Form::expectation(term), &mean))
+    });
+    quoted.or_else(|| expectation::expectation(model, block, term))
+}
+
+/// `None` where it has to be worked out.
+pub fn quoted_variance(model: &Model, block: &Block, term: &Expr) -> Option<Worked> {
+    let (law, mut steps) = match term.as_call(Function::Ind) {
+        Some(_) => {
+            let chance = expectation::expectation(model, block, term).filter(|chance| is_closed(&chance.value))?;
+            (Standard::Binomial { trials: Expr::one(), chance: chance.value }.into(), chance.steps)
+        }
+        None => (own_law(model, block, term)?, Vec::new()),
+    };
+    let found = quote(model, term, &law, Form::variance(term), &law.standard.moments()?.1);
+    steps.extend(found.steps);
+    Some(Worked { steps, ..found })
+}
+
+/// The law of the variable itself, up to a shift.
+fn own_law(model: &Model, block: &Block, term: &Expr) -> Option<Scaled> {
+    term.as_symbol()?;
+    Law::of_row(&model.context, block)?.named.filter(|law| law.scale.is_one())
+}
+
+fn quote(model: &Model, term: &Expr, law: &Scaled, shown: Form, moment: &Expr) -> Worked {
+    let context = &model.context;
+    let statement = law.standard.statement(context, &law.standardised(context, term));
+    let value = context.simplify(moment);
+    let step = Step::show(text!("Since {},", Form::row(statement)), Form::row(shown)).equals(Form::row(&value));
+    Worked { value, steps: vec![step], conditions: Vec::new() }
+}
