@@ -114,7 +114,7 @@ impl Risks {
             false => ("Take their ratio, which is asymptotic and not exact.", "In a large sample, "),
         };
         let quotient = worded("MSE", names[0]).divided_by(worded("MSE", names[1]));
-        if reading_cost(ratio) <= self.values.iter().map(reading_cost).sum() {
+        if !ratio.has_parameter() || 4 * reading_cost(ratio) <= 3 * self.values.iter().map(reading_cost).sum::<usize>() {
             let step = Step::show(reason, quotient).link(link, ratio);
             let step = match scale.and_then(|scale| scale.plainly(ratio)) {
                 Some(rewritten) => step.equals(Form::from(rewritten).meaning(ratio)),
@@ -144,7 +144,7 @@ fn proved_verdict(context: &Context, names: [&Named; 2], ratio: &Expr, is_exact:
     };
     if let Some(winner) = winner(context) {
         let side = if *winner == first { "below" } else { "above" };
-        return Some(text!("{} is better everywhere, since the ratio is always {} 1.", winner, side));
+        return Some(text!("{} is better everywhere, since the ratio of the first to the second is always {} 1.", winner, side));
     }
     let sizes: Vec<Symbol> = excess.symbols().into_iter().filter(|symbol| symbol.role() == Role::Size).collect();
     if let ([size], false) = (sizes.as_slice(), is_exact) {

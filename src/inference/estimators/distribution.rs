@@ -31,7 +31,7 @@ pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
             text!("The pmf of {} is", statistic.random()),
             Form::probability(statistic.shown.clone().equals(&variable)),
         ),
-        false => (text!("The density of {} is", statistic.random()), Form::label("f").at([&variable])),
+        false => (text!("The density of {} is", statistic.random()), Form::label("f").at([variable.expr()])),
     };
     let line = (Link::EQUALS, Form::from(&density));
     let derived = steps.iter_mut().rfind(|step| matches!(&step.body, Body::Chain(first, links) if *first == name && links.last() == Some(&line)));

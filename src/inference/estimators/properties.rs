@@ -232,7 +232,7 @@ impl Study<'_> {
     /// Gives whether the estimator is consistent.
     fn large_samples(&mut self, exact: &Exact, large: Option<&LargeSample>, bound: Option<&Expr>) -> Option<bool> {
         let (Estimator { statistic, .. }, context) = (self.estimator, self.problem.context());
-        self.heading("Large samples");
+        self.heading("Consistency and distribution");
         let is_consistent = self.consistency(exact, large);
         let large = large?;
         let has_closed = |part: &Option<Worked>| part.as_ref().is_some_and(|part| is_closed(&part.value));

@@ -128,7 +128,7 @@ fn factorised_through(problem: &Problem, statistic: &[Expr], wanted: &[Expr], ma
         false => (names.iter().map(Form::from).collect(), g),
     };
     let mut working = least.working(problem, definition(statistic), arguments, g.into());
-    if !wanted.iter().all(|component| statistic.contains(component)) {
+    if !is_short && !wanted.iter().all(|component| statistic.contains(component)) {
         let lead = text!("Write what is needed of the data in terms of {}", definition(statistic));
         working.splice(working.len() - 1..working.len() - 1, recovery(lead, statistic, wanted, mapping));
     }
@@ -178,7 +178,10 @@ fn minimal(problem: &Problem, statistic: &[Expr]) -> Finding {
     let sufficiency = problem.sufficiency();
     match (finding.holds, coarseness.holds, sufficiency.minimal) {
         (_, Some(false), _) => return coarseness,
-        (Some(true), Some(true), Some(true)) => finding.steps.extend(sufficiency.minimality.iter().cloned()),
+        (Some(true), Some(true), Some(true)) => {
+            let least = sufficiency.factorisation.iter().map(|least| Step::say(text!("Now take {}.", least.definition())));
+            finding.steps.extend(least.chain(sufficiency.form.iter().chain(&sufficiency.minimality).cloned()));
+        }
         _ => return Finding { holds: None, ..finding },
     }
     finding.steps.extend(coarseness.steps);

@@ -66,7 +66,7 @@ pub fn given_extremes(model: &Model, statistic: &Named, extremes: &[Expr]) -> Op
         rest.size
     );
     let step = Step::show(reason, conditional_form(statistic, extremes)).equals(Form::random(&value));
-    (!value.is_fault()).then(|| Worked { value, steps: vec![step], conditions })
+    super::is_closed(&value).then(|| Worked { value, steps: vec![step], conditions })
 }
 
 /// The mean of the value over which of the named rows, if any, lie at the ends.

@@ -39,7 +39,7 @@ fn own_law(model: &Model, block: &Block, term: &Expr) -> Option<Scaled> {
 fn quote(model: &Model, term: &Expr, law: &Scaled, shown: Form, moment: &Expr) -> Worked {
     let context = &model.context;
     let statement = law.standard.statement(context, &law.standardised(context, term));
-    let value = context.simplify(moment);
+    let value = if term.as_symbol().is_some() { context.simplify(moment) } else { moment.clone() };
     let step = Step::show(text!("Since {},", Form::row(statement)), Form::row(shown)).equals(Form::row(&value));
     Worked { value, steps: vec![step], conditions: Vec::new() }
 }

@@ -4,7 +4,7 @@
 //! product over the sample reweights each row, and leaves the rows independent.
 
 use super::statistic::{self, as_sum, from_row, single_rows, total_over};
-use super::{Named, Worked, checked, strongest, times};
+use super::{Named, Worked, checked, is_closed, strongest, times};
 use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Expr, Head, Sample, Symbol};
 use crate::probability::expectation;
@@ -50,6 +50,10 @@ pub fn mean(model: &Model, statistic: &Named) -> Option<Worked> {
     let means =
         groups.iter().map(|groups| Some(context.simplify(&expansion.mean_of(groups)?))).collect::<Option<Vec<_>>>()?;
     let mut value = context.simplify(&terms.values().zip(&means).map(|(coefficient, mean)| coefficient * mean).sum());
+    if is_closed(&value) && !expansion.row_means.iter().all(|(_, mean)| is_closed(mean)) {
+        // An integral that was multiplied by 0 may not converge.
+        return None;
+    }
     let shown_mean = |(of, mean): &(Expr, Expr)| {
         Form::expectation(of).equals(if is_divergent(mean) { Expr::infinity() } else { mean.clone() })
     };

@@ -112,6 +112,8 @@ impl<'a> Reduction<'a> {
     }
 
     fn reduce_block(&mut self, block: &Block) -> Option<()> {
+        // Simplifying beside an earlier block may have centred this one's sums again.
+        self.values = self.values.iter().map(|value| statistic::gathered(self.model_context(), value)).collect();
         let is_sum = |atom: &Expr| as_sum(atom).is_some();
         let atoms = self.atoms(block);
         match (atoms.iter().any(is_sum), atoms.iter().all(is_sum)) {
