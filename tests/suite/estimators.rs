@@ -190,6 +190,70 @@ fn misuse_is_explained() {
     assert!(error("distribution mu").contains("does not depend on the data"));
 }
 
+#[test]
+fn a_mean_that_cancels_on_paper_is_not_claimed() {
+    let is_refused = |script: &str| {
+        let found = run(script);
+        !found.errors().is_empty() || found.result()["formula"].as_str().is_none_or(|formula| formula == "undefined")
+    };
+    for question in ["E[X_1 - X_2]", "E[X_1 given sum(X)]", "E[X_1 given max(X)]"] {
+        assert!(is_refused(&format!("X ~ Cauchy(theta, 1)\n{question}")), "{question}");
+    }
+    assert!(is_refused(&format!("{TWO_SAMPLES}\nE[(X_1 - mu)/Y_1]")));
+    assert!(is_refused("X ~ Poisson(a) size m also Y ~ Poisson(b) size n\nE[sum(X)/(sum(X) + sum(Y))]"));
+    let studentised = run(&format!("{NORMAL}\nE[(mean(X) - mu)/sqrt(mle(sigma^2))]")).result();
+    assert_eq!((&studentised["formula"], &studentised["conditions"][0]), (&"0".into(), &"n > 2".into()));
+}
+
+#[test]
+fn formulas_name_the_sizes_that_they_need() {
+    let result = |question: &str| run(&format!("{POISSON}\n{question}")).result();
+    assert_eq!(result("umvue lambda exp(-lambda)")["conditions"][0], "n >= 2");
+    assert_eq!(result("estimator sum((X - mean(X))^2)/(n - 1)")["conditions"]["mean"][0], "n >= 2");
+    assert!(result("umvue exp(-lambda)")["conditions"][0].is_null());
+}
+
+#[test]
+fn conditioning_on_an_extreme_and_clipping_it() {
+    let values: Values = &[("theta", &[2.5]), ("x", REALS)];
+    assert_answers(UNIFORM, values, &[("E[X_1 given max(X)]", "/formula", "(n + 1) max(x)/(2 n)")]);
+    for (sample, expected) in [(REALS, "(n + 1) max(x)/n"), (&[0.2, 0.7][..], "1")] {
+        assert_answers(&format!("{UNIFORM} where theta >= 1"), &[("x", sample)], &[("umvue theta", "/formula", expected)]);
+    }
+}
+
+#[test]
+fn rows_with_covariates_or_several_variables_have_exact_laws() {
+    let values: Values = &[("b", &[0.4]), ("x", REALS), ("y", OTHER_REALS)];
+    assert_answers("Y ~ Uniform(0, b x) where b > 0 given x > 0", values, &[("umvue b", "/formula", "(n + 1) max(y/x)/n")]);
+    assert_answers("Y ~ Exponential(b x) where b > 0 given x > 0", values, &[("E[min(Y)]", "/formula", "1/(b sum(x))")]);
+    let pair = "pdf f(x, y; b) = exp(-b x - y/b) for x > 0, y > 0 where b > 0";
+    assert_answers(pair, values, &[("E[sum(Y)/sum(X)]", "/formula", "n b^2/(n - 1)")]);
+    let slope = "sum((x - mean(x)) y)/sum((x - mean(x))^2)";
+    assert_answers(REGRESSION, &[("x", REALS), ("y", OTHER_REALS)], &[("moments", "/estimates/b", slope)]);
+    let wald = "pdf f(x; m, l) = sqrt(l/(2 pi x^3)) exp(-l (x - m)^2/(2 m^2 x)) for x > 0 where m > 0, l > 0";
+    assert_answers(wald, &[("x", REALS)], &[("umvue 1/l", "/formula", "sum(1/x - 1/mean(x))/(n - 1)")]);
+}
+
+#[test]
+fn an_estimate_with_no_formula_has_its_large_sample_theory() {
+    let (values, gap): (Values, _) = (&[("a", &[2.5]), ("b", &[1.5]), ("x", REALS)], "(a trigamma(a) - 1)");
+    assert_answers("X ~ Gamma(a, b)", values, &[
+        ("estimator mle(a)", "/first_order/bias", &format!("({gap} - a^2 polygamma(2, a) - 1)/(2 n {gap}^2)")),
+        ("compare mle(a), mom(a)", "/ratio", &format!("1/(2 (a + 1) {gap})")),
+    ]);
+}
+
+#[test]
+fn intervals_in_designs_are_exact_and_take_data() {
+    for script in [format!("{TWO_SAMPLES}\ninterval mu - nu"), format!("{REGRESSION}\ninterval sigma^2")] {
+        assert_eq!(run(&script).result()["exact"], true, "{script}");
+    }
+    // The mean is 2, its standard error is 1, and Student's law with one degree of freedom has the quartile 1.
+    let ends = run(&format!("{NORMAL}\ndata x = [1, 3]\ninterval mu level 1/2")).result()["values"].clone();
+    assert!([1.0, 3.0].iter().enumerate().all(|(at, end)| (ends[at].as_f64().unwrap() - end).abs() < 1e-9), "{ends}");
+}
+
 const SIZE: usize = 8;
 const SAMPLES: usize = 600;
 
@@ -217,7 +281,7 @@ fn assert_simulated(
 fn intervals_cover_as_often_as_they_say() {
     let covers = |truth: f64| {
         move |result: &serde_json::Value| {
-            assert_eq!(result["exact"], true);
+            assert_eq!(result["exact"], true, "{result}");
             format!("ind({} <= {truth} <= {})", result["from"].as_str().unwrap(), result["to"].as_str().unwrap())
         }
     };
@@ -248,8 +312,11 @@ fn worked_solutions() {
         "estimators_uniform",
         &run(&format!("{UNIFORM}\nestimator T = max(X) for theta; umvue theta; moments; interval theta")).text(),
     );
-    snapshot(
-        "estimators_normal",
-        &run(&format!("{NORMAL}\nestimator V = mle(sigma^2) for sigma^2; interval mu")).text(),
+    let rate = "estimator mle(lambda); umvue P(X > 1); E[ind(X_1 > 1) given sum(X)]; interval lambda";
+    snapshot("estimators_exponential", &run(&format!("{EXPONENTIAL}\n{rate}")).text());
+    let designs = format!("{REGRESSION}\nestimator B = mle(b); interval b\n{TWO_SAMPLES}\ninterval mu - nu");
+    snapshot("estimators_designs", &run(&designs).text());
+    snapshot("estimators_normal",
+        &run(&format!("{NORMAL}\nestimator V = mle(sigma^2) for sigma^2; umvue mu^2; interval mu; moments")).text(),
     );
 }

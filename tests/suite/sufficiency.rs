@@ -84,7 +84,39 @@ fn incompleteness_and_minimal_order_statistics_need_a_reason() {
     let once = run(
         "pmf f(x; t) = cases(t if x = 0, t^2 if x = 1, 1 - t - t^2 if x = 2) for x in {0, 1, 2} where 0 < t < 1/2 once\nsufficient",
     );
-    assert_ne!(once.result()["complete"], false);
+    assert_eq!(once.result()["complete"], true);
+}
+
+#[test]
+fn a_statistic_with_more_room_than_the_parameters_fill_is_not_complete() {
+    for model in [
+        "X ~ Normal(t, t^3) where t > 0",
+        "X ~ Uniform(t, t^2) where t > 1",
+        "X ~ Poisson(t) where t in {1, 2}",
+        "X ~ Normal(t, 1) where t in {1, 2, ...}",
+        "pmf f(x; t) = cases(t^5 if x = 1, t if x = 2, 1 - t - t^5 if x = 3) for x in {1, 2, 3} where 0 < t < 1/2",
+    ] {
+        assert_eq!(run(&format!("{model}\nsufficient")).result()["complete"], false, "{model}");
+    }
+    // One observation leaves the curve no room.
+    assert_ne!(run("X ~ Normal(t, t^3) where t > 0 once\nsufficient").result()["complete"], false);
+    full("X ~ Bernoulli(p) where p in {1/4, 3/4} once", &["x"]);
+}
+
+#[test]
+fn a_statistic_is_judged_by_its_own_law() {
+    let table = "pmf f(x; t) = cases((2 + t)/4 if x = 1, (1 - t)/4 if x = 2, 1/4 if x = 3) for x in {1, 2, 3} where 0 < t < 1";
+    verdicts(table, &["ancillary sum(ind(x = 3))", "complete ind(X_1 = 1)"], &["complete X_1"]);
+    verdicts("X ~ Gamma(a, b)", &["complete sum(x)"], &[]);
+    let pair = "pdf f(x, y; r) = exp(-(x^2 - 2 r x y + y^2)/(2 (1 - r^2)))/(2 pi sqrt(1 - r^2)) where -1 < r < 1";
+    verdicts(pair, &["ancillary sum(x^2)"], &["ancillary sum(x y)"]);
+}
+
+#[test]
+fn signs_and_extremes_in_a_density_are_read_as_cases() {
+    let count = |model: &str| run(&format!("{model}\nsufficient")).result()["statistics"].as_array().map(Vec::len);
+    assert_eq!(count("pdf f(x; t) = (1 + t sign(x)) exp(-|x|)/2 where -1 < t < 1"), Some(1));
+    assert_eq!(count("pdf f(x; t) = exp(-max(t x, -x/t))/(t + 1/t) where t > 0"), Some(2));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::{Named, is_closed, umvue};
 use crate::derivation::{Form, Label, Report, Step, Value};
 use crate::expr::{Aggregate, Expr, Function, Symbol};
 use crate::inference::Problem;
-use crate::inference::sufficiency::Factorisation;
+use crate::inference::sufficiency::{Factorisation, determines};
 use crate::probability::integration;
 use crate::probability::model::Measure;
 use crate::probability::sampling::statistic::{self, aggregates, as_sum, is_function_of};
@@ -155,8 +155,8 @@ fn within_a_row(problem: &Problem, statistic: &Named, given: &Expr) -> Option<Wo
 fn by_completeness(problem: &Problem, statistic: &Named, given: &[Expr]) -> Option<Worked> {
     let (context, sufficiency) = (problem.context(), problem.sufficiency());
     let sufficient = &sufficiency.factorisation.as_ref().filter(|_| sufficiency.complete == Some(true))?.statistics;
-    let determines = |these: &[Expr], those: &[Expr]| those.iter().all(|each| is_function_of(context, each, these));
-    (determines(given, sufficient) && determines(sufficient, given) && !statistic.value.has_parameter())
+    let model = &problem.model;
+    (determines(model, given, sufficient) && determines(model, sufficient, given) && !statistic.value.has_parameter())
         .then_some(())?;
     let mean = sampling::mean_of(&problem.model, statistic).filter(|mean| is_closed(&mean.value))?;
     let found = umvue::unbiased_function(problem, &mean.value, sufficient).ok()?;

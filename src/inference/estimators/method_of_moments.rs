@@ -2,11 +2,11 @@
 
 use super::is_closed;
 use crate::algebra::Context;
-use crate::derivation::{Accent, Form, Report, Step, Value};
+use crate::derivation::{Accent, Form, Operator, Report, Step, Value};
 use crate::expr::{Bound, Domain, Expr, Symbol};
 use crate::inference::Problem;
-use crate::probability::model::Block;
-use crate::probability::sampling::{self, Worked, append_new, proviso, strongest};
+use crate::probability::model::{Block, Model};
+use crate::probability::sampling::{self, Worked, append_new, fresh_in, proviso, strongest};
 
 const HIGHEST_MOMENT: i64 = 4;
 
@@ -39,12 +39,24 @@ pub fn moments(problem: &Problem) -> Report {
             "Too few moments were found that are finite and tell the parameters apart.",
         );
     }
-    let equation = |each: &Match| each.shown.clone().equals(&each.model).equals(&each.sample);
-    steps.push(Step::lines("Set each moment equal to the sample's.", found.matches.iter().map(equation)).unasserted());
+    // The sample's variance goes by a name, so that the estimates stay short.
+    let spread = found.matches.iter().find(|each| matches!(each.shown, Form::Operator(Operator::Variance, _)));
+    let spread = spread.map(|each| (&each.sample, fresh_in(problem.context(), "v", &[]).expr()));
+    let equation = |each: &Match| {
+        let line = each.shown.clone().equals(&each.model).equals(&each.sample);
+        spread.iter().filter(|(sample, _)| **sample == each.sample).fold(line, |line, (_, name)| line.equals(name))
+    };
+    steps.push(Step::lines("Set each moment equal to the sample's.", found.matches.iter().map(equation)).unasserted().answer());
+    let shortened = |value: &Expr| {
+        spread.iter().fold(value.clone(), |value, (sample, name)| {
+            let (total, scale) = sample.split_factors(Expr::has_data);
+            value.replace(&total, &(name / scale))
+        })
+    };
     let Some(values) = &found.values else {
         return Report::not_found(title, steps, "No closed form was found for the solution of these equations.");
     };
-    let lines = values.iter().map(|(parameter, value)| Form::accented(parameter, Accent::Tilde).equals(value));
+    let lines = values.iter().map(|(parameter, value)| Form::accented(parameter, Accent::Tilde).equals(shortened(value)));
     steps.push(Step::lines("Solve for the parameters.", lines).provided(proviso(&found.conditions)).answer());
     let estimates = Value::by_symbol(values.iter().map(|(parameter, value)| (parameter, value)));
     Report::new(
@@ -58,17 +70,9 @@ impl Estimates {
     fn of(problem: &Problem) -> Self {
         let (model, context) = (&problem.model, problem.context());
         let mut found = Self { values: None, matches: Vec::new(), steps: Vec::new(), conditions: Vec::new() };
-        let variables = || {
-            model
-                .blocks
-                .iter()
-                .flat_map(|block| block.variables.iter().map(move |variable| (block, variable.symbol.expr())))
-        };
-        for (order, (block, x)) in
-            (1..=HIGHEST_MOMENT).flat_map(|order| variables().map(move |variable| (order, variable)))
-        {
+        for (block, function) in (1..=HIGHEST_MOMENT).flat_map(|order| functions_of_order(model, order)) {
             if found.matches.len() < model.parameters.len() {
-                found.try_moment(problem, block, &x, order);
+                found.try_moment(problem, block, &function);
             }
         }
         found.conditions = strongest(context, found.conditions);
@@ -79,21 +83,22 @@ impl Estimates {
     }
 
     /// Takes the moment if it says something of the parameters that the earlier ones do not.
-    fn try_moment(&mut self, problem: &Problem, block: &Block, x: &Expr, order: i64) -> Option<()> {
+    fn try_moment(&mut self, problem: &Problem, block: &Block, function: &Expr) -> Option<()> {
         let (model, context) = (&problem.model, problem.context());
+        let (x, is_plain) = (function.base(), block.covariates.is_empty());
         let mean = block.sample.mean(x);
-        let is_central = order == 2
-            && block.covariates.is_empty()
+        let is_central = *function == x.pow(2)
+            && is_plain
             && !block.is_once()
             && self.matches.iter().any(|each| each.sample == mean);
         let (shown, sample, found): (_, _, Option<Worked>) = if is_central {
             let variance = sampling::quoted_variance(model, block, x).or_else(|| sampling::variance(model, x));
             (Form::variance(x), block.sample.sum(&(x - mean).pow(2)) / &block.sample.size, variance)
+        } else if is_plain {
+            (Form::expectation(function), block.sample.mean(function), sampling::row_mean(model, block, function))
         } else {
-            let (power, sample) = (x.pow(order), block.sample.mean(&x.pow(order)));
-            let of = if block.covariates.is_empty() { &power } else { &sample };
-            let found = if of == x { sampling::row_mean(model, block, x) } else { sampling::expectation(model, of) };
-            (Form::expectation(of), sample.clone(), found)
+            let sample = block.sample.mean(function);
+            (Form::expectation(&sample), sample.clone(), sampling::expectation(model, &sample))
         };
         let found = found.filter(|found| is_closed(&found.value))?;
         let gradient =
@@ -142,10 +147,31 @@ impl Estimates {
         let samples: Vec<_> = self.matches.iter().map(|each| (each.stand_in.clone(), each.sample.clone())).collect();
         let estimate = |parameter: &Symbol| {
             let value = &solution.iter().find(|found| found.0 == *parameter)?.1;
-            Some((parameter.clone(), context.simplify(value).substitute_all(&samples)))
+            let value = context.simplify(value);
+            let in_data = value.substitute_all(&samples);
+            let has_covariates = problem.model.blocks.iter().any(|block| !block.covariates.is_empty());
+            Some((parameter.clone(), if has_covariates { problem.context().simplify(&in_data) } else { in_data }))
         };
         problem.model.parameters.iter().map(estimate).collect()
     }
+}
+
+/// Each variable to this power. The first order adds its products with covariates, and the second those with other variables.
+fn functions_of_order(model: &Model, order: i64) -> Vec<(&Block, Expr)> {
+    let mut functions = Vec::new();
+    for block in &model.blocks {
+        for (index, variable) in block.variables.iter().enumerate() {
+            let partners = match order {
+                1 => &block.covariates[..],
+                2 => &block.variables[..index],
+                _ => &[],
+            };
+            let x = variable.symbol.expr();
+            functions.push((block, x.pow(order)));
+            functions.extend(partners.iter().map(|partner| (block, partner.symbol.expr() * &x)));
+        }
+    }
+    functions
 }
 
 /// Solves the equations for one parameter at a time.

@@ -7,8 +7,9 @@ use crate::algebra::{Context, Side};
 use crate::derivation::{Form, Link, Report, Section, Step, Text, Value};
 use crate::expr::{Expr, Function, Relation, Symbol};
 use crate::inference::Problem;
+use crate::inference::sufficiency::determines;
 use crate::probability::sampling::law::Standard;
-use crate::probability::sampling::statistic::is_function_of;
+
 use crate::probability::sampling::{Distribution, LargeSample, Reduction, Shape, Worked, append_new, proviso};
 use crate::text;
 
@@ -119,6 +120,9 @@ impl Study<'_> {
             return None;
         };
         self.show(mean);
+        if !is_finite(&mean.value) {
+            self.conclude(text!("So {} has no finite bias, variance or mean squared error.", statistic.random()));
+        }
         if is_unbiased == Some(true) {
             self.conclude(text!("So {} is unbiased for {}.", statistic.random(), &target.shown));
             return None;
@@ -222,7 +226,7 @@ impl Study<'_> {
         }
         let sufficiency = self.problem.sufficiency();
         if let Some(factorisation) = sufficiency.factorisation.as_ref().filter(|_| sufficiency.complete == Some(true))
-            && is_function_of(self.problem.context(), &self.estimator.statistic.value, &factorisation.statistics)
+            && determines(&self.problem.model, &factorisation.statistics, std::slice::from_ref(&self.estimator.statistic.value))
         {
             let sentence = "{} a function of the complete sufficient statistic {}, so by the Lehmann–Scheffé theorem no unbiased estimator has a smaller variance.";
             self.conclude(text!(sentence, opening, Form::random(Form::tuple(&factorisation.statistics))));

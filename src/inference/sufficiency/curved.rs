@@ -79,7 +79,8 @@ fn with_edges(model: &Model, statistics: &[Expr], edges: &[Edge]) -> Option<Text
 /// The masses of whole-number statistics are monomials in the exp ηⱼ, so an equation among those is one among the masses.
 fn on_a_lattice(problem: &Problem, naturals: &[Expr]) -> Option<Text> {
     let (model, family) = (&problem.model, problem.family());
-    let grows = |block: &Block| block.covariates.is_empty() && block.sample.size.has_symbol();
+    let counts_trials = |block: &Block| block.is_once() && block.variables[0].domain.to().as_symbol().is_some();
+    let grows = |block: &Block| block.covariates.is_empty() && (block.sample.size.has_symbol() || counts_trials(block));
     let is_whole = |statistic: &Expr| model.context.facts().is_whole(statistic);
     let are_counts = family.rows.iter().flat_map(|row| &row.terms).all(|term| is_whole(&term.statistic));
     let exponentials: Vec<Expr> = naturals.iter().map(|natural| model.context.simplify(&natural.exp())).collect();

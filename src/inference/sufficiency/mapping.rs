@@ -6,6 +6,7 @@ use super::sampler::{Grain, Sampler, rows_needed};
 use crate::algebra::{Context, Sign};
 use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::probability::model::{Measure, Model};
+use crate::probability::sampling::statistic::is_function_of;
 
 /// How each wanted component comes from the given ones.
 pub struct Mapping {
@@ -18,6 +19,11 @@ pub struct Mapping {
 /// S for a lone component, else S₁, S₂, ...
 pub fn stand_in(index: usize, count: usize) -> Symbol {
     Symbol::dummy(&if count == 1 { "S".to_string() } else { format!("S{}", index + 1) })
+}
+
+/// Whether the wanted statistics were shown to be functions of the given ones.
+pub fn determines(model: &Model, given: &[Expr], wanted: &[Expr]) -> bool {
+    wanted.iter().all(|each| is_function_of(&model.context, each, given)) || express(model, given, wanted).is_some()
 }
 
 /// `None` if no map was found, which does not show that there is none.

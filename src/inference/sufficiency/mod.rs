@@ -17,6 +17,7 @@ mod witness;
 pub(super) mod wording;
 
 pub use factorisation::Factorisation;
+pub use mapping::determines;
 pub use verdicts::judge;
 
 use super::Problem;

@@ -53,7 +53,7 @@ impl Split {
 impl Family {
     pub fn of(model: &Model) -> Self {
         let context = &model.context;
-        let rows: Vec<Split> = model.blocks.iter().map(|block| Split::of(context, block)).collect();
+        let rows: Vec<Split> = model.blocks.iter().map(|block| Split::clone(&model.split(block))).collect();
         let mut whole = Split::empty();
         for (block, row) in model.blocks.iter().zip(&rows) {
             let total = |part: &Expr| block.sample.sum_of_terms(part);

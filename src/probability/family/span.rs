@@ -89,10 +89,13 @@ fn coordinates(context: &Context, values: Vec<Expr>, varies: &dyn Fn(&Expr) -> b
     (is_linear && !pairs.is_empty()).then(|| pairs.iter().map(row).collect())
 }
 
-/// Different products of powers of symbols and of their logs are independent without more ado.
+/// Different products of powers of x, log x and log(1 + cx), for symbols x, are independent without more ado.
 fn are_distinct_monomials(functions: &[Expr], varies: &dyn Fn(&Expr) -> bool, cell: &Cell) -> bool {
     let is_power = |factor: &Expr| {
-        let base = factor.base().as_call(Function::Log).map_or(factor.base(), |inner| &inner[0]);
+        let base = factor.base().as_call(Function::Log).map_or(factor.base(), |inner| match inner[0].terms() {
+            [one, term] if one.is_one() && term.coefficient_and_factors().1.len() == 1 => &term.coefficient_and_factors().1[0],
+            _ => &inner[0],
+        });
         matches!(base.head(), Head::Symbol(_)) && factor.exponent().as_number().is_some() && varies(base)
     };
     let is_monomial = |function: &Expr| function.factors().iter().all(is_power) && cell.restrict(function) == *function;

@@ -6,7 +6,7 @@ use super::span::Span;
 use super::{Split, Term};
 use crate::algebra::Context;
 use crate::expr::{Expr, Function, Head, Symbol};
-use crate::probability::model::Block;
+use crate::probability::model::{Block, Measure};
 
 /// Whether it differs from one row to the next.
 pub fn varies_by_row(e: &Expr) -> bool {
@@ -34,6 +34,11 @@ impl Split {
             split = by_cells().filter(Self::is_exponential).unwrap_or(split);
         }
         if !split.is_exponential() {
+            let row = row.rewrite(&|e| as_cases(context, block, e));
+            let cells = partition(context, &observed, std::slice::from_ref(&row));
+            if let Some(in_pieces) = Self::of_cells(context, &row, &cells).filter(|split| !has_cases && split.is_exponential()) {
+                return in_pieces.reduced(context, &observed, true, &|| &cells);
+            }
             let covariates: Vec<Symbol> = block.covariates.iter().map(|covariate| covariate.symbol.clone()).collect();
             let by_groups = Self::of_cells(context, &row, &partition(context, &covariates, &[]));
             split = by_groups.filter(Self::is_exponential).unwrap_or(split);
@@ -41,18 +46,23 @@ impl Split {
         if !split.is_exponential() && block.moving_support().is_empty() {
             split = Self::of_few_hypotheses(context, &row).unwrap_or(split);
         }
-        if split.terms.len() > 1 || has_cases {
-            split.reduce_naturals(context);
+        split.reduced(context, &observed, has_cases, &|| &cells)
+    }
+
+    /// With the fewest terms, and the plainest statistics.
+    fn reduced<'a>(mut self, context: &Context, observed: &[Symbol], has_cases: bool, cells: &dyn Fn() -> &'a Vec<Cell>) -> Self {
+        if self.terms.len() > 1 || has_cases {
+            self.reduce_naturals(context);
         }
-        split.peel_statistics(context);
+        self.peel_statistics(context);
         let is_plain = |term: &Term| !term.statistic.is_sum() && !has_cases && term.statistic.size() < 3;
-        if split.terms.len() > 1 || !split.terms.iter().all(is_plain) {
-            split.reduce_statistics(context, &observed, &cells);
+        if self.terms.len() > 1 || !self.terms.iter().all(is_plain) {
+            self.reduce_statistics(context, observed, cells());
         }
-        if split.base.any(&|e| e.as_call(Function::Ind).is_some() && e.has_data()) {
-            split.base = tabulated(&split.base, &cells);
+        if self.base.any(&|e| e.as_call(Function::Ind).is_some() && e.has_data()) {
+            self.base = tabulated(&self.base, cells());
         }
-        split
+        self
     }
 
     pub(super) fn empty() -> Self {
@@ -198,6 +208,23 @@ impl Split {
         let term = |(&at, natural): (&usize, Expr)| Term { natural, statistic: shortened(context, &functions[at]) };
         self.terms = span.basis.iter().zip(naturals).map(term).filter(|term| !term.natural.is_zero()).collect();
     }
+}
+
+/// A sign, a modulus or the greater of two values as cases, where the data alone decide which case holds.
+fn as_cases(context: &Context, block: &Block, e: &Expr) -> Option<Expr> {
+    let (gap, above, below) = match (e.head(), e.args()) {
+        (Head::Call(Function::Sign), [inner]) => (inner.clone(), Expr::one(), Expr::int(-1)),
+        (Head::Call(Function::Abs), [inner]) => (inner.clone(), inner.clone(), -inner),
+        (Head::Call(Function::Max), [a, b]) => (a - b, a.clone(), b.clone()),
+        (Head::Call(Function::Min), [a, b]) => (a - b, b.clone(), a.clone()),
+        _ => return None,
+    };
+    let (deciding, scale) = context.factor(&gap).split_factors(Expr::has_data);
+    let sign = Some(context.sign(&scale)).filter(|_| deciding.has_data() && !deciding.has_parameter())?;
+    let deciding = if sign.is_positive() { deciding } else { sign.is_negative().then(|| -deciding)? };
+    let is_tie_possible = block.measure == Measure::Discrete && e.as_call(Function::Sign).is_some();
+    let tie = is_tie_possible.then(|| (Expr::zero(), deciding.equals(0)));
+    Some(Expr::cases(tie.into_iter().chain([(above, deciding.above(0)), (below, Expr::boolean(true))])))
 }
 
 /// cos(x − μ) as cos x cos μ + sin x sin μ.

@@ -3,6 +3,7 @@
 use crate::algebra::Context;
 use crate::derivation::{Body, Form, Step, Text};
 use crate::expr::{Expr, Head, Relation, Role, Symbol};
+use crate::probability::integration;
 
 /// A statistic or a function of the parameters, with what the text calls it.
 #[derive(Clone, Debug)]
@@ -30,7 +31,7 @@ pub fn is_finite(value: &Expr) -> bool {
 
 /// Finite, with no integral or series left in it.
 pub fn is_closed(value: &Expr) -> bool {
-    is_finite(value) && crate::probability::integration::is_closed_form(value)
+    is_finite(value) && integration::is_closed_form(value)
 }
 
 /// Adds the steps that do not repeat an earlier one.
@@ -53,17 +54,8 @@ pub fn append_new(steps: &mut Vec<Step>, more: impl IntoIterator<Item = Step>) {
 
 /// The conditions less those that the context or the others imply.
 pub fn strongest(context: &Context, conditions: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
-    let mut kept: Vec<Expr> =
-        undecided(context, &Expr::and(conditions)).iter().map(|part| solved(context, part)).collect();
-    let mut index = 0;
-    while kept.len() > 1 && index < kept.len() {
-        let condition = kept.remove(index);
-        if context.assuming(&Expr::and(kept.clone())).decide(&condition) != Some(true) {
-            kept.insert(index, condition);
-            index += 1;
-        }
-    }
-    kept
+    let open = undecided(context, &Expr::and(conditions));
+    integration::strongest(context, open.iter().map(|part| solved(context, part)).collect())
 }
 
 /// n/2 − 3/2 > 0 as n > 3.
@@ -82,6 +74,10 @@ fn solved(context: &Context, condition: &Expr) -> Expr {
     else {
         return condition.clone();
     };
+    if number.is_zero() && rest.terms().len() == 2 {
+        let (negative, positive) = rest.split_terms(Expr::looks_negative);
+        return positive.related(relation, -negative);
+    }
     let unit = Expr::number(first.recip());
     rest.distribute(&unit).related(if first.is_negative() { relation.flipped() } else { relation }, -number * unit)
 }
@@ -103,7 +99,7 @@ pub fn with_sizes_that_divide(context: &Context, conditions: Vec<Expr>, values: 
             needed.extend(last_zero.filter(may_divide).map(|small| size.expr().at_least(small + 1)));
         }
     }
-    // The earlier of two equivalent conditions is the one dropped.
+    
     if needed.is_empty() { conditions } else { strongest(context, [needed, conditions].concat()) }
 }
 

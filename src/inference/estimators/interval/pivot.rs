@@ -7,7 +7,7 @@ use crate::derivation::{Claim, Form, Link, Step};
 use crate::expr::{Domain, Expr, Relation, Role, Symbol};
 use crate::inference::Problem;
 use crate::probability::sampling::law::{Law, Standard};
-use crate::probability::sampling::{Part, Reduction, fresh_in, strongest, without_repeat};
+use crate::probability::sampling::{Distribution, Part, Reduction, fresh_in, strongest, without_repeat};
 use crate::text;
 
 struct Pivot {
@@ -105,19 +105,33 @@ pub fn from_normal_estimate(
 pub fn from_pivot(problem: &Problem, target: &Named, candidate: &Expr, tail: &Expr) -> Option<Interval> {
     let mut reduction = Reduction::of(&problem.model, std::slice::from_ref(candidate))?;
     reduction.merge_ratios();
-    let [part] = reduction.parts.as_slice() else { return None };
-    let context = problem.context().assuming(&Expr::and(reduction.conditions.clone()));
-    let pivot = Pivot::of(&context, part)?;
+    let (part, mut steps, conditions) = match reduction.parts.as_slice() {
+        [part] => (part.clone(), reduction.steps.clone(), reduction.conditions.clone()),
+        _ if reduction.are_independent() || candidate.has_parameter() => return None,
+        _ => {
+            let found = Distribution::of(&problem.model, &candidate.into())?;
+            (Part { meaning: candidate.clone(), law: found.law? }, found.steps, found.conditions)
+        }
+    };
+    let context = problem.context().assuming(&Expr::and(conditions.clone()));
+    // A statistic is handled by its variable, whose sign is known from its law.
+    let stand_in = (!part.meaning.has_parameter()).then(|| (part.law.variable.clone(), part.meaning.clone()));
+    let stand_in = stand_in.as_slice();
+    let held = Part { meaning: stand_in.first().map_or_else(|| part.meaning.clone(), |pair| pair.0.expr()), ..part.clone() };
+    let signs = context.declaring(&part.law.variable, part.law.domain.clone());
+    let pivot = Pivot::of(&context, &held)?;
     let quantiles = Cuts::of(&context, &pivot.law, tail)?;
 let cuts = quantiles.ends.clone();
     let range = if quantiles.symbols().count() == 1 { Domain::positive() } else { pivot.law.domain() };
     let mut facts = context.facts().without_moving_support();
+    let is_positive = signs.sign(&part.variable()).is_nonnegative();
+    facts.declare(&part.law.variable, if is_positive { Domain::positive() } else { Domain::default() });
     quantiles.symbols().for_each(|symbol| facts.declare(symbol, range.clone()));
     let context = Context::new(facts, context.budget());
     let (parameter, rises) =
         problem.model.parameters.iter().filter(|parameter| target.value.has(parameter)).find_map(|parameter| {
             let sign =
-                problem.context().sign(&(pivot.value.derivative(parameter) * target.value.derivative(parameter)));
+                signs.sign(&(pivot.value.derivative(parameter) * target.value.derivative(parameter)));
             let is_monotone = problem.context().sign(&target.value.derivative(parameter)).is_nonzero();
             (is_monotone && sign.is_nonnegative() != sign.is_nonpositive())
                 .then_some((parameter, sign.is_nonnegative()))
@@ -128,7 +142,8 @@ let cuts = quantiles.ends.clone();
         }
         _ => None,
     };
-    let mut ends = [end(&cuts[0])?, end(&cuts[1])?];
+    let mut ends = [end(&cuts[0])?, end(&cuts[1])?].map(|end| end.substitute_all(stand_in));
+    let pivot = Pivot { value: pivot.value.substitute_all(stand_in), law: pivot.law.clone() };
     let gives_back = |(end, cut): (&Expr, &Expr)| {
         let at_cut = end.substitute_all(
             &cut.symbols()
@@ -147,7 +162,6 @@ let cuts = quantiles.ends.clone();
         Form::from(from).linked(Link::Is(Relation::LessEqual), middle).linked(Link::Is(Relation::LessEqual), to)
     };
     let statement = Form::random(&pivot.value).linked(Link::Distributed, pivot.law.form());
-    let mut steps = reduction.steps.clone();
     match without_repeat(&mut steps, &statement) {
         Some(stated) => steps.push(stated.provided("which is a pivot: its law is free of the parameters")),
         None => steps.push(Step::lines("This is a pivot: its law is free of the parameters.", [statement])),
@@ -158,7 +172,7 @@ let cuts = quantiles.ends.clone();
     steps.push(step.iff(Form::random(between(&ends, target.shown.clone()))).unasserted());
     Some(Interval { shown: ends.clone().map(Form::from), ends, quantiles,
         steps,
-        conditions: strongest(problem.context(), reduction.conditions.clone()),
+        conditions: strongest(problem.context(), conditions),
         is_exact: true,
     })
 }

@@ -5,6 +5,7 @@
 use super::Inverted;
 use crate::algebra::{Context, Side};
 use crate::expr::{Expr, Function, Symbol};
+use crate::probability::sampling::fresh_in;
 use crate::probability::sampling::law::{Standard, padded_coefficients};
 
 /// Integer powers up to this are written out as falling products.
@@ -56,6 +57,13 @@ pub fn obstacle(context: &Context, standard: &Standard, key: &Symbol, target: &E
         let is_unbounded = |e: &Expr| context.limit(e, key, &at.into(), side).is_some_and(|limit| limit.is_infinite());
         is_unbounded(target) || is_unbounded(&target.derivative(key))
     };
+    let exceeds = |degree: &Expr| match context.coefficients(target, &key.expr()) {
+        Some(found) => {
+            let is_there = found.last().is_some_and(|top| context.sign(top).is_nonzero());
+            is_there && context.decide(&degree.below(found.len() as i64 - 1)) == Some(true)
+        }
+        None => target.as_exp().is_some() || target.as_call(Function::Log).is_some(),
+    };
     let has_pole = || {
         context.factors(target).factors.iter().any(|(base, power)| {
             power.is_negative() && context.coefficients(base, &key.expr()).is_some_and(|found| found.len() > 1)
@@ -64,6 +72,9 @@ pub fn obstacle(context: &Context, standard: &Standard, key: &Symbol, target: &E
     match standard {
         Standard::Binomial { .. } if has_pole() || is_singular(0, Side::Above) || is_singular(1, Side::Below) => Some(
             "No unbiased estimator exists: the mean of any function of {} is a polynomial in {}, and the target is not.",
+        ),
+        Standard::Binomial { trials, .. } if exceeds(trials) => Some(
+            "No unbiased estimator exists: the mean of any function of {} is a polynomial in {} whose degree is at most the number of trials, and the target is not.",
         ),
         Standard::Poisson { .. } if is_singular(0, Side::Above) => Some(
             "No unbiased estimator exists: the mean of any function of {} is a power series in {}, and the target is not.",
@@ -140,7 +151,7 @@ impl Inversion<'_> {
                 Some(Expr::cases([(value, t.above(self.context.simplify(&-decay)))]))
             }
             (false, true) if order == 0 => {
-                let index = Symbol::fresh("j", &[shape, &inverse, t]);
+                let index = fresh_in(self.context, "j", &[]);
                 let j = index.expr();
                 let body = (-inverse).pow(&j) / j.apply(Function::Factorial) * of_power(&(&a - &j));
                 Some(finish(Expr::series(&body, &index, &Expr::zero(), &Expr::infinity())))
@@ -173,7 +184,7 @@ impl Inversion<'_> {
         let [offset, slope] =
             padded_coefficients(self.context, Some(term.base()).filter(|base| base.is_sum())?, self.key)?;
         self.context.sign(&order).is_positive().then_some(())?;
-        let (t, symbol) = (self.variable, Symbol::fresh("u", &[shape, term, self.variable]));
+        let (t, symbol) = (self.variable, fresh_in(self.context, "u", &[]));
         let u = symbol.expr();
         let body = u.pow(&order - 1) * (-offset / &slope * &u).exp() * (Expr::one() - &u / t).pow(shape - 1);
         Some(Expr::integral(&body, &symbol, &Expr::zero(), t) / (order.gamma() * slope.pow(order)))

@@ -7,11 +7,12 @@ mod working;
 use super::{Named, is_closed};
 use crate::algebra::Context;
 use crate::derivation::{Claim, Form, Report, Step, Text, Value};
-use crate::expr::{Bound, Domain, Expr, Symbol};
+use crate::expr::{Bound, Domain, Expr, Function, Symbol};
 use crate::inference::Problem;
+use crate::inference::sufficiency::determines;
 use crate::probability::integration;
 use crate::probability::sampling::law::{Law, Standard};
-use crate::probability::sampling::statistic::{as_sum, is_function_of};
+use crate::probability::sampling::statistic::as_sum;
 use crate::probability::sampling::{Part, Reduction, Worked, checked, proviso, strongest, with_sizes_that_divide};
 use crate::text;
 
@@ -58,16 +59,38 @@ pub fn unbiased_function(problem: &Problem, target: &Expr, statistics: &[Expr]) 
     if !target.has_parameter() {
         return Ok(Worked { value: target.clone(), steps: vec![], conditions: vec![] });
     }
+    if let Some(found) = through_clipped_extreme(problem, target, statistics) {
+        return Ok(found);
+    }
     // A normal sum is then taken as its mean, in which the answer reads better.
     let as_mean = |statistic: &Expr| as_sum(statistic).map_or_else(|| statistic.clone(), |(sample, body)| sample.mean(body));
     let found = Reduction::of(&problem.model, &statistics.iter().map(as_mean).collect::<Vec<_>>())
         .ok_or(Missing::NotFound)
         .and_then(|reduction| part_by_part(problem, &reduction, target));
     match found {
-        Ok(found) if is_function_of(problem.context(), &found.value, statistics) => Ok(found),
+        Ok(found) if determines(&problem.model, statistics, std::slice::from_ref(&found.value)) => Ok(found),
         Err(Missing::Impossible(why)) => Err(Missing::Impossible(why)),
         _ => polynomial::unbiased_polynomial(problem, target, statistics).ok_or(Missing::NotFound),
     }
+}
+
+/// For max(max x, c): beyond c the estimator is the usual one, and within it the target's value where the end is c.
+fn through_clipped_extreme(problem: &Problem, target: &Expr, statistics: &[Expr]) -> Option<Worked> {
+    let ([statistic], [parameter]) = (statistics, problem.model.parameters.as_slice()) else { return None };
+    let is_upper = statistic.as_call(Function::Max).is_some();
+    let [a, b] = statistic.as_call(Function::Max).or(statistic.as_call(Function::Min))? else { return None };
+    let (extreme, clip) = if a.has_data() { (a, b) } else { (b, a) };
+    extreme.as_aggregate().filter(|_| !clip.has_data())?;
+    let reduction = Reduction::of(&problem.model, std::slice::from_ref(extreme))?;
+    let domain = &reduction.parts.first()?.law.domain;
+    let end = if is_upper { domain.to() } else { domain.from() };
+    let [root] = problem.context().declaring(parameter, Domain::default()).solve(&(end - clip), parameter)?.try_into().ok()?;
+    let at_clip = Some(problem.context().simplify(&target.substitute(parameter, &root.value))).filter(is_closed)?;
+    let mut found = part_by_part(problem, &reduction, target).ok()?;
+    let (beyond, within) = if is_upper { (extreme.above(clip), extreme.at_most(clip)) } else { (extreme.below(clip), extreme.at_least(clip)) };
+    let reason = "That is not a function of the complete statistic. Where {}, replace it by its mean there, which is the target at {}.";
+    found.steps.push(Step::say(text!(reason, Form::random(within), Form::from(parameter).equals(root.value))));
+    Some(Worked { value: Expr::cases([(found.value, beyond), (at_clip, Expr::boolean(true))]), ..found })
 }
 
 /// Each variable in turn takes the place of a parameter that only its own law holds.

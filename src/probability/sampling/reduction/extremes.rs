@@ -23,7 +23,7 @@ fn as_ranked(atom: &Expr) -> Option<(Sample, &Expr, Expr)> {
 
 impl Reduction<'_> {
     pub(super) fn reduce_extremes(&mut self, block: &Block) -> Option<()> {
-        self.order_the_variable_itself(block)?;
+        self.order_the_variable_itself(block);
         let atoms: Vec<Expr> = self.atoms(block).into_iter().filter(|atom| as_sum(atom).is_none()).collect();
         let (sample, body, _) = as_ranked(atoms.first()?)?;
         self.require_size(&sample.size, atoms.len() as i64)?;
@@ -43,6 +43,10 @@ impl Reduction<'_> {
         let parent = Law::of_row(self.model_context(), block)?.transformed(&context, body, &variable)?;
         let cdf = parent.cdf(&context)?;
         let (first, rank) = &ranked[0];
+        let varies = |e: &Expr| e.has_row_of(sample.block);
+        if varies(&parent.density) || parent.domain.ends().any(|end| varies(&end.value)) {
+            return (ranked.len() == 1).then(|| self.reduce_unequal_rows(first, &parent, &cdf))?;
+        }
         let law = order_law(&context, &parent, &cdf, &sample.size, rank)?;
         self.explain_order(first, &cdf, &law, &sample.size, rank);
         self.add_order(first, law);
@@ -76,6 +80,28 @@ impl Reduction<'_> {
             );
             self.add_order(atom, law);
         }
+        Some(())
+    }
+
+    /// The least or the greatest of continuous values whose laws differ with their covariates, on one support.
+    fn reduce_unequal_rows(&mut self, atom: &Expr, parent: &Law, cdf: &Expr) -> Option<()> {
+        let (aggregate, sample, _) = atom.as_aggregate().filter(|found| found.0 != Aggregate::Order)?;
+        let has_one_support = !parent.domain.ends().any(|end| end.value.has_row_of(sample.block));
+        (has_one_support && !parent.domain.is_discrete()).then_some(())?;
+        let (context, t) = (self.context().declaring(&parent.variable, parent.domain.clone()), parent.variable.expr());
+        let is_least = aggregate == Aggregate::Min;
+        let (event, each) = if is_least { (atom.above(&t), Expr::one() - cdf) } else { (atom.at_most(&t), cdf.clone()) };
+        let each = context.simplify(&each);
+        let all = context.simplify(&sample.sum_of_terms(&context.expand(&context.log_of(&each))).exp());
+        let own_cdf = if is_least { Expr::one() - &all } else { all.clone() };
+        let density = context.simplify(&own_cdf.derivative(&parent.variable));
+        let reason = text!("This needs every value to lie on that side of {}, and the values are independent.", &t);
+        let product = Form::over(Aggregate::Product, &sample, each);
+        self.steps.push(Step::show(reason, Form::probability(event)).equals(product).equals(all).unasserted());
+        let reason = text!("Differentiate for the density of {}.", Form::random(atom));
+        self.steps.push(Step::show(reason, Form::label("f").at([&t])).equals(&density));
+        let law = Law::new(&context, &parent.variable, parent.domain.clone(), density);
+        self.add_order(atom, Law { known_cdf: Some(own_cdf), ..law });
         Some(())
     }
 
