@@ -63,7 +63,7 @@ fn functions_of_a_sum_go_through_its_law() {
         ],
     );
     let result = run(&format!("{EXPONENTIAL}\nestimator R = 1/mean(X) for lambda")).result();
-    assert_eq!(result["conditions"]["variance"][0], "n > 2");
+    assert_eq!(result["conditions"]["variance"][0], "n >= 3");
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn a_mean_that_cancels_on_paper_is_not_claimed() {
     assert!(is_refused(&format!("{TWO_SAMPLES}\nE[(X_1 - mu)/Y_1]")));
     assert!(is_refused("X ~ Poisson(a) size m also Y ~ Poisson(b) size n\nE[sum(X)/(sum(X) + sum(Y))]"));
     let studentised = run(&format!("{NORMAL}\nE[(mean(X) - mu)/sqrt(mle(sigma^2))]")).result();
-    assert_eq!((&studentised["formula"], &studentised["conditions"][0]), (&"0".into(), &"n > 2".into()));
+    assert_eq!((&studentised["formula"], &studentised["conditions"][0]), (&"0".into(), &"n >= 3".into()));
 }
 
 #[test]

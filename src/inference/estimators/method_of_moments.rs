@@ -1,7 +1,7 @@
 //! The method of moments: the lowest moments that depend on the parameters, matched with the sample's.
 
 use super::is_closed;
-use crate::algebra::Context;
+use crate::algebra::{Context, reading_cost};
 use crate::derivation::{Accent, Form, Operator, Report, Step, Value};
 use crate::expr::{Bound, Domain, Expr, Symbol};
 use crate::inference::Problem;
@@ -9,6 +9,7 @@ use crate::probability::model::{Block, Model};
 use crate::probability::sampling::{self, Worked, append_new, fresh_in, proviso, strongest};
 
 const HIGHEST_MOMENT: i64 = 4;
+const LONGEST_UNNAMED: usize = 80;
 
 /// A moment of the model, and the sample's, which the algebra holds as `stand_in`.
 struct Match {
@@ -41,7 +42,8 @@ pub fn moments(problem: &Problem) -> Report {
     }
     // The sample's variance goes by a name, so that the estimates stay short.
     let spread = found.matches.iter().find(|each| matches!(each.shown, Form::Operator(Operator::Variance, _)));
-    let spread = spread.map(|each| (&each.sample, fresh_in(problem.context(), "v", &[]).expr()));
+    let is_long = found.values.iter().flatten().any(|(_, value)| reading_cost(value) > LONGEST_UNNAMED);
+    let spread = spread.filter(|_| is_long).map(|each| (&each.sample, fresh_in(problem.context(), "v", &[]).expr()));
     let equation = |each: &Match| {
         let line = each.shown.clone().equals(&each.model).equals(&each.sample);
         spread.iter().filter(|(sample, _)| **sample == each.sample).fold(line, |line, (_, name)| line.equals(name))

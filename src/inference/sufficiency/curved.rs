@@ -15,7 +15,9 @@ use crate::text;
 pub fn refutation(problem: &Problem, statistics: &[Expr], edges: &[Edge]) -> Option<Finding> {
     let model = &problem.model;
     let naturals: Vec<Expr> = problem.family().whole.terms.iter().map(|term| term.natural.clone()).collect();
-    model.blocks.iter().all(|block| block.censoring.is_none()).then_some(())?;
+    // A single observation may stand for several of them, and then has no room to spare.
+    let is_each_kept = statistics.len() == naturals.len() + edges.len();
+    (is_each_kept && model.blocks.iter().all(|block| block.censoring.is_none())).then_some(())?;
     let reason = match edges {
         [] if model.blocks.iter().all(|block| block.measure == Measure::Discrete) => {
             on_a_lattice(problem, &naturals)

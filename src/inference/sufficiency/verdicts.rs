@@ -84,7 +84,7 @@ fn sufficient(problem: &Problem, statistic: &[Expr]) -> Finding {
     let ratio = || Form::subscripted("L", "A").divided_by(Form::subscripted("L", "B"));
     let row = |(point, log): &(Point, f64)| {
         let value = match log.exp() {
-            value if log.is_finite() => Form::Float(value, 6),
+            value if log.is_finite() => decimal(value),
             value if value > 0.0 => Form::from(Expr::infinity()),
             _ => Form::from(0),
         };

@@ -1,10 +1,11 @@
 //! Conditional means given a sum, from the laws of its two independent parts, and given the extremes.
 
 use super::law::Law;
+use super::working::join_same_reason;
 use super::statistic::{self, aggregates, as_sum, at_row, replaced, single_rows, slopes};
 use super::{Distribution, Named, Reduction, Worked, append_new, fresh_in, proviso, strongest};
 use crate::algebra::Context;
-use crate::derivation::{Body, Form, Step};
+use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Role, Sample, Symbol};
 use crate::probability::integration;
 use crate::probability::model::{Block, Model, Variable};
@@ -120,17 +121,6 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
     from_two_parts(model, shown(), &value, given)
 }
 
-/// Two laws that are stated one after the other for one reason share it.
-fn join_same_reason(steps: &mut Vec<Step>) {
-    steps.dedup_by(|later, earlier| match (&mut earlier.body, &mut later.body) {
-        (Body::Lines(lines), Body::Lines(more)) if earlier.reason == later.reason => {
-            lines.append(more);
-            true
-        }
-        _ => false,
-    });
-}
-
 fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) -> Option<Worked> {
     let reduction = Reduction::of(model, &[statistic.clone(), given.clone()]).filter(Reduction::are_independent)?;
     let [first, second] = reduction.parts.as_slice() else { return None };
@@ -197,8 +187,9 @@ fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) ->
     let argument = Form::Given(Box::new(kept.variable().into()), Box::new((&whole.variable).into()));
     let ratio = Form::Times(vec![(&kept.law.density).into(), solved.law.density_at(&remainder).into()])
         .divided_by(&whole.density * slope.abs());
-    let mut step = Step::show(reason, Form::label(name).at([argument])).equals(ratio).equals(inner.simplify(&density));
-    step.check(inner.assuming(&is_possible).points()).ok()?;
+    let possible = inner.assuming(&is_possible);
+    let mut step = Step::show(reason, Form::label(name).at([argument])).equals(ratio).equals(possible.simplify(&density));
+    step.check(possible.points()).ok()?;
     steps.push(step);
     let (value, conditions) = (
         value.substitute(&whole.variable, given),

@@ -65,7 +65,7 @@ fn solved(context: &Context, condition: &Expr) -> Expr {
     };
     let (number, rest) = context.expand(&(left - right)).split_terms(|term| !term.has_symbol());
     if let [symbol] = rest.symbols().as_slice()
-        && rest.derivative(symbol).has(symbol)
+        && (rest.derivative(symbol).has(symbol) || relation == Relation::Greater && symbol.role() == Role::Size)
         && let Some(range) = context.solve_condition(condition, symbol)
     {
         return Expr::and(undecided(context, &range.between_ends(&symbol.expr())));
@@ -143,4 +143,15 @@ pub fn undecided(context: &Context, condition: &Expr) -> Vec<Expr> {
 /// Takes off the last step, if it states this and nothing else.
 pub fn without_repeat(steps: &mut Vec<Step>, statement: &Form) -> Option<Step> {
     steps.pop_if(|step| matches!(&step.body, Body::Lines(lines) if lines == std::slice::from_ref(statement)))
+}
+
+/// Two laws that are stated one after the other for one reason share it.
+pub fn join_same_reason(steps: &mut Vec<Step>) {
+    steps.dedup_by(|later, earlier| match (&mut earlier.body, &mut later.body) {
+        (Body::Lines(lines), Body::Lines(more)) if earlier.reason == later.reason => {
+            lines.append(more);
+            true
+        }
+        _ => false,
+    });
 }

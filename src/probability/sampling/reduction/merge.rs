@@ -3,7 +3,7 @@
 use super::{Part, Reduction};
 use crate::derivation::Form;
 use crate::expr::{Expr, Head};
-use crate::probability::sampling::law::Standard;
+use crate::probability::sampling::law::{Scaled, Standard};
 use crate::probability::sampling::statistic::{find_in, replaced, slopes, sole_combination};
 use crate::text;
 
@@ -17,7 +17,8 @@ impl Reduction<'_> {
 
     /// Whether any t, F or beta ratio was found.
     pub fn merge_ratios(&mut self) -> bool {
-        let mut has_merged = false;
+        self.unshift_gammas();
+let mut has_merged = false;
         while self.merge_some_pair(|reduction, a, b| {
             reduction
                 .merge_student(a, b)
@@ -27,6 +28,24 @@ impl Reduction<'_> {
             has_merged = true;
         }
         has_merged
+    }
+
+    /// An extreme that is gamma from the end of its support gives way to its distance from that end.
+    fn unshift_gammas(&mut self) {
+        if self.parts.len() < 2 || !self.are_independent() {
+            return;
+        }
+        for part in self.parts.clone() {
+            let is_shifted = |law: &&Scaled| matches!(law.standard, Standard::Gamma { .. }) && !law.is_plain();
+            if let Some(law) = part.law.named.as_ref().filter(is_shifted) {
+                let value = self.add_scaled(&part.meaning, law);
+                self.replace(&[(part.variable(), value)]);
+                let added: Vec<Expr> = self.parts.last().map(Part::variable).into_iter().collect();
+                self.cancel_beside(&added);
+                self.state_laws("This is a standard law.", &added);
+            }
+        }
+        self.drop_unused();
     }
 
     fn merge_some_pair(&mut self, merge: impl Fn(&mut Self, &Part, &Part) -> Option<()>) -> bool {
@@ -51,7 +70,9 @@ impl Reduction<'_> {
         self.replace(&[(a.variable(), value), (b.variable(), Expr::zero())]);
         let merged = self.parts.last()?.variable();
         self.cancel_beside(std::slice::from_ref(&merged));
-        self.state_laws(text!("The terms are independent, and {}.", law.standard.why_sums_close()), &[merged]);
+        let is_chi_squared = first.standard.customary(context, &merged).1.name().0 == "ChiSquared";
+        let why = if is_chi_squared { "χ² variables add their degrees of freedom" } else { law.standard.why_sums_close() };
+        self.state_laws(text!("The terms are independent, and {}.", why), &[merged]);
         Some(())
     }
 

@@ -203,6 +203,7 @@ impl<'a> Reduction<'a> {
         let lines: Vec<Form> = self.parts.iter().filter(is_stated).filter_map(statement).collect();
         if !lines.is_empty() {
             self.steps.push(Step::lines(reason, lines));
+super::working::join_same_reason(&mut self.steps);
         }
     }
 
