@@ -218,15 +218,60 @@ fn conditioning_on_an_extreme_and_clipping_it() {
     let values: Values = &[("theta", &[2.5]), ("x", REALS)];
     assert_answers(UNIFORM, values, &[("E[X_1 given max(X)]", "/formula", "(n + 1) max(x)/(2 n)")]);
     for (sample, expected) in [(REALS, "(n + 1) max(x)/n"), (&[0.2, 0.7][..], "1")] {
-        assert_answers(&format!("{UNIFORM} where theta >= 1"), &[("x", sample)], &[("umvue theta", "/formula", expected)]);
+        assert_answers(
+            &format!("{UNIFORM} where theta >= 1"),
+            &[("x", sample)],
+            &[("umvue theta", "/formula", expected)],
+        );
     }
+}
+
+#[test]
+fn extremes_of_counts_have_all_their_mass() {
+    let values: Values = &[("p", &[0.3]), ("x", &[1.0, 0.0, 1.0])];
+    assert_answers(
+        BERNOULLI,
+        values,
+        &[("E[(2 - min(X))^2]", "/formula", "4 - 3 p^n"), ("E[1/(1 + max(X))]", "/formula", "(1 + (1 - p)^n)/2")],
+    );
+    assert_answers(&format!("{BERNOULLI} size 3"), values, &[("E[median(X)]", "/formula", "3 p^2 - 2 p^3")]);
+    assert_answers(POISSON, &[("lambda", &[1.7]), ("x", COUNTS)], &[("P(max(X) = 0)", "/formula", "exp(-n lambda)")]);
+}
+
+#[test]
+fn two_extremes_combine() {
+    let values: Values = &[("theta", &[2.5]), ("x", REALS)];
+    assert_answers(
+        UNIFORM,
+        values,
+        &[
+            ("P(max(X) - min(X) > theta/2)", "/formula", "1 - (n + 1)/2^n"),
+            ("E[min(X) given max(X)]", "/formula", "max(x)/n"),
+        ],
+    );
+    let result =
+        run("X ~ Exponential(a) size m also Y ~ Exponential(b) size n\ndistribution min(min(X), min(Y))").result();
+    assert_eq!(result["name"], "Exponential");
+}
+
+#[test]
+fn a_normal_limit_is_not_claimed_at_a_kink() {
+    assert!(run(&format!("{NORMAL}\nestimator |mean(X)| for |mu|")).text().contains("for μ ≠ 0"));
 }
 
 #[test]
 fn rows_with_covariates_or_several_variables_have_exact_laws() {
     let values: Values = &[("b", &[0.4]), ("x", REALS), ("y", OTHER_REALS)];
-    assert_answers("Y ~ Uniform(0, b x) where b > 0 given x > 0", values, &[("umvue b", "/formula", "(n + 1) max(y/x)/n")]);
-    assert_answers("Y ~ Exponential(b x) where b > 0 given x > 0", values, &[("E[min(Y)]", "/formula", "1/(b sum(x))")]);
+    assert_answers(
+        "Y ~ Uniform(0, b x) where b > 0 given x > 0",
+        values,
+        &[("umvue b", "/formula", "(n + 1) max(y/x)/n")],
+    );
+    assert_answers(
+        "Y ~ Exponential(b x) where b > 0 given x > 0",
+        values,
+        &[("E[min(Y)]", "/formula", "1/(b sum(x))")],
+    );
     let pair = "pdf f(x, y; b) = exp(-b x - y/b) for x > 0, y > 0 where b > 0";
     assert_answers(pair, values, &[("E[sum(Y)/sum(X)]", "/formula", "n b^2/(n - 1)")]);
     let slope = "sum((x - mean(x)) y)/sum((x - mean(x))^2)";
@@ -238,10 +283,14 @@ fn rows_with_covariates_or_several_variables_have_exact_laws() {
 #[test]
 fn an_estimate_with_no_formula_has_its_large_sample_theory() {
     let (values, gap): (Values, _) = (&[("a", &[2.5]), ("b", &[1.5]), ("x", REALS)], "(a trigamma(a) - 1)");
-    assert_answers("X ~ Gamma(a, b)", values, &[
-        ("estimator mle(a)", "/first_order/bias", &format!("({gap} - a^2 polygamma(2, a) - 1)/(2 n {gap}^2)")),
-        ("compare mle(a), mom(a)", "/ratio", &format!("1/(2 (a + 1) {gap})")),
-    ]);
+    assert_answers(
+        "X ~ Gamma(a, b)",
+        values,
+        &[
+            ("estimator mle(a)", "/first_order/bias", &format!("({gap} - a^2 polygamma(2, a) - 1)/(2 n {gap}^2)")),
+            ("compare mle(a), mom(a)", "/ratio", &format!("1/(2 (a + 1) {gap})")),
+        ],
+    );
 }
 
 #[test]
@@ -316,7 +365,8 @@ fn worked_solutions() {
     snapshot("estimators_exponential", &run(&format!("{EXPONENTIAL}\n{rate}")).text());
     let designs = format!("{REGRESSION}\nestimator B = mle(b); interval b\n{TWO_SAMPLES}\ninterval mu - nu");
     snapshot("estimators_designs", &run(&designs).text());
-    snapshot("estimators_normal",
+    snapshot(
+        "estimators_normal",
         &run(&format!("{NORMAL}\nestimator V = mle(sigma^2) for sigma^2; umvue mu^2; interval mu; moments")).text(),
     );
 }

@@ -1,6 +1,7 @@
 //! Conditioning on a statistic: the law of the sample given the sufficient one, and Rao–Blackwell means.
 
 use super::{Named, is_closed, umvue};
+use crate::algebra::reading_cost;
 use crate::derivation::{Form, Label, Report, Step, Value};
 use crate::expr::{Aggregate, Expr, Function, Symbol};
 use crate::inference::Problem;
@@ -89,6 +90,11 @@ pub fn conditional_expectation(problem: &Problem, statistic: &Expr, given: &[Exp
     for each in given {
         if let Some((Aggregate::Mean, sample, body)) = each.as_aggregate() {
             found.value = found.value.replace(&sample.sum(body), &(&sample.size * each));
+        } else if as_sum(each).is_some() && is_closed(&found.value) {
+            let in_sums = problem.context().factor(&statistic::gathered(problem.context(), &found.value));
+            if reading_cost(&in_sums) <= reading_cost(&found.value) {
+                found.value = in_sums;
+            }
         }
     }
     let last = found.steps.pop()?;

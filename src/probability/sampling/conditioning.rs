@@ -1,8 +1,8 @@
 //! Conditional means given a sum, from the laws of its two independent parts, and given the extremes.
 
 use super::law::Law;
-use super::working::join_same_reason;
 use super::statistic::{self, aggregates, as_sum, at_row, replaced, single_rows, slopes};
+use super::working::join_same_reason;
 use super::{Distribution, Named, Reduction, Worked, append_new, fresh_in, proviso, strongest};
 use crate::algebra::Context;
 use crate::derivation::{Form, Step};
@@ -45,22 +45,31 @@ pub fn given_extremes(model: &Model, statistic: &Named, extremes: &[Expr]) -> Op
     parameters.extend(ends.iter().filter_map(|end| end.1.as_symbol().cloned()));
     let cut = Model::new(blocks, parameters, model.constants.clone(), model.space.clone(), cut_context);
 
+    let mut least_size = ends.len() as i64;
     let mut value = replaced(&statistic::opened(context, &statistic::with_rows_named(model, &statistic.value)), &ends);
     for atom in aggregates(std::slice::from_ref(&value))
         .iter()
         .filter(|atom| atom.as_aggregate().is_some_and(|found| found.1 == block.sample))
     {
-        let (_, body) = as_sum(atom)?;
-        value = value.replace(
-            atom,
-            &(rest.sum(body) + ends.iter().map(|end| body.substitute(&law.variable, &end.1)).sum::<Expr>()),
-        );
+        let (aggregate, _, body) = atom.as_aggregate()?;
+        let by = match aggregate {
+            // The other extreme lies among the rest.
+            Aggregate::Min | Aggregate::Max
+                if *body == law.variable.expr() && single_rows(std::slice::from_ref(&value)).is_empty() =>
+            {
+                least_size += 1;
+                rest.aggregate(aggregate, body)
+            }
+            _ => {
+                rest.sum(as_sum(atom)?.1) + ends.iter().map(|end| body.substitute(&law.variable, &end.1)).sum::<Expr>()
+            }
+        };
+        value = value.replace(atom, &by);
     }
     let found = super::expectation(&cut, &averaged_over_rows(block, &value, &ends))?;
     let back: Vec<_> = ends.iter().map(|(extreme, end)| (end.clone(), extreme.clone())).collect();
     let value = replaced(&cut.context.simplify(&found.value), &back);
-    let conditions =
-        strongest(context, found.conditions.into_iter().chain([block.sample.size.at_least(ends.len() as i64)]));
+    let conditions = strongest(context, found.conditions.into_iter().chain([block.sample.size.at_least(least_size)]));
     let reason = text!(
         "Given {}, each observation is equally likely to be the one at an end, and the other {} are a sample from the law cut off there.",
         crate::derivation::Text::listing(extremes.iter().map(Form::random)),
@@ -188,7 +197,8 @@ fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) ->
     let ratio = Form::Times(vec![(&kept.law.density).into(), solved.law.density_at(&remainder).into()])
         .divided_by(&whole.density * slope.abs());
     let possible = inner.assuming(&is_possible);
-    let mut step = Step::show(reason, Form::label(name).at([argument])).equals(ratio).equals(possible.simplify(&density));
+    let mut step =
+        Step::show(reason, Form::label(name).at([argument])).equals(ratio).equals(possible.simplify(&density));
     step.check(possible.points()).ok()?;
     steps.push(step);
     let (value, conditions) = (

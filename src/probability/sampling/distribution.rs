@@ -4,7 +4,7 @@ use super::law::{Law, Scaled, monotone};
 use super::{Named, Part, Reduction, fresh_in, strongest};
 use crate::algebra::{Context, Side};
 use crate::derivation::{Form, Link, Step};
-use crate::expr::{Bound, Domain, Expr, Symbol};
+use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::probability::integration;
 use crate::probability::model::Model;
 use crate::text;
@@ -42,6 +42,17 @@ impl Distribution {
                     steps.push(Step::say(reason));
                 }
                 of_function(&context, part, value, &new)
+            }
+            parts if parts.iter().all(|part| part.law.domain.members().is_some()) && reduction.are_independent() => {
+                steps.push(Step::say("List the outcomes, and add up the probabilities of those that give each value."));
+                Law::tabulated(&context, &parts.iter().map(|part| &part.law).collect::<Vec<_>>(), value, &new)
+                    .map(Self::from)
+            }
+            [first, second] if matches!(value.head(), Head::Call(Function::Min | Function::Max)) => {
+                steps.push(Step::say("It lies beyond a point only if both values do, and they are independent."));
+                extreme_of_two(&context, [first, second], value, &new)
+                    .filter(|_| reduction.are_independent())
+                    .map(Self::from)
             }
             [first, second] => {
                 let reason = text!(
@@ -128,6 +139,19 @@ fn of_function(context: &Context, part: &Part, function: &Expr, new: &Symbol) ->
     })
 }
 
+/// The law of the lesser or the greater of two continuous variables on one interval.
+fn extreme_of_two(context: &Context, parts: [&Part; 2], value: &Expr, new: &Symbol) -> Option<Law> {
+    let [a, b] = parts.map(|part| part.law.renamed(new));
+    let is_plain = value.args().len() == 2 && parts.iter().all(|part| value.args().contains(&part.variable()));
+    let is_shared = a.domain.from() == b.domain.from() && a.domain.to() == b.domain.to();
+    (is_plain && is_shared && !a.domain.is_discrete() && !b.domain.is_discrete()).then_some(())?;
+    let is_least = value.as_call(Function::Min).is_some();
+    let beyond = |law: &Law| law.cdf(context).map(|cdf| if is_least { Expr::one() - cdf } else { cdf });
+    let context = context.declaring(new, a.domain.clone());
+    let density = context.simplify(&(&a.density * beyond(&b)? + &b.density * beyond(&a)?));
+    Some(Law::new(&context, new, a.domain.clone(), density))
+}
+
 /// The law of a value that is monotone in the second of two variables.
 fn marginal(context: &Context, first: &Part, second: &Part, value: &Expr, new: &Symbol) -> Option<Law> {
     let (a, b) = (&first.law, &second.law);
@@ -143,7 +167,8 @@ fn marginal(context: &Context, first: &Part, second: &Part, value: &Expr, new: &
     let image = Domain { whole: is_whole, ..Domain::interval(end(false)?, end(true)?) };
     let outer = context.declaring(new, image.clone());
     let inner = outer.declaring(&a.variable, a.domain.clone());
-    let [root] = inner.declaring(&b.variable, b.domain.clone()).solve(&(value - new.expr()), &b.variable)?.try_into().ok()?;
+    let [root] =
+        inner.declaring(&b.variable, b.domain.clone()).solve(&(value - new.expr()), &b.variable)?.try_into().ok()?;
     let inverse = root.value;
     let range = inner.solve_condition(&b.domain.between_ends(&inverse), &a.variable)?;
     let body = &a.density * b.density_at(&inverse) * inner.simplify(&inverse.derivative(new).abs());

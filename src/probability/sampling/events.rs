@@ -2,7 +2,7 @@
 
 use super::law::Law;
 use super::statistic::one_row_block;
-use super::{Distribution, Reduction, Worked, proviso, strongest, undecided};
+use super::{Distribution, Part, Reduction, Worked, proviso, strongest, undecided};
 use crate::algebra::Context;
 use crate::derivation::{Form, Step};
 use crate::expr::{Bound, Domain, Expr, Function};
@@ -28,10 +28,23 @@ pub fn probability(model: &Model, event: &Expr) -> Option<Worked> {
     };
     let mut merged = reduction.clone();
     merged.merge_ratios();
-    through_one_law(model, &merged, shown()).or_else(|| {
-        reduction.values[0] = reduction.values[0].indicator();
-        reduction.mean(shown()).or_else(|| reduction.unevaluated_mean(shown()))
-    })
+    let of_one_side = || through_one_law(model, &reduction_to_its_side(model, event)?, shown());
+    through_one_law(model, &merged, shown()).or_else(|| (!reduction.are_independent()).then(of_one_side)?).or_else(
+        || {
+            reduction.values[0] = reduction.values[0].indicator();
+            reduction.mean(shown()).or_else(|| reduction.unevaluated_mean(shown()))
+        },
+    )
+}
+
+/// An inequality in one variable, which is all that it holds of the data.
+fn reduction_to_its_side<'a>(model: &'a Model, event: &Expr) -> Option<Reduction<'a>> {
+    let (left, relation, right) = event.as_relation()?;
+    let (statistic, bound) = (left - right).split_terms(Expr::has_data);
+    let found = Distribution::of(model, &(&statistic).into())?;
+    let part = Part { meaning: statistic, law: found.law? };
+    let event = part.variable().related(relation, -bound);
+    Some(Reduction::to_one_part(model, part, event, found.steps, found.conditions))
 }
 
 fn through_one_law(model: &Model, reduction: &Reduction, shown: Form) -> Option<Worked> {

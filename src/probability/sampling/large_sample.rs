@@ -5,7 +5,7 @@ use super::statistic::{self, aggregates, as_sum, replaced, single_rows, total_ov
 use super::strongest;
 use crate::algebra::{Context, Side};
 use crate::derivation::Form;
-use crate::expr::{Aggregate, Expr, Role, Symbol};
+use crate::expr::{Aggregate, Expr, Function, Head, Relation, Role, Symbol};
 use crate::probability::expectation;
 use crate::probability::model::{Block, Model};
 
@@ -87,6 +87,7 @@ impl LargeSample {
         };
         let at_limits = |e: &Expr| in_the_limit(&context.simplify(&e.substitute_all(&limits)));
         let centre = at_limits(&function)?;
+        conditions.extend(kinks(&function).iter().filter_map(at_limits).map(|gap| gap.related(Relation::NotEqual, 0)));
         let slopes: Vec<Expr> = ingredients.iter().map(|each| function.derivative(&each.stand_in)).collect();
         let gradient = slopes.iter().map(at_limits).collect::<Option<Vec<_>>>()?;
         let stand_ins: Vec<Symbol> = limits.iter().map(|pair| pair.0.clone()).collect();
@@ -127,8 +128,21 @@ impl LargeSample {
                 found.drift = curvature.zip(offset).map(|(curvature, offset)| context.simplify(&(curvature + offset)));
             }
         }
+        if conditions.iter().any(|condition| condition.truth() == Some(false)) {
+            (found.shape, found.drift, conditions) = (Shape::Unknown, None, Vec::new());
+        }
         Some(Self { conditions: strongest(context, conditions), ..found })
     }
+}
+
+/// The expressions at whose zeros the function has no derivative.
+fn kinks(function: &Expr) -> Vec<Expr> {
+    let own = match (function.head(), function.args()) {
+        (Head::Call(Function::Abs), [inner]) => Some(inner.clone()),
+        (Head::Call(Function::Min | Function::Max), [a, b]) => Some(a - b),
+        _ => function.as_relation().map(|(left, _, right)| left - right),
+    };
+    own.into_iter().chain(function.args().iter().flat_map(kinks)).collect()
 }
 
 /// The symbol that every ingredient has for its size, if there are no covariates. The outer `None` is for no ingredients.
@@ -146,8 +160,7 @@ impl<'a> Ingredient<'a> {
     fn of(model: &'a Model, atom: &Expr, stand_in: Symbol, conditions: &mut Vec<Expr>) -> Option<Self> {
         let context = &model.context;
         let mut average = |block: &'a Block, body: &Expr, count: Expr| {
-            let mean = expectation::expectation(model, block, body)
-                .filter(|mean| super::is_finite(&mean.value))?;
+            let mean = expectation::expectation(model, block, body).filter(|mean| super::is_finite(&mean.value))?;
             conditions.extend(mean.conditions);
             let limit = context.simplify(&(total_over(context, &block.sample, &mean.value) / &count));
             Some(Self {
@@ -175,7 +188,8 @@ impl<'a> Ingredient<'a> {
             .transformed(context, body, &stand_in)?;
         let (limit, kind) = match aggregate {
             Aggregate::Median if *body == block.variables[0].symbol.expr() => {
-                let median = Some(expectation::quantile(model, block, &Expr::ratio(1, 2))?.value).filter(|_| !law.domain.is_discrete())?;
+                let median = Some(expectation::quantile(model, block, &Expr::ratio(1, 2))?.value)
+                    .filter(|_| !law.domain.is_discrete())?;
                 let height = Some(context.simplify(&law.density_at(&median)))
                     .filter(|height| context.sign(height).is_positive())?;
                 let influence = body.above(&median).indicator() / height;
@@ -229,8 +243,7 @@ fn covariances(
             ingredients.iter().enumerate().skip(i).filter(|(_, second)| second.block.sample == first.block.sample)
         {
             let Kind::Average { influence: other, .. } = &second.kind else { continue };
-            let row = super::covariance(model, influence, other)
-                .filter(|row| super::is_finite(&row.value))?;
+            let row = super::covariance(model, influence, other).filter(|row| super::is_finite(&row.value))?;
             conditions.extend(row.conditions);
             found.push((
                 i,

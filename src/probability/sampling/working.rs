@@ -70,13 +70,19 @@ fn solved(context: &Context, condition: &Expr) -> Expr {
     {
         return Expr::and(undecided(context, &range.between_ends(&symbol.expr())));
     }
-    let Some(first) = rest.terms().first().map(|term| term.coefficient_and_factors().0).filter(|first| !first.is_zero())
+    let Some(first) =
+        rest.terms().first().map(|term| term.coefficient_and_factors().0).filter(|first| !first.is_zero())
     else {
         return condition.clone();
     };
-    if number.is_zero() && rest.terms().len() == 2 {
-        let (negative, positive) = rest.split_terms(Expr::looks_negative);
-        return positive.related(relation, -negative);
+    if rest.terms().len() > 1 && relation != Relation::Equal {
+        let is_turned = matches!(relation, Relation::Less | Relation::LessEqual);
+        let (gap, relation) =
+            if is_turned { ((rest + number).negated(), relation.flipped()) } else { (rest + number, relation) };
+        let is_whole = relation == Relation::Greater && context.facts().is_whole(&gap);
+        let (gap, relation) = if is_whole { (gap - 1, Relation::GreaterEqual) } else { (gap, relation) };
+        let (left, right) = gap.split_terms(|term| term.has_symbol() && !term.looks_negative());
+        return left.related(relation, right.negated());
     }
     let unit = Expr::number(first.recip());
     rest.distribute(&unit).related(if first.is_negative() { relation.flipped() } else { relation }, -number * unit)
@@ -99,7 +105,7 @@ pub fn with_sizes_that_divide(context: &Context, conditions: Vec<Expr>, values: 
             needed.extend(last_zero.filter(may_divide).map(|small| size.expr().at_least(small + 1)));
         }
     }
-    
+
     if needed.is_empty() { conditions } else { strongest(context, [needed, conditions].concat()) }
 }
 

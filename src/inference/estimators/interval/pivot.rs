@@ -46,10 +46,9 @@ impl Pivot {
         let Some(named) = &law.named else { return uniform() };
         let value = named.standardised(context, &part.meaning);
         let (value, standard) = match &named.standard {
-            Standard::Normal { mean, variance } => (
-                (value - mean) / context.simplify(&variance.sqrt()),
-                Standard::unit_normal(),
-            ),
+            Standard::Normal { mean, variance } => {
+                ((value - mean) / context.simplify(&variance.sqrt()), Standard::unit_normal())
+            }
             Standard::Gamma { shape, rate } => (
                 context.simplify(&(rate * 2)) * value,
                 Standard::Gamma { shape: context.expand(shape), rate: Expr::ratio(1, 2) },
@@ -117,11 +116,12 @@ pub fn from_pivot(problem: &Problem, target: &Named, candidate: &Expr, tail: &Ex
     // A statistic is handled by its variable, whose sign is known from its law.
     let stand_in = (!part.meaning.has_parameter()).then(|| (part.law.variable.clone(), part.meaning.clone()));
     let stand_in = stand_in.as_slice();
-    let held = Part { meaning: stand_in.first().map_or_else(|| part.meaning.clone(), |pair| pair.0.expr()), ..part.clone() };
+    let held =
+        Part { meaning: stand_in.first().map_or_else(|| part.meaning.clone(), |pair| pair.0.expr()), ..part.clone() };
     let signs = context.declaring(&part.law.variable, part.law.domain.clone());
     let pivot = Pivot::of(&context, &held)?;
     let quantiles = Cuts::of(&context, &pivot.law, tail)?;
-let cuts = quantiles.ends.clone();
+    let cuts = quantiles.ends.clone();
     let range = if quantiles.symbols().count() == 1 { Domain::positive() } else { pivot.law.domain() };
     let mut facts = context.facts().without_moving_support();
     let is_positive = signs.sign(&part.variable()).is_nonnegative();
@@ -130,9 +130,8 @@ let cuts = quantiles.ends.clone();
     let context = Context::new(facts, context.budget());
     let (parameter, rises) =
         problem.model.parameters.iter().filter(|parameter| target.value.has(parameter)).find_map(|parameter| {
-            let sign =
-                signs.sign(&(pivot.value.derivative(parameter) * target.value.derivative(parameter)));
-            let is_monotone = problem.context().sign(&target.value.derivative(parameter)).is_nonzero();
+            let sign = signs.sign(&(pivot.value.derivative(parameter) * target.value.derivative(parameter)));
+            let is_monotone = problem.context().monotonicity(&target.value, parameter).is_some();
             (is_monotone && sign.is_nonnegative() != sign.is_nonpositive())
                 .then_some((parameter, sign.is_nonnegative()))
         })?;
@@ -170,10 +169,12 @@ let cuts = quantiles.ends.clone();
     let reason = text!("It lies between these with the stated probability. Solve for {}.", &target.shown);
     let step = Step::show(reason, Form::random(between(&cuts, (&pivot.value).into())));
     steps.push(step.iff(Form::random(between(&ends, target.shown.clone()))).unasserted());
-    Some(Interval { shown: ends.clone().map(Form::from), ends, quantiles,
+    Some(Interval {
+        shown: ends.clone().map(Form::from),
+        ends,
+        quantiles,
         steps,
         conditions: strongest(problem.context(), conditions),
         is_exact: true,
     })
 }
-

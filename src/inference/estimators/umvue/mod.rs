@@ -7,7 +7,7 @@ mod working;
 use super::{Named, is_closed};
 use crate::algebra::Context;
 use crate::derivation::{Claim, Form, Report, Step, Text, Value};
-use crate::expr::{Bound, Domain, Expr, Function, Symbol};
+use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::inference::Problem;
 use crate::inference::sufficiency::determines;
 use crate::probability::integration;
@@ -63,7 +63,8 @@ pub fn unbiased_function(problem: &Problem, target: &Expr, statistics: &[Expr]) 
         return Ok(found);
     }
     // A normal sum is then taken as its mean, in which the answer reads better.
-    let as_mean = |statistic: &Expr| as_sum(statistic).map_or_else(|| statistic.clone(), |(sample, body)| sample.mean(body));
+    let as_mean =
+        |statistic: &Expr| as_sum(statistic).map_or_else(|| statistic.clone(), |(sample, body)| sample.mean(body));
     let found = Reduction::of(&problem.model, &statistics.iter().map(as_mean).collect::<Vec<_>>())
         .ok_or(Missing::NotFound)
         .and_then(|reduction| part_by_part(problem, &reduction, target));
@@ -84,10 +85,15 @@ fn through_clipped_extreme(problem: &Problem, target: &Expr, statistics: &[Expr]
     let reduction = Reduction::of(&problem.model, std::slice::from_ref(extreme))?;
     let domain = &reduction.parts.first()?.law.domain;
     let end = if is_upper { domain.to() } else { domain.from() };
-    let [root] = problem.context().declaring(parameter, Domain::default()).solve(&(end - clip), parameter)?.try_into().ok()?;
+    let [root] =
+        problem.context().declaring(parameter, Domain::default()).solve(&(end - clip), parameter)?.try_into().ok()?;
     let at_clip = Some(problem.context().simplify(&target.substitute(parameter, &root.value))).filter(is_closed)?;
     let mut found = part_by_part(problem, &reduction, target).ok()?;
-    let (beyond, within) = if is_upper { (extreme.above(clip), extreme.at_most(clip)) } else { (extreme.below(clip), extreme.at_least(clip)) };
+    let (beyond, within) = if is_upper {
+        (extreme.above(clip), extreme.at_most(clip))
+    } else {
+        (extreme.below(clip), extreme.at_least(clip))
+    };
     let reason = "That is not a function of the complete statistic. Where {}, replace it by its mean there, which is the target at {}.";
     found.steps.push(Step::say(text!(reason, Form::random(within), Form::from(parameter).equals(root.value))));
     Some(Worked { value: Expr::cases([(found.value, beyond), (at_clip, Expr::boolean(true))]), ..found })
@@ -125,7 +131,7 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
         where_finite.extend(found.where_finite);
         let all = strongest(problem.context(), [&conditions[..], &where_finite, &reduction.conditions].concat());
         let context = context.assuming(&Expr::and(all.clone()));
-        let estimate = context.simplify(&found.value);
+        let estimate = in_cases(&context, &found.value);
         let stage = working::Stage { reduction, part, goal: &value, estimate: &estimate, target };
         let mut working = stage.steps(&context, found.reason);
         let mut last = working.pop().ok_or(Missing::NotFound)?;
@@ -152,6 +158,20 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
         !value.is_fault() && Claim::Equal(in_data, value.clone()).verdict(problem.context().points()) != Some(false);
     let conditions = with_sizes_that_divide(problem.context(), conditions, &[&value]);
     if is_sound { Ok(Worked { value, steps, conditions }) } else { Err(Missing::NotFound) }
+}
+
+/// The simplest form, with terms that hold on one condition gathered under it.
+fn in_cases(context: &Context, value: &Expr) -> Expr {
+    let pieces = value.find_all(&|e| *e.head() == Head::Cases);
+    let conditions: Vec<Expr> =
+        pieces.iter().flat_map(|piece| piece.find_all(&|e| e.as_relation().is_some())).collect();
+    match conditions.first().filter(|first| pieces.len() > 1 && conditions.iter().all(|other| other == *first)) {
+        Some(condition) => {
+            let branch = |holds: bool| context.simplify(&value.replace(condition, &Expr::boolean(holds)));
+            Expr::cases([(branch(true), condition.clone()), (branch(false), Expr::boolean(true))])
+        }
+        None => context.simplify(value),
+    }
 }
 
 fn holds(law: &Law, parameter: &Symbol) -> bool {
@@ -234,6 +254,6 @@ fn through_end(context: &Context, law: &Law, parameter: &Symbol, target: &Expr) 
         value,
         reason: text!(reason, parameter),
         conditions: Vec::new(),
- where_finite: mean.map_or(Vec::new(), |mean| mean.conditions),
+        where_finite: mean.map_or(Vec::new(), |mean| mean.conditions),
     })
 }

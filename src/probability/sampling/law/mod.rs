@@ -1,5 +1,6 @@
 //! The law of one random variable: a density on a domain, and the standard law that it turns out to be.
 
+mod order;
 mod recognise;
 mod standard;
 mod transform;

@@ -28,7 +28,7 @@ impl Law {
             return Some(self.renamed(new));
         }
         let (domain, density) = match self.domain.members() {
-            Some(members) => self.tabulated(context, function, &members, new)?,
+            Some(_) => return Self::tabulated(context, &[self], function, new),
             None if self.domain.whole => {
                 let (offset, slope) = affine(context, function, &self.variable)?;
                 (slope.is_one() && context.facts().is_whole(&offset)).then_some(())?;
@@ -39,16 +39,27 @@ impl Law {
         Some(Self::new(&context.declaring(new, domain.clone()), new, domain, density))
     }
 
-    fn tabulated(&self, context: &Context, function: &Expr, members: &[Expr], new: &Symbol) -> Option<(Domain, Expr)> {
+    /// The law of a function of independent variables that have a few values each.
+    pub fn tabulated(context: &Context, laws: &[&Self], function: &Expr, new: &Symbol) -> Option<Self> {
+        const MOST_OUTCOMES: usize = 512;
+        let mut outcomes = vec![(function.clone(), Expr::one())];
+        for law in laws {
+            let members = law.domain.members().filter(|members| members.len() * outcomes.len() <= MOST_OUTCOMES)?;
+            let extended = |(value, mass): &(Expr, Expr), member: &Expr| {
+                (value.substitute(&law.variable, member), mass * law.density_at(member))
+            };
+            outcomes =
+                outcomes.iter().flat_map(|outcome| members.iter().map(|member| extended(outcome, member))).collect();
+        }
         let mut table = std::collections::BTreeMap::new();
-        for member in members {
-            let value = context.simplify(&function.substitute(&self.variable, member)).as_number()?.clone();
-            table.entry(value).or_insert_with(Vec::new).push(self.density_at(member));
+        for (value, mass) in outcomes {
+            table.entry(context.simplify(&value).as_number()?.clone()).or_insert_with(Vec::new).push(mass);
         }
         let values: Vec<Expr> = table.keys().cloned().map(Expr::number).collect();
         let masses = table.into_values().map(|masses| context.simplify(&Expr::add_all(masses)));
         let density = Expr::cases(masses.zip(&values).map(|(mass, value)| (mass, new.expr().equals(value))));
-        Some((Domain::list(values), density))
+        let domain = Domain::list(values);
+        Some(Self::new(&context.declaring(new, domain.clone()), new, domain, density))
     }
 
     fn changed_variable(&self, context: &Context, function: &Expr, new: &Symbol) -> Option<(Domain, Expr)> {

@@ -1,9 +1,9 @@
 //! Order statistics, through the distribution function, and the spacings of an exponential sample.
 
 use super::{Part, Reduction};
-use crate::algebra::Context;
+
 use crate::derivation::{Form, Step};
-use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Sample, Symbol};
+use crate::expr::{Aggregate, Bound, Domain, Expr, Sample, Symbol};
 use crate::probability::model::Block;
 use crate::probability::sampling::law::{Law, Standard, monotone};
 use crate::probability::sampling::statistic::as_sum;
@@ -47,7 +47,7 @@ impl Reduction<'_> {
         if varies(&parent.density) || parent.domain.ends().any(|end| varies(&end.value)) {
             return (ranked.len() == 1).then(|| self.reduce_unequal_rows(first, &parent, &cdf))?;
         }
-        let law = order_law(&context, &parent, &cdf, &sample.size, rank)?;
+        let law = parent.of_rank(&context, &cdf, &sample.size, rank)?;
         self.explain_order(first, &cdf, &law, &sample.size, rank);
         self.add_order(first, law);
         for pair in ranked.windows(2) {
@@ -64,7 +64,7 @@ impl Reduction<'_> {
                 known_cdf: None,
             };
             let cdf = (cdf.substitute(&parent.variable, &variable.expr()) - passed) / left;
-            let law = order_law(&self.context(), &above, &cdf, &(&sample.size - earlier_rank), &(rank - earlier_rank))?;
+            let law = above.of_rank(&self.context(), &cdf, &(&sample.size - earlier_rank), &(rank - earlier_rank))?;
             let reason = text!(
                 "Given {}, the larger observations are a sample from the law cut off below {}, so {} has this density.",
                 Form::random(&earlier.meaning).equals(earlier.variable()),
@@ -90,7 +90,8 @@ impl Reduction<'_> {
         (has_one_support && !parent.domain.is_discrete()).then_some(())?;
         let (context, t) = (self.context().declaring(&parent.variable, parent.domain.clone()), parent.variable.expr());
         let is_least = aggregate == Aggregate::Min;
-        let (event, each) = if is_least { (atom.above(&t), Expr::one() - cdf) } else { (atom.at_most(&t), cdf.clone()) };
+        let (event, each) =
+            if is_least { (atom.above(&t), Expr::one() - cdf) } else { (atom.at_most(&t), cdf.clone()) };
         let each = context.simplify(&each);
         let all = context.simplify(&sample.sum_of_terms(&context.expand(&context.log_of(&each))).exp());
         let own_cdf = if is_least { Expr::one() - &all } else { all.clone() };
@@ -189,30 +190,4 @@ impl Reduction<'_> {
         self.state_laws(reason, &[excess]);
         if self.atoms(block).is_empty() { Some(()) } else { self.reduce_extremes(block) }
     }
-}
-
-/// The law of the value of this rank among `size` draws from the parent.
-fn order_law(context: &Context, parent: &Law, cdf: &Expr, size: &Expr, rank: &Expr) -> Option<Law> {
-    let context = context.declaring(&parent.variable, parent.domain.clone());
-    let (below, above) = (context.factor(cdf), context.factor(&(Expr::one() - cdf)));
-    let beyond = size - rank;
-    let own_cdf = match (beyond.is_zero(), rank.is_one()) {
-        (true, _) => below.pow(size),
-        (_, true) => Expr::one() - above.pow(size),
-        _ => Expr::call(Function::BetaI, vec![rank.clone(), &beyond + 1, below.clone()]),
-    };
-    let density = if parent.domain.is_discrete() {
-        parent.domain.whole.then_some(())?;
-        &own_cdf - own_cdf.substitute(&parent.variable, &(parent.variable.expr() - 1))
-    } else {
-        let factorial = |e: &Expr| e.apply(Function::Factorial);
-        let ways = if beyond.is_zero() || rank.is_one() {
-            size.clone()
-        } else {
-            factorial(size) / (factorial(&(rank - 1)) * factorial(&beyond))
-        };
-        ways * below.pow(rank - 1) * above.pow(beyond) * &parent.density
-    };
-    let law = Law::new(&context, &parent.variable, parent.domain.clone(), context.simplify(&density));
-    Some(Law { known_cdf: Some(own_cdf), ..law })
 }

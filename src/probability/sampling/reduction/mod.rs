@@ -79,6 +79,11 @@ impl<'a> Reduction<'a> {
         Some(reduction)
     }
 
+    /// A value in one variable whose law was found in another way.
+    pub fn to_one_part(model: &'a Model, part: Part, value: Expr, steps: Vec<Step>, conditions: Vec<Expr>) -> Self {
+        Self { model, used: vec![part.variable()], values: vec![value], parts: vec![part], steps, conditions }
+    }
+
     fn model_context(&self) -> &'a Context {
         &self.model.context
     }
@@ -203,7 +208,7 @@ impl<'a> Reduction<'a> {
         let lines: Vec<Form> = self.parts.iter().filter(is_stated).filter_map(statement).collect();
         if !lines.is_empty() {
             self.steps.push(Step::lines(reason, lines));
-super::working::join_same_reason(&mut self.steps);
+            super::working::join_same_reason(&mut self.steps);
         }
     }
 
