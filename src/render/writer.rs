@@ -72,8 +72,8 @@ impl Writer {
         body += &self.flush();
         match self.options.format {
             Format::Svg => self.pictures.file(),
-            Format::Latex if !self.options.fragment => latex::page(&body),
-            Format::Html if !self.options.fragment => html::page(&body, self.title.as_deref()),
+            Format::Latex if !self.options.fragment => latex::page(body),
+            Format::Html if !self.options.fragment => html::page(body, self.title.as_deref()),
             _ => body,
         }
     }

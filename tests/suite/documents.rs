@@ -1,8 +1,7 @@
-//! Notation, the formats of output, and plots.
+//! Notation, and the formats of output.
 
-use crate::support::{run, snapshot};
-use loglik::derivation::plot::{Marks, Plot};
-use loglik::derivation::{Body, Form, Report, Status, Step, Text, Value};
+use crate::support::run;
+use loglik::derivation::{Form, Report, Status, Step, Text, Value};
 use loglik::expr::Symbol;
 use loglik::render::{self, Content, Entry, Format, Options, Steps};
 use loglik::session::{NoFiles, Session};
@@ -10,7 +9,7 @@ use loglik::session::{NoFiles, Session};
 const REGRESSION: &str = "X ~ Normal(b t, sigma^2) given t > 0";
 const SHEET: &str = "### A sheet\n## Counts of\n## rare events.\nX ~ Poisson(lambda)\nscore\nmle";
 
-fn rendered(script: &str, format: Format) -> String {
+pub fn rendered(script: &str, format: Format) -> String {
     render::render(&run(script).entries, &Options { format, ..Options::default() })
 }
 
@@ -29,21 +28,6 @@ fn step_as_text(step: Step, options: &Options) -> String {
         &[Entry { command: String::new(), line: 1, source: String::new(), declared: vec![], content }],
         options,
     )
-}
-
-fn plots(script: &str) -> Vec<Plot> {
-    let done = run(script);
-    assert_eq!(done.errors(), Vec::<String>::new());
-    let Some(Content::Report(report)) = done.entries.last().map(|entry| &entry.content) else { panic!("no report") };
-    let steps = report.sections.iter().flat_map(|section| &section.steps);
-    steps.filter_map(|step| if let Body::Plot(plot) = &step.body { Some(plot.clone()) } else { None }).collect()
-}
-
-fn points(plot: &Plot, index: usize) -> &[(f64, f64)] {
-    match &plot.series[index].marks {
-        Marks::Line(points) | Marks::Dashed(points) | Marks::Points(points) => points,
-        other => panic!("{other:?} has no points"),
-    }
 }
 
 #[test]
@@ -224,35 +208,4 @@ fn a_users_text_stays_text() {
     let prose = markdown.split("```").next().unwrap();
     assert!(["<script", "[link]", " *bold", " $x", "`r "].iter().all(|markup| !prose.contains(markup)), "{prose}");
     assert!(!step_as_text(Step::say(Text::from("a\x1b[2Jb")), &Options::default()).contains('\x1b'));
-}
-
-#[test]
-fn a_plot_has_axes_and_a_legend_in_every_format() {
-    let script = "plot -p^2 log(p), p (1 - p) for 0 < p < 1";
-    snapshot("plot_of_two_variances", &(rendered(script, Format::Text) + &rendered(script, Format::Ascii)));
-    let svg = rendered(script, Format::Svg);
-    assert!([">p</text>", ">0.25</text>", ">p(1 − p)</text>"].iter().all(|part| svg.contains(part)), "{svg}");
-    assert!(rendered(script, Format::Html).contains(&svg));
-    assert!(rendered(script, Format::Latex).contains(r"\strut \(p(1 - p)\)"));
-}
-
-#[test]
-fn a_curve_breaks_at_a_jump_and_a_pole_sets_no_scale() {
-    let steps = &plots("plot floor(x) for 0.5 < x < 3.5")[0];
-    assert!(points(steps, 0).windows(2).all(|pair| pair[0].1 == pair[1].1 || (pair[0].1 + pair[1].1).is_nan()));
-    let highest = |script: &str| points(&plots(script)[0], 0).iter().map(|point| point.1).fold(0.0, f64::max);
-    assert!((5.0..50.0).contains(&highest("plot tan(x) for -3 < x < 3")));
-    assert!(highest("plot exp(-x^2) for -20 < x < 20") > 0.99);
-}
-
-#[test]
-fn a_plot_says_what_it_lacks() {
-    for (script, why) in [
-        ("plot a x for 0 < x < 1", "no value is given for a"),
-        ("plot x for 2 < x < 1", "empty"),
-        ("plot log(-1 - x^2) for 0 < x < 1", "no finite value"),
-        ("X ~ Poisson(lambda); plot loglik", "data"),
-    ] {
-        assert!(run(script).errors().concat().contains(why), "{script}: {}", run(script).text());
-    }
 }

@@ -13,6 +13,7 @@ mod language;
 mod limits;
 mod manual;
 mod marking;
+mod plots;
 mod random_densities;
 mod sufficiency;
 mod support;

@@ -92,7 +92,8 @@ pub fn clipped(curve: &[(f64, f64)], [low, high]: [f64; 2]) -> Curve {
             let edge = if is_inside(y) { last_y } else { y }.clamp(low, high);
             kept.push((last_x + (x - last_x) * (edge - last_y) / (y - last_y), edge));
         }
-        if is_inside(y) || kept.last().is_some_and(|last| !last.1.is_nan()) {
+        let is_end = index == 0 || index + 1 == curve.len();
+        if is_inside(y) || is_end || kept.last().is_some_and(|last| !last.1.is_nan()) {
             kept.push((x, if is_inside(y) { y } else { f64::NAN }));
         }
     }

@@ -28,13 +28,15 @@ pub fn escaped(words: &str) -> String {
     text
 }
 
-pub fn page(body: &str, title: Option<&str>) -> String {
+pub fn page(mut body: String, title: Option<&str>) -> String {
     let title = escaped(title.unwrap_or("Worked solution"));
-    format!(
+    let head = format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n{body}</body>\n</html>\n"
-    )
+         <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n"
+    );
+    body.insert_str(0, &head);
+    body + "</body>\n</html>\n"
 }
 
 pub fn prose(prose: &Prose) -> String {

@@ -29,10 +29,11 @@ const PREAMBLE: &str = r"\documentclass[11pt,a4paper]{article}
 /// A table is cut after this many rows, so that a page may break there.
 const ROWS_IN_A_TABLE: usize = 12;
 
-pub fn page(body: &str) -> String {
+pub fn page(mut body: String) -> String {
     // With nothing on its page, a document gives no PDF.
     let filler = if body.is_empty() { r"\mbox{}" } else { "" };
-    format!("{PREAMBLE}{filler}{body}\n\\end{{document}}\n")
+    body.insert_str(0, PREAMBLE);
+    body + filler + "\n\\end{document}\n"
 }
 
 /// The author's words are slanted, to set a question apart from its solution, and stay with what follows.

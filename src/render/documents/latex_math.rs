@@ -4,7 +4,7 @@ use super::latex_text;
 use super::measure::height;
 use crate::derivation::Accent;
 use crate::render::letters::{is_one_letter, letter};
-use crate::render::markup::{Fence, Node};
+use crate::render::markup::{Fence, Node, glyph};
 
 /// How large the surroundings set a bracket's contents.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +56,12 @@ fn write(node: &Node, size: Size, text: &mut String) {
         Node::Row(items) => {
             for (index, item) in items.iter().enumerate() {
                 let is_before_upright = matches!(items.get(index + 1).map(Node::first), Some(Node::Operator(name)) if name.starts_with(char::is_uppercase));
+                // After words, TeX would space a leading minus as a subtraction.
+                let is_signed = index > 0
+                    && matches!((&items[index - 1], item.first()), (Node::Words(_), Node::Sign(glyph::MINUS)));
+                text.extend(is_signed.then_some('{'));
                 write(if *item == Node::Gap && is_before_upright { &Node::Space } else { item }, size, text);
+                text.extend(is_signed.then_some('}'));
                 if matches!(item, Node::Separator(_)) && items.get(index + 1).is_some_and(Node::is_relation) {
                     text.push_str(if size == Size::Display { r"\quad " } else { r"\enspace " });
                 }

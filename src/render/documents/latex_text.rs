@@ -64,6 +64,13 @@ fn mathematical(character: char) -> Option<String> {
     let sign = match character {
         '±' => Some(r"\pm"),
         '÷' => Some(r"\div"),
+        '∑' => Some(r"\sum"),
+        '∏' => Some(r"\prod"),
+        '∼' => Some(r"\sim"),
+        'ℝ' => Some(r"\mathbf{R}"),
+        'ℕ' => Some(r"\mathbf{N}"),
+        'ℤ' => Some(r"\mathbf{Z}"),
+        '€' => Some(r"\text{EUR}\,"),
         '√' => Some(r"\surd"),
         '°' => Some(r"{}^\circ"),
         '£' => Some(r"\mathsterling"),

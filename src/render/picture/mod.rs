@@ -90,16 +90,18 @@ fn is_finite((x, y): &Point) -> bool {
 
 impl<'a> Scene<'a> {
     pub fn of(plot: &'a Plot) -> Self {
-        let (mut points, mut rules, mut has_marks_at_edge) = (Vec::<Point>::new(), Vec::new(), false);
+        let (mut points, mut places, mut has_marks_at_edge) = (Vec::<Point>::new(), Vec::new(), false);
         for series in &plot.series {
             match &series.marks {
                 Marks::Line(path) | Marks::Dashed(path) | Marks::Points(path) => {
-                    points.extend(path.iter().filter(|point| is_finite(point)))
+                    points.extend(path.iter().filter(|point| is_finite(point)));
+                    // A stretch in which a curve has no value is still part of its range.
+                    places.extend(path.iter().filter(|point| !is_finite(point)).map(|point| point.0));
                 }
                 Marks::Bars(bars) => {
                     points.extend(bars.iter().flat_map(|&(left, right, top)| [(left, 0.0), (right, top)]))
                 }
-                Marks::Rules(places) => rules.extend(places),
+                Marks::Rules(rules) => places.extend(rules),
             }
             has_marks_at_edge |= match &series.marks {
                 Marks::Points(dots) => dots.len() > 1,
@@ -108,7 +110,8 @@ impl<'a> Scene<'a> {
                 _ => false,
             };
         }
-        let x = Axis::over(points.iter().map(|point| point.0).chain(rules), if has_marks_at_edge { 0.04 } else { 0.0 });
+        let x =
+            Axis::over(points.iter().map(|point| point.0).chain(places), if has_marks_at_edge { 0.04 } else { 0.0 });
         let y = Axis::over(points.iter().map(|point| point.1), 0.05);
         let place = |&(across, up): &Point| (x.place(across), y.place(up));
         let paths = |path: &[Point]| {

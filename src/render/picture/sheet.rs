@@ -15,7 +15,7 @@ pub type Colour = [u8; 3];
 /// Colours that differ for colour-blind readers too.
 const PENS: [Colour; 6] = [[0, 94, 158], [204, 85, 0], [0, 138, 100], [170, 68, 153], [153, 119, 0], [70, 160, 215]];
 /// Solid curves differ in weight as well, for print in black and white.
-const WEIGHTS: [f64; 3] = [2.2, 1.4, 0.8];
+const WEIGHTS: [f64; 3] = [2.4, 1.6, 1.1];
 const INK: Colour = [40; 3];
 const GRID: Colour = [230; 3];
 const BARS: Colour = [190, 204, 217];
@@ -121,7 +121,10 @@ fn drawn(shape: &Shape, pen: usize, place: &dyn Fn(Point) -> Point) -> Vec<Mark>
     };
     match shape {
         Shape::Curves { paths, is_dashed: true } => stroke(paths.clone(), colour, 1.6, Some((6.0, 5.0))),
-        Shape::Curves { paths, .. } => stroke(paths.clone(), colour, WEIGHTS[pen % WEIGHTS.len()], None),
+        Shape::Curves { paths, .. } => {
+            let is_colour_reused = pen >= PENS.len();
+            stroke(paths.clone(), colour, WEIGHTS[pen % WEIGHTS.len()], is_colour_reused.then_some((10.0, 4.0)))
+        }
         Shape::Dots(dots) => stroke(dots.iter().map(|&dot| vec![dot; 2]).collect(), colour, 7.0, None),
         Shape::Rules(places) => {
             stroke(places.iter().map(|&x| vec![(x, 0.0), (x, 1.0)]).collect(), INK, 1.1, Some((1.0, 3.5)))
