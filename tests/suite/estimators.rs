@@ -122,6 +122,8 @@ fn best_unbiased_estimators() {
             ("umvue exp(-lambda)", "/formula", "(1 - 1/n)^sum(x)"),
             ("E[ind(X_1 = 1) given sum(X)]", "/formula", "mean(x) (1 - 1/n)^(sum(x) - 1)"),
             ("E[sum((X - mean(X))^2)/(n - 1) given sum(X)]", "/formula", "mean(x)"),
+            ("E[X_1 given X_1 + X_2] - (X_1 + X_2)/2", "/formula", "0"),
+            ("E[sum(X) given X_1] - X_1 - (n - 1) lambda", "/formula", "0"),
             ("conditional", "/formula", "sum(x)!/(n^sum(x) prod(x!))"),
         ],
     );
@@ -196,7 +198,7 @@ fn a_mean_that_cancels_on_paper_is_not_claimed() {
         let found = run(script);
         !found.errors().is_empty() || found.result()["formula"].as_str().is_none_or(|formula| formula == "undefined")
     };
-    for question in ["E[X_1 - X_2]", "E[X_1 given sum(X)]", "E[X_1 given max(X)]"] {
+    for question in ["E[X_1 - X_2]", "E[X_1 given max(X)]"] {
         assert!(is_refused(&format!("X ~ Cauchy(theta, 1)\n{question}")), "{question}");
     }
     assert!(is_refused(&format!("{TWO_SAMPLES}\nE[(X_1 - mu)/Y_1]")));

@@ -105,9 +105,11 @@ fn a_statistic_with_more_room_than_the_parameters_fill_is_not_complete() {
 
 #[test]
 fn a_statistic_is_judged_by_its_own_law() {
-    let table = "pmf f(x; t) = cases((2 + t)/4 if x = 1, (1 - t)/4 if x = 2, 1/4 if x = 3) for x in {1, 2, 3} where 0 < t < 1";
+    let table =
+        "pmf f(x; t) = cases((2 + t)/4 if x = 1, (1 - t)/4 if x = 2, 1/4 if x = 3) for x in {1, 2, 3} where 0 < t < 1";
     verdicts(table, &["ancillary sum(ind(x = 3))", "complete ind(X_1 = 1)"], &["complete X_1"]);
     verdicts("X ~ Gamma(a, b)", &["complete sum(x)"], &[]);
+    verdicts("X ~ Cauchy(t, 1)", &[], &["complete X_1 - X_2", "complete (X_1, X_2)"]);
     let pair = "pdf f(x, y; r) = exp(-(x^2 - 2 r x y + y^2)/(2 (1 - r^2)))/(2 pi sqrt(1 - r^2)) where -1 < r < 1";
     verdicts(pair, &["ancillary sum(x^2)"], &["ancillary sum(x y)"]);
 }

@@ -118,7 +118,9 @@ fn given_sums(problem: &Problem, statistic: &Expr, given: &[Expr]) -> Option<Wor
         [only] => within_a_row(problem, &named, only).or_else(|| sampling::given_sum(model, &named, only)),
         _ => None,
     };
-    direct.or_else(|| by_completeness(problem, &named, &given))
+    direct
+        .or_else(|| sampling::mean_given(model, statistic, &given))
+        .or_else(|| by_completeness(problem, &named, &given))
 }
 
 /// The sum that a mean, a product or another monotone function of it stands for.

@@ -19,7 +19,7 @@ pub fn ancillary(problem: &Problem, statistic: &[Expr]) -> Finding {
     let model = &problem.model;
     by_fixed_margin(model, statistic)
         .or_else(|| by_listing(model, statistic))
-.or_else(|| by_invariance(model, statistic))
+        .or_else(|| by_invariance(model, statistic))
         .or_else(|| by_moments(model, statistic))
         .or_else(|| by_completeness(problem, statistic))
         .unwrap_or_default()
@@ -28,10 +28,12 @@ pub fn ancillary(problem: &Problem, statistic: &[Expr]) -> Finding {
 /// It uses only samples whose distribution holds no parameter.
 fn by_fixed_margin(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     let symbols: Vec<_> = statistic.iter().flat_map(Expr::symbols).filter(|symbol| symbol.is_data()).collect();
-    let is_used = |block: &&Block| block.observed().iter().any(|own| symbols.iter().any(|symbol| symbol.name() == own.name()));
+    let is_used =
+        |block: &&Block| block.observed().iter().any(|own| symbols.iter().any(|symbol| symbol.name() == own.name()));
     let is_fixed = |block: &Block| !block.density.has_parameter() && block.moving_support().is_empty();
     let has_fixed_margins = |block: &Block| {
-        is_fixed(block) || sampling::margins(model, block, statistic).is_some_and(|margins| margins.iter().all(is_fixed))
+        is_fixed(block)
+            || sampling::margins(model, block, statistic).is_some_and(|margins| margins.iter().all(is_fixed))
     };
     model.blocks.iter().filter(is_used).all(has_fixed_margins).then(|| {
         Finding::because(true, text!("It uses only variables whose distribution is free of {}.", parameters(model)))
@@ -42,17 +44,19 @@ fn by_fixed_margin(model: &Model, statistic: &[Expr]) -> Option<Finding> {
 fn by_listing(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     let of_terms = || {
         let (block, _) = model.iid().filter(|_| single_rows(statistic).is_empty())?;
-        let term = |atom: &Expr| Some(at_row(block, atom.as_aggregate().filter(|found| !found.2.has_aggregate())?.2, 1));
+        let term =
+            |atom: &Expr| Some(at_row(block, atom.as_aggregate().filter(|found| !found.2.has_aggregate())?.2, 1));
         let terms: Vec<Expr> = aggregates(statistic).iter().map(term).collect::<Option<_>>()?;
         ListedLaw::of(model, &terms)?.if_fixed(&Form::random(Form::tuple(&terms)).into())
     };
-    let table = ListedLaw::of(model, statistic).and_then(|law| law.if_fixed(&Form::label("S").into())).or_else(of_terms)?;
+    let table =
+        ListedLaw::of(model, statistic).and_then(|law| law.if_fixed(&Form::label("S").into())).or_else(of_terms)?;
     let reason = text!("These probabilities are free of {}, and they fix the law of the statistic.", parameters(model));
     Some(Finding::new(true, vec![table, Step::say(reason)]))
 }
 
 /// In a location or scale family, a sample carried to other parameters keeps the value, or shifts and stretches it.
-fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
+pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     let pivot = Pivot::of(model)?;
     let mut sampler = Sampler::new(&model.context);
     let (mut is_invariant, mut is_equivariant) = (vec![true; statistic.len()], vec![true; statistic.len()]);
@@ -121,14 +125,8 @@ fn by_completeness(problem: &Problem, statistic: &[Expr]) -> Option<Finding> {
         );
         return Some(Finding::because(false, reason));
     }
-    let mut sampler = Sampler::new(&model.context);
-    let start = sampler.point(least_rows(statistic) + 1, Grain::Fine(3.0))?;
-    let is_varying = |component: &&Expr| {
-        let mut values = (0..30).filter_map(|_| Some(sampler.data(&start, Grain::Fine(3.0))?.value(component)));
-        let first = start.value(component);
-        values.any(|value| (value - first).is_finite() && !is_close(value, first))
-    };
-    let mut varying = statistic.iter().filter(is_varying).filter(|_| sufficiency.complete == Some(true));
+    let mut varying =
+        statistic.iter().filter(|component| sufficiency.complete == Some(true) && varies(model, component));
     let component =
         varying.find(|component| express(model, &least.statistics, std::slice::from_ref(component)).is_some())?;
     let reason = text!(
@@ -137,4 +135,15 @@ fn by_completeness(problem: &Problem, statistic: &[Expr]) -> Option<Finding> {
         least.definition()
     );
     Some(Finding::because(false, reason))
+}
+
+/// Whether it takes different values on samples from one distribution.
+pub fn varies(model: &Model, statistic: &Expr) -> bool {
+    let mut sampler = Sampler::new(&model.context);
+    let Some(start) = sampler.point(least_rows(std::slice::from_ref(statistic)) + 1, Grain::Fine(3.0)) else {
+        return false;
+    };
+    let first = start.value(statistic);
+    let mut values = (0..30).filter_map(|_| Some(sampler.data(&start, Grain::Fine(3.0))?.value(statistic)));
+    values.any(|value| (value - first).is_finite() && !is_close(value, first))
 }

@@ -118,7 +118,8 @@ fn factorised_through(problem: &Problem, statistic: &[Expr], wanted: &[Expr], ma
         return [steps, recovery(lead, statistic, wanted, mapping), vec![criterion]].concat();
     }
     let names: Vec<Symbol> = (0..statistic.len()).map(|at| stand_in(at, statistic.len())).collect();
-    let formulas = mapping.formulas.iter().enumerate().map(|(at, formula)| (Factorisation::stand_in(at), formula.clone()));
+    let formulas =
+        mapping.formulas.iter().enumerate().map(|(at, formula)| (Factorisation::stand_in(at), formula.clone()));
     let g = least.g.substitute_all(&formulas.collect::<Vec<_>>());
     // A mean or an extreme is as short as a name.
     let is_short = statistic.iter().all(|component| reading_cost(component) <= 20);
@@ -179,7 +180,8 @@ fn minimal(problem: &Problem, statistic: &[Expr]) -> Finding {
     match (finding.holds, coarseness.holds, sufficiency.minimal) {
         (_, Some(false), _) => return coarseness,
         (Some(true), Some(true), Some(true)) => {
-            let least = sufficiency.factorisation.iter().map(|least| Step::say(text!("Now take {}.", least.definition())));
+            let least =
+                sufficiency.factorisation.iter().map(|least| Step::say(text!("Now take {}.", least.definition())));
             finding.steps.extend(least.chain(sufficiency.form.iter().chain(&sufficiency.minimality).cloned()));
         }
         _ => return Finding { holds: None, ..finding },
@@ -236,7 +238,12 @@ fn complete(problem: &Problem, statistic: &[Expr]) -> Finding {
     if let Some(finding) = completeness::of_single_observation(problem, statistic) {
         return finding;
     }
-    if let Some(finding) = completeness::by_own_law(model, statistic).or_else(|| completeness::verdict(model, &Form::label("S").into(), Some(statistic))) {
+    if let Some(finding) = completeness::by_own_law(model, statistic)
+        .or_else(|| completeness::verdict(model, &Form::label("S").into(), Some(statistic)))
+    {
+        return finding;
+    }
+    if let Some(finding) = by_ancillary_part(problem, statistic) {
         return finding;
     }
     let mut finding = sufficient(problem, statistic);
@@ -251,4 +258,18 @@ fn complete(problem: &Problem, statistic: &[Expr]) -> Finding {
         _ => return Finding::default(),
     }
     Finding::new(false, finding.steps)
+}
+
+/// A component, or the difference or the ratio of two, that varies and is ancillary.
+fn by_ancillary_part(problem: &Problem, statistic: &[Expr]) -> Option<Finding> {
+    let pairs = statistic.windows(2).flat_map(|pair| [&pair[0] - &pair[1], &pair[0] / &pair[1]]);
+    let mut parts = statistic.iter().cloned().chain(pairs).filter(|part| ancillarity::varies(&problem.model, part));
+    parts.find_map(|part| {
+        let found = ancillarity::by_invariance(&problem.model, std::slice::from_ref(&part));
+        let mut steps = found.filter(|found| found.holds == Some(true))?.steps;
+        let reason = "{} depends on these alone (checked numerically), so it is ancillary. It is a function of {}, and is not constant, which rules out completeness.";
+        steps.pop();
+        steps.push(Step::say(text!(reason, Form::random(part), Form::label("S"))));
+        Some(Finding::new(false, steps))
+    })
 }

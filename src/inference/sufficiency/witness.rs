@@ -97,7 +97,9 @@ impl Search<'_> {
     /// Whether every possible sample was listed, and none that agree in the one respect differ in the other.
     pub fn is_settled_by_listing(&self) -> bool {
         every_sample(self.model, None).is_some_and(|samples| {
-            samples.iter().all(|sample| (self.same)(sample).iter().all(|value| value.is_finite()))
+            samples
+                .iter()
+                .all(|sample| [self.same, self.different].iter().flat_map(|values| values(sample)).all(f64::is_finite))
                 && self.collide(samples.into_iter(), &|_| Some(())).is_none()
         })
     }

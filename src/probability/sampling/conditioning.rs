@@ -99,7 +99,10 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
     let context = &model.context;
     let shown = || conditional_form(statistic, std::slice::from_ref(given));
     let value = statistic::gathered(context, &statistic::with_rows_named(model, &statistic.value));
-    let Some((sample, term)) = as_sum(given) else { return from_two_parts(model, shown(), &value, given) };
+    let Some((sample, term)) = as_sum(given) else {
+        return by_equal_shares(model, shown(), &value, given)
+            .or_else(|| from_two_parts(model, shown(), &value, given));
+    };
     let block = &model.blocks[usize::from(sample.block)];
     let sums = aggregates(std::slice::from_ref(&value));
     let first_row = |atom: &Expr| {
@@ -114,20 +117,48 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
     };
     let terms: Vec<Expr> =
         single_rows(std::slice::from_ref(&value)).iter().map(|row| at_row(block, term, row.1)).collect();
-    let shares: Vec<_> = terms.iter().map(|term| (term.clone(), Expr::zero())).collect();
-    if is_exchangeable && slopes(&value, &terms, &Expr::has_data).is_some() && !replaced(&value, &shares).has_data() {
-        let conditions = super::row_mean(model, block, term).filter(|mean| super::is_finite(&mean.value))?.conditions;
-        let shares: Vec<_> = terms.iter().map(|term| (term.clone(), given / &sample.size)).collect();
-        let value = context.simplify(&replaced(&value, &shares));
-        let reason = text!(
-            "Given {}, its {} terms have the same law, and their means add up to it.",
-            Form::random(given),
-            &sample.size
-        );
-        let step = Step::show(reason, shown()).equals(Form::random(&value)).provided(proviso(&conditions));
-        return Some(Worked { steps: vec![step], value, conditions });
+    let shared = Shares { block, term, terms: &terms, count: &sample.size, given };
+    is_exchangeable
+        .then(|| shared.mean(model, shown(), &value))
+        .flatten()
+        .or_else(|| from_two_parts(model, shown(), &value, given))
+}
+
+/// Given X₁ + X₂, or another sum of one function of named rows.
+fn by_equal_shares(model: &Model, shown: Form, value: &Expr, given: &Expr) -> Option<Worked> {
+    let rows = single_rows(std::slice::from_ref(given));
+    let block = Some(&model.blocks[usize::from(rows.first()?.0)]).filter(|block| block.covariates.is_empty())?;
+    let term = rows.iter().fold(given.terms()[0].clone(), |term, row| statistic::from_row(block, &term, row.1));
+    let terms: Vec<Expr> = rows.iter().map(|row| at_row(block, &term, row.1)).collect();
+    (rows.iter().all(|row| row.0 == block.sample.block)
+        && Expr::add_all(terms.clone()) == *given
+        && !given.has_aggregate())
+    .then_some(())?;
+    Shares { block, term: &term, terms: &terms, count: &Expr::int(rows.len() as i64), given }.mean(model, shown, value)
+}
+
+/// `given` is a sum of `count` copies of `term`, among them `terms`.
+struct Shares<'a> {
+    block: &'a Block,
+    term: &'a Expr,
+    terms: &'a [Expr],
+    count: &'a Expr,
+    given: &'a Expr,
+}
+
+impl Shares<'_> {
+    /// For a value that is linear in the terms.
+    fn mean(&self, model: &Model, shown: Form, value: &Expr) -> Option<Worked> {
+        let each =
+            |by: Expr| replaced(value, &self.terms.iter().map(|term| (term.clone(), by.clone())).collect::<Vec<_>>());
+        slopes(value, self.terms, &Expr::has_data).filter(|_| !each(Expr::zero()).has_data())?;
+        let conditions =
+            super::row_mean(model, self.block, self.term).filter(|mean| super::is_closed(&mean.value))?.conditions;
+        let value = model.context.simplify(&each(self.given / self.count));
+        let reason = "Given {}, its {} terms have the same law, and their means add up to it.";
+        let step = Step::show(text!(reason, Form::random(self.given), self.count), shown).equals(Form::random(&value));
+        Some(Worked { steps: vec![step.provided(proviso(&conditions))], value, conditions })
     }
-    from_two_parts(model, shown(), &value, given)
 }
 
 fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) -> Option<Worked> {

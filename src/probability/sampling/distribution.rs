@@ -1,7 +1,7 @@
 //! The exact law of a statistic.
 
-use super::law::{Law, Scaled, monotone};
-use super::{Named, Part, Reduction, fresh_in, strongest};
+use super::law::{Law, Scaled, Standard, monotone};
+use super::{Named, Part, Reduction, Worked, fresh_in, strongest};
 use crate::algebra::{Context, Side};
 use crate::derivation::{Form, Link, Step};
 use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
@@ -24,6 +24,12 @@ pub struct Distribution {
 
 impl Distribution {
     pub fn of(model: &Model, statistic: &Named) -> Option<Self> {
+        if let Some([event]) = statistic.value.as_call(Function::Ind) {
+            let Worked { value, steps, conditions } = super::probability(model, event)?;
+            let bernoulli = Standard::Binomial { trials: Expr::one(), chance: value };
+            let law = Law::standard(&model.context, bernoulli, &fresh_in(&model.context, "t", &[]));
+            return Some(Self { steps, conditions, ..law.into() });
+        }
         let plain = Reduction::of(model, std::slice::from_ref(&statistic.value))?;
         let mut merged = plain.clone();
         merged.merge_ratios();

@@ -22,8 +22,12 @@ pub use large_sample::{LargeSample, Shape};
 pub use margins::margins;
 pub use moments::{covariance_of, mean_of};
 pub use one_row::{quoted_variance, row_mean};
+pub use polynomial::mean_given;
 pub use reduction::{Part, Reduction};
-pub use working::{Named, append_new, checked, fresh_in, is_closed, is_finite, proviso, strongest, times, undecided, with_sizes_that_divide, without_repeat};
+pub use working::{
+    Named, append_new, checked, fresh_in, is_closed, is_finite, proviso, strongest, times, undecided,
+    with_sizes_that_divide, without_repeat,
+};
 
 use super::model::Model;
 use crate::expr::Expr;

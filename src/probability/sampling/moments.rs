@@ -3,7 +3,10 @@
 use super::linear::{Linear, covariance_form};
 use super::polynomial;
 use super::statistic::{self, aggregates, one_row_block};
-use super::{Named, Reduction, Worked, append_new, checked, given_extremes, is_finite, proviso, strongest, times, with_sizes_that_divide};
+use super::{
+    Named, Reduction, Worked, append_new, checked, given_extremes, is_finite, proviso, strongest, times,
+    with_sizes_that_divide,
+};
 use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Expr};
 use crate::probability::expectation;
@@ -69,6 +72,11 @@ fn first_mean(model: &Model, statistic: &Named) -> Option<Worked> {
             .or_else(|| through_extremes(model, statistic))
             .or_else(|| term_by_term(model, statistic));
     };
+    let is_beside_extreme =
+        !statistic::single_rows(std::slice::from_ref(value)).is_empty() && reduction.parts.len() > 1;
+    if let Some(found) = is_beside_extreme.then(|| through_extremes(model, statistic)).flatten() {
+        return Some(found);
+    }
     if let Some(event) = reduction.undefined_where() {
         let mut steps = reduction.steps;
         let reason = text!(
@@ -94,7 +102,7 @@ fn first_mean(model: &Model, statistic: &Named) -> Option<Worked> {
 }
 
 fn first_covariance(model: &Model, first: &Named, second: &Named) -> Option<Worked> {
-let shown = || covariance_form(first, second);
+    let shown = || covariance_form(first, second);
     if !first.value.has_data() || !second.value.has_data() {
         let step = Step::show("A constant does not vary.", shown()).equals(0);
         return Some(Worked { value: Expr::zero(), steps: vec![step], conditions: vec![] });
@@ -114,7 +122,7 @@ fn from_second_moment(model: &Model, first: &Named, second: &Named) -> Option<Wo
     let is_variance = first.value == second.value;
     let mean = mean_of(model, first)?;
     let other_mean = if is_variance { mean.clone() } else { mean_of(model, second)? };
-    
+
     let mut steps = mean.steps.clone();
     append_new(&mut steps, other_mean.steps.clone());
     if !is_finite(&mean.value) || !is_finite(&other_mean.value) {
@@ -236,8 +244,7 @@ fn by_symmetry(model: &Model, statistic: &Named) -> Option<Worked> {
         _ => return None,
     };
     let term = statistic::at_row(block, body, 1);
-    let mut found =
-        super::expectation(model, &term).filter(|found| is_finite(&found.value))?;
+    let mut found = super::expectation(model, &term).filter(|found| is_finite(&found.value))?;
     let value = model.context.simplify(&(&coefficient * &found.value));
     let step = Step::show("Every term has the same law.", Form::expectation(&statistic.shown));
     found.steps.push(step.equals(times(&coefficient, Form::expectation(term))).equals(&value));
@@ -249,8 +256,7 @@ fn through_extremes(model: &Model, statistic: &Named) -> Option<Worked> {
     let is_extreme = |atom: &Expr| matches!(atom.as_aggregate(), Some((Aggregate::Min | Aggregate::Max, ..)));
     let gathered = statistic::gathered(&model.context, &statistic.value);
     let extremes: Vec<Expr> = aggregates(&[gathered]).into_iter().filter(is_extreme).collect();
-    let inner = given_extremes(model, statistic, &extremes)
-        .filter(|inner| !extremes.is_empty() && inner.value != statistic.value)?;
+    let inner = given_extremes(model, statistic, &extremes).filter(|inner| inner.value != statistic.value)?;
     let mut outer = Reduction::of(model, &[inner.value])?.mean(Form::expectation(&statistic.shown))?;
     outer.steps.splice(0..0, inner.steps);
     Some(Worked {
@@ -264,8 +270,7 @@ fn term_by_term(model: &Model, statistic: &Named) -> Option<Worked> {
     let terms = Some(random.terms()).filter(|terms| terms.len() > 1)?;
     let (mut steps, mut conditions, mut means) = (Vec::new(), Vec::new(), Vec::new());
     for term in terms {
-        let found =
-            super::expectation(model, term).filter(|found| is_finite(&found.value))?;
+        let found = super::expectation(model, term).filter(|found| is_finite(&found.value))?;
         append_new(&mut steps, found.steps.into_iter().filter(|_| term.has_data()));
         conditions.extend(found.conditions);
         means.push(found.value);

@@ -40,6 +40,34 @@ struct Expansion<'a> {
     conditions: Vec<Expr>,
 }
 
+/// The mean with the single observations in `held` kept as they are.
+pub fn mean_given(model: &Model, statistic: &Expr, held: &[Expr]) -> Option<Worked> {
+    let context = &model.context;
+    let is_whole_row = |single: &Expr| {
+        let row = single.as_symbol().and_then(statistic::row_of_single);
+        row.is_some_and(|(block, _)| model.blocks[usize::from(block)].variables.len() == 1)
+    };
+    held.iter().all(is_whole_row).then_some(())?;
+    let value = statistic::gathered(context, &statistic::with_rows_named(model, statistic));
+    let value = statistic::peeled(model, &[held, &[value]].concat())?.pop()?;
+    let stand_ins =
+        held.iter().enumerate().map(|(at, single)| (single.clone(), Symbol::dummy(&format!("#held{at}")).expr()));
+    let (there, back): (Vec<_>, Vec<_>) =
+        stand_ins.map(|(single, name)| ((single.clone(), name.clone()), (name, single))).unzip();
+    let mut expansion = Expansion { model, row_means: Vec::new(), conditions: Vec::new() };
+    let terms = multiply_out(model, &statistic::replaced(&value, &there))?;
+    let means =
+        terms.iter().map(|(product, coefficient)| Some(coefficient * expansion.mean_of(&Groups::of(model, product)?)?));
+    let value = statistic::replaced(&means.sum::<Option<Expr>>()?, &back);
+    let is_plain = |mean: &Expr| is_closed(mean) && !is_divergent(mean);
+    (expansion.row_means.iter().all(|(_, mean)| is_plain(mean)) && !expansion.conditions.iter().any(Expr::has_data))
+        .then_some(())?;
+    let (value, conditions) = (context.simplify(&value), strongest(context, expansion.conditions));
+    let reason = "The other observations are independent of what is given, so take the mean over them alone.";
+    let step = Step::show(reason, super::conditional_form(&statistic.into(), held)).equals(Form::random(&value));
+    Some(Worked { value, steps: vec![step.provided(super::proviso(&conditions))], conditions })
+}
+
 pub fn mean(model: &Model, statistic: &Named) -> Option<Worked> {
     let context = &model.context;
     let value = statistic::gathered(context, &statistic::with_rows_named(model, &statistic.value));
@@ -219,7 +247,8 @@ impl Expansion<'_> {
         let found = expectation::expectation(self.model, block, &function)?;
         self.conditions.extend(found.conditions);
         let is_finite = super::is_finite(&found.value);
-        let mean = if is_finite { found.value } else { Symbol::dummy(&format!("{DIVERGENT}{}", self.row_means.len())).expr() };
+        let mean =
+            if is_finite { found.value } else { Symbol::dummy(&format!("{DIVERGENT}{}", self.row_means.len())).expr() };
         self.row_means.push((function, mean.clone()));
         Some(mean * outside)
     }
