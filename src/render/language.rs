@@ -77,6 +77,9 @@ impl<'a> Language<'a> {
             Form::Row(inner) => self.within(self.scope.in_row()).piece(inner),
             Form::Sum(terms) => Piece::sum(all(terms), ASCII_MINUS),
             Form::Negative(inner) => self.piece(inner).negated(ASCII_MINUS),
+            Form::Product(factors) if matches!(&factors[..], [first, _] if is_nabla(first)) => {
+                Piece::atom(Node::Row(vec![self.piece(&factors[0]).node, self.piece(&factors[1]).bracketed().node]))
+            }
             Form::Product(factors) => {
                 let factors = all(factors).into_iter().map(|factor| factor.at_least(Level::Product).node);
                 Piece::new(Node::joined(factors, &Node::Sign(ASCII_TIMES)), Level::Product)
@@ -245,6 +248,13 @@ pub fn operator_name(operator: Operator) -> (&'static str, Fence) {
     }
 }
 
+fn is_nabla(form: &Form) -> bool {
+    match form {
+        Form::Power(base, _) => is_nabla(base),
+        _ => matches!(form, Form::Label(label) if label.name == "nabla"),
+    }
+}
+
 fn power(base: Piece, exponent: Piece) -> Piece {
     let (base, exponent) = (base.at_least(Level::Atom), exponent.at_least(Level::Atom));
     Piece::new(Node::Row(vec![base.node, Node::words("^"), exponent.node]), Level::Power)
@@ -263,7 +273,7 @@ fn float(value: f64, significant: usize) -> Piece {
 fn label_name(label: &Label) -> String {
     let mut name = match label.name.as_str() {
         "ell" => "l".to_string(),
-        "nabla" => "grad ".to_string(),
+        "nabla" => "grad".to_string(),
         name => in_ascii(name),
     };
     name.push_str(match label.accent {

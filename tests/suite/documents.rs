@@ -123,7 +123,7 @@ fn a_long_chain_is_aligned_and_less_working_keeps_its_ends() {
 
 #[test]
 fn text_keeps_to_its_width_and_ascii_to_ascii() {
-    let entries = run("X ~ Gamma(alpha, beta); derive; plot alpha^2 for 1 < alpha < 2").entries;
+    let entries = run("X ~ Gamma(alpha, beta); derive; data x = [1, 2, 5]; fit; plot loglik for 1 < alpha < 2").entries;
     for format in [Format::Text, Format::Ascii] {
         let text = render::render(&entries, &Options { format, width: 50, ..Options::default() });
         assert_eq!(text.is_ascii(), format == Format::Ascii, "{text}");

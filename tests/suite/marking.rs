@@ -41,6 +41,24 @@ fn only_what_is_free_of_the_parameters_may_be_dropped() {
 }
 
 #[test]
+fn a_step_is_no_constant_and_a_far_threshold_is_tried() {
+    let wrong = [
+        "loglik = sum(x) log(lambda) - n lambda + floor(lambda)",
+        "loglik = sum(x) log(lambda) - n lambda + |lambda - 5/2|/(lambda - 5/2)",
+        "mle = xbar ind(n < 40)",
+    ];
+    verdicts(POISSON, &[], &wrong);
+    verdicts("", &[], &["|x - 1000| = 1000 - x"]);
+}
+
+#[test]
+fn a_slip_is_named_only_if_it_explains_the_difference() {
+    for claim in ["mle = xbar + 1/10^12", "sum(ind(x > 20)) = 0"] {
+        assert!(run(&format!("{POISSON}\ncheck {claim}")).result()["slip"].is_null(), "{claim}");
+    }
+}
+
+#[test]
 fn an_indicator_must_be_the_right_one() {
     verdicts(
         "X ~ Uniform(0, theta)",

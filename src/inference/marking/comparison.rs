@@ -2,7 +2,7 @@
 
 use super::precise::{Precision, Real, to_f64};
 use crate::algebra::Context;
-use crate::expr::Expr;
+use crate::expr::{Expr, Function};
 use crate::inference::sufficiency::sampler::{Grain, Sampler, rows_needed};
 use crate::numeric::evaluate::Point;
 use crate::probability::integration::is_closed_form;
@@ -11,6 +11,7 @@ use dashu_float::ops::Abs;
 /// About 60 and 120 digits. A gap that is rounding error shrinks from one to the other, and a real one stays.
 const BITS: [usize; 2] = [200, 400];
 const PRECISE_POINTS: usize = 12;
+const MOST_ROWS: f64 = 300.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {
@@ -40,8 +41,29 @@ pub fn points(context: &Context, expressions: &[&Expr], given: &Expr) -> Vec<Poi
     let round = [3, 4, 4, 5, 6, 9].into_iter().cycle().take(18).map(Grain::Round);
     let fine = [2.0, 0.5, 4.0, 1.0, 12.0, 2.0, 0.1, 150.0].into_iter().cycle().take(48).map(Grain::Fine);
     let mut sampler = Sampler::new(context);
-    let drawn = round.chain(fine).enumerate().filter_map(|(index, grain)| sampler.point(rows + (index + 1) % 4, grain));
+    let usual = round.chain(fine).enumerate().map(|(index, grain)| (rows + (index + 1) % 4, grain));
+    let beyond = thresholds(expressions).into_iter().flat_map(|threshold| {
+        let many_rows = if threshold < MOST_ROWS { rows.max(threshold as usize + 1) } else { rows };
+        [(many_rows, Grain::Fine(2.0))].into_iter().chain([(rows, Grain::Fine(4.0 * threshold)); 6])
+    });
+    let mut plans: Vec<_> = usual.collect();
+    // The last points stay the usual ones, which are those that are tried at high precision.
+    let middle = plans.len() / 2;
+    plans.splice(middle..middle, beyond);
+    let drawn = plans.into_iter().filter_map(|(rows, grain)| sampler.point(rows, grain));
     drawn.filter(|point| point.holds(given) == Some(true)).collect()
+}
+
+/// The sizes of the large numbers at which a condition or a corner may change a formula.
+fn thresholds(expressions: &[&Expr]) -> Vec<f64> {
+    let corners = [Function::Abs, Function::Sign, Function::Min, Function::Max];
+    let turns = |e: &Expr| e.is_condition() || corners.iter().any(|corner| e.as_call(*corner).is_some());
+    let numbers = expressions
+        .iter()
+        .flat_map(|e| e.find_all(&turns))
+        .flat_map(|turn| turn.find_all(&|e| e.as_number().is_some()));
+    let sizes = numbers.filter_map(|number| Some(number.as_number()?.to_f64().abs()));
+    sizes.filter(|size| (5.0..1e12).contains(size)).take(4).collect()
 }
 
 pub fn compare(context: &Context, left: &Expr, right: &Expr, points: &[Point]) -> Comparison {

@@ -4,11 +4,14 @@ use super::comparison::{Comparison, Counterexample, Evidence, compare, points};
 use super::slips::Slips;
 use crate::algebra::Context;
 use crate::derivation::{Form, Link, Step, Text};
-use crate::expr::{Expr, Role, Symbol};
+use crate::expr::{Expr, Function, Role, Symbol};
 use crate::inference::sufficiency::sampler::decimal;
 use crate::inference::sufficiency::wording::values_at;
 use crate::numeric::evaluate::Point;
 use crate::text;
+
+/// The first points are of moderate size, so a likelihood does not underflow at them.
+const STEADY_POINTS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -64,7 +67,9 @@ impl Mark {
             Leeway::Terms => e.split_terms(Expr::has_parameter).0,
             Leeway::Factors => context.log_of(e).split_terms(Expr::has_parameter).0,
         };
-        let slip = Slips { context, points: &points, right: &moving(right), given: &moving(given) }.name();
+        let slip =
+            Slips { context, points: &points, witness: &example.point, right: &moving(right), given: &moving(given) }
+                .name();
         let slip = slip.map(|slip| if leeway == Leeway::Factors { text!("Take its log. {}", slip) } else { slip });
         let mut steps = vec![differing_values(right, given, &example)];
         if leeway != Leeway::None {
@@ -107,13 +112,28 @@ impl Mark {
             let remark = text!("{} {}, which is free of the parameters and changes no inference.", kind, simplest);
             return Some(Self::new(Verdict::Right(Evidence::Proof), remark));
         }
-        let jumps = |e: &Expr| e.is_condition() && e.has_parameter();
+        // A slope of zero shows that it is constant only if it has no step.
+        let steps = [Function::Floor, Function::Ceil, Function::Sign];
+        let jumps =
+            |e: &Expr| (e.is_condition() || steps.iter().any(|step| e.as_call(*step).is_some())) && e.has_parameter();
+        let is_steady = |pair: &[Point]| {
+            let mut moved = pair[0].clone();
+            for parameter in discrepancy.symbols().iter().filter(|symbol| symbol.is_parameter()) {
+                moved.set(parameter, pair[1].get(parameter).unwrap_or(f64::NAN));
+            }
+            let [before, after] = [&pair[0], &moved].map(|point| point.value(&discrepancy));
+            let noise = 1e-6 * (pair[0].magnitude(&discrepancy) + moved.magnitude(&discrepancy));
+            !(before.is_normal() && after.is_normal() && (before - after).abs() > noise)
+        };
+        if simplest.any(&jumps) || !points.windows(2).take(STEADY_POINTS).all(is_steady) {
+            return None;
+        }
         let slope =
             |e: &Expr, by: &Symbol| if leeway == Leeway::Terms { e.derivative(by) } else { e.derivative(by) / e };
         let mut weakest = Evidence::Proof;
         for by in discrepancy.symbols().iter().filter(|symbol| symbol.is_parameter()) {
             match compare(context, &slope(right, by), &slope(given, by), points) {
-                Comparison::Equal(evidence) if !simplest.any(&jumps) => weakest = weakest.max(evidence),
+                Comparison::Equal(evidence) => weakest = weakest.max(evidence),
                 _ => return None,
             }
         }

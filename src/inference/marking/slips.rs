@@ -14,12 +14,18 @@ const MOST_TERMS: usize = 12;
 pub struct Slips<'a> {
     pub context: &'a Context,
     pub points: &'a [Point],
+    /// Where the two are known to differ. They may agree at all the other points.
+    pub witness: &'a Point,
     pub right: &'a Expr,
     pub given: &'a Expr,
 }
 
 impl Slips<'_> {
     pub fn name(&self) -> Option<Text> {
+        // Any story would fit a difference that is too small to see.
+        if self.is_right(self.given) {
+            return None;
+        }
         self.context.budget().within(400_000, || {
             self.of_the_whole()
                 .or_else(|| self.of_a_sum())
@@ -29,8 +35,12 @@ impl Slips<'_> {
         })
     }
 
+    fn are_same(&self, left: &Expr, right: &Expr) -> bool {
+        look_equal(left, right, self.points) && self.witness.agree(left, right) != Some(false)
+    }
+
     fn is_right(&self, mended: &Expr) -> bool {
-        look_equal(self.right, mended, self.points)
+        self.are_same(self.right, mended)
     }
 
     /// The ratio in its simplest form, if that is short and free of the data.
@@ -38,7 +48,8 @@ impl Slips<'_> {
         let ratio = self.context.factor(&(above / below));
         let is_plain =
             !ratio.any(&|e| e.as_call(Function::Abs).is_some() || e.as_number().is_some_and(|n| n.bits() > 40));
-        (is_plain && !ratio.has_data() && !ratio.is_fault() && ratio.size() <= LARGEST_NAMED).then_some(ratio)
+        (is_plain && !ratio.is_one() && !ratio.has_data() && !ratio.is_fault() && ratio.size() <= LARGEST_NAMED)
+            .then_some(ratio)
     }
 
     fn of_the_whole(&self) -> Option<Text> {
@@ -48,7 +59,7 @@ impl Slips<'_> {
         if self.is_right(&self.given.recip()) {
             return Some("It is upside down: this is the reciprocal of the right value.".into());
         }
-        if look_equal(&(self.right * self.right), self.given, self.points) {
+        if self.are_same(&(self.right * self.right), self.given) {
             return Some("This is the square of the right value: a square root is missing.".into());
         }
         if self.is_right(&(self.given * self.given)) {
@@ -60,7 +71,7 @@ impl Slips<'_> {
             }
             _ => is_size(e).then(Expr::one),
         });
-        if one_row != *self.right && look_equal(&one_row, self.given, self.points) {
+        if one_row != *self.right && self.are_same(&one_row, self.given) {
             return Some("This is the value for one observation, not for the whole sample.".into());
         }
         let factor =
@@ -70,6 +81,9 @@ impl Slips<'_> {
 
     /// f(Σx) for Σf(x), or the other way round.
     fn of_a_sum(&self) -> Option<Text> {
+        if !self.given.has_aggregate() {
+            return None;
+        }
         let confused = |e: &Expr| {
             e.find_all(&|e| matches!(e.as_aggregate(), Some((Aggregate::Sum | Aggregate::Mean, _, body)) if body.as_symbol().is_none()))
                 .into_iter()
@@ -89,8 +103,7 @@ impl Slips<'_> {
                 .collect::<Vec<_>>()
         };
         let mut of_right = confused(self.right).into_iter();
-        let found = of_right
-            .find(|(inside, outside)| look_equal(&self.right.replace(inside, outside), self.given, self.points));
+        let found = of_right.find(|(inside, outside)| self.are_same(&self.right.replace(inside, outside), self.given));
         let of_given = || {
             confused(self.given)
                 .into_iter()
@@ -136,7 +149,7 @@ impl Slips<'_> {
         let explains = |(needed, written): &(&Expr, &Expr)| {
             needed != written
                 && (self.is_right(&self.given.replace(written, needed))
-                    || look_equal(&self.right.replace(needed, written), self.given, self.points))
+                    || self.are_same(&self.right.replace(needed, written), self.given))
         };
         let is_part = |(needed, written): &(&Expr, &Expr)| {
             *needed != self.right || *written != self.given || needed.as_aggregate().is_some()

@@ -2,7 +2,7 @@
 
 use super::latex_lines::rows;
 use super::latex_math::{Size, latex};
-use super::{Inline, SECTION_LEVEL, inlines};
+use super::{Inline, SECTION_LEVEL, html, inlines};
 use crate::derivation::plot::Plot;
 use crate::derivation::{Report, Table, Text};
 use crate::render::names::Names;
@@ -110,9 +110,7 @@ fn escaped(words: &str) -> String {
     let mut text = String::with_capacity(words.len());
     for character in words.chars() {
         match character {
-            '<' => text.push_str("&lt;"),
-            '>' => text.push_str("&gt;"),
-            '&' => text.push_str("&amp;"),
+            '<' | '>' | '&' => text.push_str(&html::escaped(&character.to_string())),
             '@' => text.push_str("&#64;"),
             // As entities, since pandoc may read a bracket after a backslash as mathematics.
             '[' => text.push_str("&#91;"),

@@ -28,7 +28,7 @@ pub fn is_unbroken(node: &Node) -> bool {
 fn gather(node: &Node, terms: &mut Vec<String>) {
     match node {
         Node::Row(items) if !is_unbroken(node) => items.iter().for_each(|item| gather(item, terms)),
-        Node::Infix(_) => terms.push(mathml(node)),
+        Node::Infix(_) | Node::Space => terms.push(mathml(node)),
         Node::Fenced(fence, inner) if width(inner) > WIDEST_UNBROKEN && height(inner) < 3 => {
             let size = if height(inner) > 1 { "2.4em" } else { "1em" };
             let bracket = |mark: char| {
@@ -78,7 +78,7 @@ fn mathml(node: &Node) -> String {
             let space = if sign.unicode.starts_with(' ') { 0.8 } else { 0.25 };
             format!(
                 r#"<mo form="infix" stretchy="false" lspace="{space}em" rspace="{space}em">{}</mo>"#,
-                escaped(sign.unicode.trim())
+                escaped(&sign.unicode.trim().replace('~', "∼"))
             )
         }
         Node::Separator(mark) => format!(r#"<mo lspace="0" rspace="0.25em">{mark}</mo>"#),

@@ -75,7 +75,12 @@ fn write_scripts(below: Option<&Node>, above: Option<&Node>, text: &mut String) 
         let start = text.len();
         write(node, false, text);
         let plain = &text[start..];
-        let is_legible = mark == '_' || matches!(node, Node::Number(_)) || plain.chars().count() <= LONGEST_SUPERSCRIPT;
+        let is_legible = match node {
+            Node::Number(_) => true,
+            // Some letters cannot be lowered, and S_xx must look like S_xy.
+            Node::Name(name) => name.len() == 1,
+            _ => mark == '_' || plain.chars().count() <= LONGEST_SUPERSCRIPT,
+        };
         if let Some(small) = is_legible.then(|| script.of(plain)).flatten() {
             text.truncate(start);
             text.push_str(&small);

@@ -2,6 +2,7 @@
 
 pub mod line;
 mod plot;
+mod table;
 pub mod tall;
 
 use super::language::{self, Language};
@@ -11,12 +12,12 @@ use super::names::Names;
 use super::notation::{self, Notation, Setting};
 use super::prose::Prose;
 use super::view::{self, BodyView, Chain, StepView};
-use super::{Fault, Format, Options, columns};
-use crate::derivation::{Form, Link, Report, Span, Table, Text};
+use super::{Fault, Format, Options};
+use crate::derivation::{Form, Link, Report, Span, Text};
 use anstyle::{AnsiColor, Style};
 use line::{flat, width};
 use std::borrow::Cow;
-use tall::{Block, column_widths, is_tall, padded};
+use tall::{Block, is_tall};
 
 const HEADING: Style = AnsiColor::Cyan.on_default().bold();
 const ANSWER: Style = Style::new().bold();
@@ -178,7 +179,9 @@ impl<'a> Terminal<'a> {
             BodyView::Empty => Vec::new(),
             BodyView::Chains(chains) => self.chains(chains),
             BodyView::Table(table) => self.table(table),
-            BodyView::Plot(plot) => [vec![String::new()], self.plot(plot)].concat(),
+            BodyView::Plot(plot) => {
+                (!self.text.is_empty()).then(String::new).into_iter().chain(self.plot(plot)).collect()
+            }
             BodyView::Code(code) => code.lines().map(|line| printable(line).collect()).collect(),
         };
         let is_formula = matches!(step.body, BodyView::Chains(_));
@@ -236,41 +239,6 @@ impl<'a> Terminal<'a> {
                 };
                 lines.extend(led(&prefix, node, room));
                 lead = " ".repeat(width(&lead));
-            }
-        }
-        lines
-    }
-
-    fn table(&self, table: &Table) -> Vec<String> {
-        let header = Some(&table.header).filter(|header| !header.is_empty());
-        let rows = header.into_iter().chain(&table.rows);
-        let columns = columns::of(table);
-        let cell =
-            |(cell, column): (&Text, &columns::Column)| self.sentence(cell) + &" ".repeat(column.padding(cell).len());
-        let cells: Vec<Vec<String>> = rows.map(|row| row.iter().zip(&columns).map(cell).collect()).collect();
-        let widths = column_widths(&cells);
-        let last_start = widths.iter().rev().skip(1).map(|size| size + 2).sum::<usize>();
-        let last_room = self.room(4).saturating_sub(last_start).max(24);
-        let mut lines = Vec::new();
-        for (index, row) in cells.iter().enumerate() {
-            let mut line = String::new();
-            for (column, cell) in row.iter().enumerate() {
-                if columns[column].is_numeric {
-                    line += &format!("{}{cell}  ", " ".repeat(widths[column] - width(cell)));
-                } else if column + 1 < widths.len() {
-                    line += &padded(cell, widths[column] + 2);
-                } else {
-                    let mut parts = self.filled(&cell.as_str().into(), last_room).into_iter();
-                    line += &parts.next().unwrap_or_default();
-                    for part in parts {
-                        lines.push(std::mem::replace(&mut line, " ".repeat(last_start) + &part));
-                    }
-                }
-            }
-            lines.push(line);
-            if index == 0 && header.is_some() {
-                let size = last_start + widths.last().map_or(0, |&last| last.min(last_room));
-                lines.push(if self.is_ascii() { "-" } else { "─" }.repeat(size));
             }
         }
         lines

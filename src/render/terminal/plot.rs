@@ -156,7 +156,10 @@ impl Terminal<'_> {
                 (Ink::Character(mark), Shape::Dots(_) | Shape::Rules(_)) => format!(" {mark} "),
                 (Ink::Character(mark), _) => mark.to_string().repeat(3),
             };
-            lines.push(format!("{:margin$}  {} {}", "", self.styled(&sample, style), self.sentence(layer.label)));
+            let mut lead = self.styled(&sample, style);
+            for words in self.filled(layer.label, self.room(margin + 10)) {
+                lines.push(format!("{:margin$}  {} {words}", "", std::mem::replace(&mut lead, "   ".into())));
+            }
         }
         lines
     }
