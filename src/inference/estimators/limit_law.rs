@@ -7,18 +7,8 @@ use crate::expr::Expr;
 use crate::inference::Problem;
 use crate::probability::model::Block;
 use crate::probability::sampling::law::Standard;
-use crate::probability::sampling::{LargeSample, Reduction, Shape, append_new, proviso, times};
+use crate::probability::sampling::{LargeSample, Reduction, Shape, proviso, times};
 use crate::text;
-
-/// The true limit of each estimate, where the usual normal theory does not apply.
-pub fn non_regular_limit(problem: &Problem) -> Option<Vec<Step>> {
-    let mut all = Vec::new();
-    for (parameter, estimate) in problem.mle().closed()? {
-        let statistic = Named { shown: Form::hat(parameter), value: estimate.clone() };
-        append_new(&mut all, limit_of_estimate(problem, &statistic, &Named::from(&parameter.expr()))?.0);
-    }
-    Some(all)
-}
 
 /// The limit law of an estimate that tends to the centre, with its variance if that law is normal.
 pub fn limit_of_estimate(problem: &Problem, estimate: &Named, centre: &Named) -> Option<(Vec<Step>, Option<Expr>)> {
@@ -57,8 +47,9 @@ pub fn steps(
                 );
                 let is_long = matches!(working, Form::Sum(terms) if terms.len() > 2);
                 let first = if is_long { variance.into() } else { working.clone() };
-                let step =
-                    Step::show(reason, Form::variance(&statistic.shown)).link(Link::Approximately, first).equals(variance);
+                let step = Step::show(reason, Form::variance(&statistic.shown))
+                    .link(Link::Approximately, first)
+                    .equals(variance);
                 steps.push(step.provided(proviso(&large.conditions)).answer());
             }
             let mut lines = vec![statistic.random().linked(Link::Approximately, normal(centre.clone(), variance))];

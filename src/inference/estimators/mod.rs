@@ -22,7 +22,7 @@ pub use distribution::distribution;
 pub use exact::{bias, mse};
 pub use implicit::implicit_estimator;
 pub use interval::interval;
-pub use limit_law::{limit_of_estimate, non_regular_limit};
+pub use limit_law::limit_of_estimate;
 pub use method_of_moments::{moment_estimates, moments};
 pub use properties::estimator;
 pub use umvue::umvue;

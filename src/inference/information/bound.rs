@@ -1,8 +1,9 @@
 //! The Cramér–Rao bound: the inverse of the information, or why there is none.
 
-use super::inverse::{Inverse, invert, is_opaque, solve};
+use super::inverse::{Inverse, invert, solve, with_stand_ins};
 use super::{
-    Matrix, information_name, inverse_of, is_short, map_entries, matrix_result, parameter_tuple, stated_information,
+    Matrix, entry_name, information_name, inverse_of, is_short, map_entries, matrix_result, parameter_tuple,
+    stated_information,
 };
 
 use crate::derivation::{Claim, Form, Link, Report, Step, Text};
@@ -36,9 +37,10 @@ impl Problem {
             Inverse::Singular(Some(_)) => solve(self.context(), self.information().expected.as_ref().ok()?, &gradient)?,
             _ => return None,
         };
-        let bound = times_gradient(&solution);
-        Some(if solution.len() > 1 && is_opaque(&bound) { bound } else { self.context().simplify(&bound) })
-            .filter(|bound| !bound.is_fault())
+        let simplified = |bound: &Matrix| Some(map_entries(bound, |bound| self.context().simplify(bound)));
+        let bound = vec![vec![times_gradient(&solution)]];
+        let bound = if solution.len() > 1 { with_stand_ins(&bound, simplified) } else { simplified(&bound) };
+        bound?.pop()?.pop().filter(|bound| !bound.is_fault())
     }
 }
 
@@ -109,7 +111,7 @@ fn bound_steps(problem: &Problem, inverse: &Matrix, conditions: &[Expr]) -> Vec<
 
 /// A determinant that divides every entry is written once, in front. What is still too long is named by the entries of I.
 fn written(inverse: &Matrix) -> Form {
-    let entry = |i: usize, j: usize| Form::subscripted("I", format!("{i}{j}"));
+    let entry = |i: usize, j: usize| entry_name(i - 1, j - 1);
     let is_shared = |factor: &Expr| {
         factor.exponent().looks_negative() && inverse.iter().flatten().all(|entry| entry.factors().contains(factor))
     };

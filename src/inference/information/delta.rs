@@ -4,28 +4,28 @@ use super::invariance::Target;
 use super::inverse::Inverse;
 use super::limit_law::{exceptions, may_vanish, normal, when_large, zeros};
 use super::observed::observed_name;
-use super::{common_size, information_name, inverse_of, is_short, stated_information};
+use super::{
+    MAX_REPEATED_SIZE, MAX_SHOWN_SIZE, common_size, information_name, inverse_of, is_short, stated_information,
+};
 use crate::derivation::{Claim, Form, Link, Step, Text};
 use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
+use crate::inference::estimators::{Named, limit_of_estimate};
 use crate::probability::integration::proviso;
 use crate::probability::sampling::times;
 use crate::text;
 
-/// A longer variance is written once, and a much longer one is left as its formula in the information.
-const MAX_REPEATED_SIZE: usize = 36;
-const MAX_SHOWN_SIZE: usize = 110;
-
 impl Target<'_> {
-    pub(super) fn by_delta_method(&self, steps: &mut Vec<Step>) -> Result<Expr, Text> {
+    pub(super) fn by_delta_method(&self, estimate: Option<&Expr>, steps: &mut Vec<Step>) -> Result<Expr, Text> {
         let (problem, context) = (self.problem, self.problem.context());
         let (parameters, information) = (&problem.model.parameters, problem.information());
+        if let (Err(why), false) = (&information.expected, information.is_regular) {
+            return self.without_regularity(why, estimate, steps);
+        }
         let mut decline = |why: Text| {
             steps.push(Step::say(text!("The delta method does not apply: {}.", &why)).answer());
             Err(why)
         };
-        if let (Err(why), false) = (&information.expected, information.is_regular) {
-            return decline(text!("the model is not regular, as {}", why));
-        }
+
         if self.value.any(&|e| {
             e.has_parameter()
                 && matches!(e.head(), Head::Call(Function::Floor | Function::Ceil | Function::Ind | Function::Sign))
@@ -106,6 +106,26 @@ impl Target<'_> {
         Ok(variance)
     }
 
+    /// The limit law from the estimate's own formula. There is a variance to give only if that law is normal.
+    fn without_regularity(&self, why: &Text, estimate: Option<&Expr>, steps: &mut Vec<Step>) -> Result<Expr, Text> {
+        let why = text!("the model is not regular, as {}", why);
+        let centre = Named { shown: (&self.symbol).into(), value: self.value.clone() };
+        let limit = estimate.and_then(|value| {
+            limit_of_estimate(self.problem, &Named { shown: self.hat(), value: value.clone() }, &centre)
+        });
+        let Some((working, variance)) = limit else {
+            steps.push(Step::say(text!("The delta method does not apply: {}.", &why)).answer());
+            return Err(why);
+        };
+        steps.push(Step::say(text!(
+            "The information gives no variance here: {}. So work from the formula for {}.",
+            &why,
+            self.hat()
+        )));
+        steps.extend(working);
+        variance.ok_or(why)
+    }
+
     fn stated_inverse(&self) -> Option<Step> {
         let inverse = self.problem.covariance_bound().filter(|inverse| inverse.len() > 1 && is_short(inverse))?;
         let name = inverse_of(self.problem, information_name(self.problem));
@@ -177,7 +197,7 @@ impl Target<'_> {
                 .min_by_key(|(_, rewritten)| rewritten.size())
         };
         let (inversion, rewritten) = outer.budget().within(100_000, attempts)?;
-        (rewritten.size() <= 2 * variance.size() + 6).then_some(())?;
+        (rewritten.size() <= variance.size() + 8).then_some(())?;
         let shown = Form::from(&rewritten).meaning(&rewritten.substitute(&self.symbol, self.value));
         let mut step =
             Step::show(text!("Since {}, in terms of {} this is", inversion, &self.symbol), variance).equals(shown);
@@ -219,6 +239,10 @@ impl Target<'_> {
         let (problem, context) = (self.problem, self.problem.context());
         let [parameter] = &self.used()[..] else { return None };
         let size = common_size(problem).filter(|size| size.has_symbol())?;
+        // On an edge of the space the estimate is held to one side, and the limit is another one.
+        let domain = context.facts().domain(parameter);
+        (domain.ends().all(|end| context.sign(&(&end.value - root)).is_nonzero())).then_some(())?;
+        (!context.facts().conditions().iter().any(|condition| condition.has(parameter))).then_some(())?;
         let variance = problem.bound_for(&parameter.expr())? * size;
         let there = |e: &Expr| context.simplify(&e.substitute(parameter, root));
         let weight = there(&(self.value.derivative(parameter).derivative(parameter) * variance / 2));

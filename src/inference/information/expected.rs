@@ -1,6 +1,6 @@
 //! The expected information: E[−ℓ″], or the variance of the score where that is needed.
 
-use super::{Matrix, information_name};
+use super::{MAX_SHOWN_SIZE, Matrix, entry_name, information_name};
 use crate::derivation::{Body, Form, Operator, Status, Step, Text};
 use crate::expr::{Aggregate, Expr, Function, Head, Relation, Role, Symbol};
 use crate::inference::Problem;
@@ -73,10 +73,9 @@ pub(super) fn information(problem: &Problem, is_smooth: bool) -> Option<Expected
         }
         _ => Text::from("Take the expectation of minus the second derivative."),
     };
-    let mut last = None;
+    let (mut last, has_constant) = (None, entries.iter().any(|(.., entry)| entry.lines.is_empty()));
     for (i, j, entry) in entries {
-        let name =
-            if count == 1 { information_name(problem) } else { Form::subscripted("I", format!("{}{}", i + 1, j + 1)) };
+        let name = if count == 1 { information_name(problem) } else { entry_name(i, j) };
         if count == 1 || count <= MAX_WORKED_PARAMETERS && !entry.lines.is_empty() {
             let step =
                 Step::show(std::mem::take(&mut reason), name).equals(definition(parameters, i, j, entry.is_variance));
@@ -91,13 +90,11 @@ pub(super) fn information(problem: &Problem, is_smooth: bool) -> Option<Expected
         }
     }
     if count > 1 {
-        let reason = if last.is_some() {
-            "An entry with no data in it is its own expectation. Together:".into()
-        } else {
-            reason
+        let reason = match last {
+            Some(_) if has_constant => "An entry with no data in it is its own expectation. Together:".into(),
+            Some(_) => "Together:".into(),
+            None => reason,
         };
-        let is_complete = steps.iter().filter(|step| step.reason.is_empty()).count() + 1 == count * (count + 1) / 2;
-        let reason = if is_complete && last.is_some() { "Together:".into() } else { reason };
         steps.extend(last.replace(Step::show(reason, information_name(problem)).equals(Form::matrix(&matrix))));
     }
     steps.extend(last.map(|step| step.provided(proviso(&conditions)).answer()));
@@ -161,7 +158,9 @@ impl Work<'_> {
             }
         }
         let mut entry = self.worked(&linear, false);
-        entry.lines.insert(0, Form::expectation(&curvature));
+        if curvature.size() <= MAX_SHOWN_SIZE {
+            entry.lines.insert(0, Form::expectation(&curvature));
+        }
         Some(entry)
     }
 
@@ -204,10 +203,25 @@ impl Work<'_> {
         if let Some(infinite) = used.iter().find(|moment| !is_finite(&moment.worked)) {
             return Entry { value: infinite.worked.value.clone(), lines, conditions, is_variance };
         }
-        let is_evident = used.iter().all(|moment| moment.worked.value.is_one() || moment.worked.value.is_zero());
-        lines.extend((!is_open && !is_evident).then(|| shown(&|moment| Form::of(&moment.worked.value))));
+        // Putting the means in is worth a line only if one can still see where each went.
+        let is_lost = |moment: &&mut Moment| moment.worked.value.is_one() || moment.worked.value.is_zero();
+        let is_evident = used.iter().any(is_lost) || 2 * linear.size() > MAX_SHOWN_SIZE;
+
         let (closed, open) = value.split_terms(is_closed_form);
-        Entry { value: self.problem.context().simplify(&closed) + open, lines, conditions, is_variance }
+        let context = self.problem.context();
+        // What cancels around a bracket of special functions does so first, so that the bracket need not be opened.
+        let tidied = |term: &Expr| match term
+            .split_factors(|factor| factor.is_sum() && factor.any(&|e| e.as_call(Function::Polygamma).is_some()))
+        {
+            (bracket, _) if bracket.is_one() => term.clone(),
+            (bracket, rest) => context.simplify(&rest) * bracket,
+        };
+        let simplest = context.simplify(&closed.terms().iter().map(tidied).sum()) + open;
+        lines.extend(
+            (!is_open && !is_evident && (simplest != value || value.size() < 10))
+                .then(|| shown(&|moment| Form::of(&moment.worked.value))),
+        );
+        Entry { value: simplest, lines, conditions, is_variance }
     }
 
     /// The expression with a symbol for the mean of each function of one row, if it is linear in them.
@@ -281,7 +295,7 @@ impl Work<'_> {
         counts.sort_by_key(|moment| &moment.of);
         let of_counts = counts.first().map(|moment| moment.worked.steps[0].reason.clone()).unwrap_or_default();
         let from_score = match (&self.problem.model.parameters[..], &self.problem.likelihood().row_logs[..]) {
-            ([parameter], [log]) if !by_score.is_empty() && !self.problem.model.blocks[0].is_once() => {
+            ([parameter], [log]) if !by_score.is_empty() => {
                 let score = Form::expectation(log.derivative(parameter));
                 text!("The score of one observation has mean zero, {}. This gives", self.in_row(score.equals(0)))
             }

@@ -4,6 +4,7 @@ use crate::derivation::{Accent, Claim, Form, Report, Step, Text, Value};
 use crate::expr::{Expr, Role, Symbol};
 use crate::inference::Problem;
 use crate::inference::mle::Outcome;
+use crate::probability::expectation::with_limits;
 use crate::probability::integration::{Worked, proviso};
 use crate::text;
 
@@ -28,7 +29,9 @@ pub fn estimate(problem: &Problem, name: &str, worked: Worked) -> Report {
     let (mut steps, mut fields) =
         (worked.steps, vec![("formula", Value::from(value)), ("conditions", conditions.to_vec().into())]);
     let (estimate, variance) = if value.has_parameter() {
-        (target.by_invariance(&mut steps), target.by_delta_method(&mut steps))
+        let estimate = target.by_invariance(&mut steps);
+        let variance = target.by_delta_method(estimate.as_ref().ok(), &mut steps);
+        (estimate, variance)
     } else {
         steps.push(
             Step::show("This does not depend on the parameters, so there is nothing to estimate.", &target.symbol)
@@ -39,7 +42,10 @@ pub fn estimate(problem: &Problem, name: &str, worked: Worked) -> Report {
         (Ok(value.clone()), Ok(Expr::zero()))
     };
     let why = estimate.as_ref().err().or(variance.as_ref().err()).cloned();
-    fields.extend([("mle", estimate.ok().into()), ("variance", variance.ok().into())]);
+    fields.extend([
+        ("mle", estimate.ok().into()),
+        ("variance", variance.ok().map(|variance| with_limits(problem.context(), &variance)).into()),
+    ]);
     fields.extend(why.map(|why| ("why", why.into())));
     Report::new(text!("Estimating {}", &target.symbol), steps, Value::object(fields))
 }

@@ -1,13 +1,13 @@
 //! The inverse of an information matrix.
 
-use super::Matrix;
+use super::{Matrix, map_entries};
 use crate::algebra::Context;
 use crate::derivation::Text;
-use crate::expr::{Expr, Head};
+use crate::expr::{Expr, Head, Symbol};
 use crate::probability::integration::is_closed_form;
 
 const EFFORT: usize = 600_000;
-/// Cofactors are written out for up to this many parameters that depend on one another.
+/// An inverse that does not cancel is written out for up to this many parameters that depend on one another.
 const MAX_EXPANDED: usize = 4;
 
 pub(super) enum Inverse {
@@ -26,12 +26,15 @@ pub(super) fn invert(context: &Context, matrix: &Matrix) -> Inverse {
         if part[0][0].is_zero() || group.len() > 1 && is_numerically_singular(context, &part) {
             return Inverse::Singular(null_direction(context, matrix));
         }
-        let exact = || match &part[..] {
-            _ if part.iter().flatten().any(is_opaque) => None,
-            [row] => Some(vec![vec![context.simplify(&row[0].recip())]]),
-            _ => context.budget().within(EFFORT, || context.inverse(&part)),
+        let found = match &part[..] {
+            [row] if is_closed_form(&row[0]) => Some(vec![vec![context.simplify(&row[0].recip())]]),
+            [row] => Some(vec![vec![row[0].recip()]]),
+            _ if part.len() > MAX_EXPANDED && part.iter().flatten().any(|entry| entry.any(&is_opaque)) => None,
+            _ => with_stand_ins(&part, |plain| {
+                context.budget().within(EFFORT, || context.inverse(plain)).or_else(|| by_cofactors(plain))
+            }),
         };
-        let Some(found) = exact().or_else(|| by_cofactors(&part)) else {
+        let Some(found) = found else {
             return Inverse::Missing("the inverse of the information is too large to write out".into());
         };
         for (&i, row) in group.iter().zip(found) {
@@ -41,9 +44,21 @@ pub(super) fn invert(context: &Context, matrix: &Matrix) -> Inverse {
     Inverse::Found(inverse)
 }
 
-/// Whether it holds an integral, or a sum of weights that depend on the parameters. Rearranging those gains nothing.
-pub(super) fn is_opaque(e: &Expr) -> bool {
-    !is_closed_form(e) || e.any(&|part| matches!(part.head(), Head::Over(..)) && part.has_parameter())
+/// An integral, or a sum of weights that depend on the parameters. Rearranging the inside of one gains nothing.
+fn is_opaque(e: &Expr) -> bool {
+    matches!(e.head(), Head::Integral | Head::Series) || matches!(e.head(), Head::Over(..)) && e.has_parameter()
+}
+
+/// Does the work with a symbol in place of each opaque part.
+pub(super) fn with_stand_ins(matrix: &Matrix, work: impl FnOnce(&Matrix) -> Option<Matrix>) -> Option<Matrix> {
+    let mut parts: Vec<Expr> = matrix.iter().flatten().flat_map(|entry| entry.find_all(&is_opaque)).collect();
+    parts.sort();
+    parts.dedup();
+    let back: Vec<(Symbol, Expr)> =
+        parts.into_iter().enumerate().map(|(at, part)| (Symbol::dummy(&format!("#{at}")), part)).collect();
+    let stand_in = |e: &Expr| back.iter().find(|(_, part)| part == e).map(|(symbol, _)| symbol.expr());
+    let found = work(&map_entries(matrix, |entry| entry.rewrite(&stand_in)))?;
+    Some(map_entries(&found, |entry| entry.substitute_all(&back)))
 }
 
 /// The sets of rows that entries other than 0 tie together.

@@ -6,9 +6,11 @@ use super::observed::observed_name;
 use super::{Matrix, common_size, information_name, inverse_of, is_short, matrix_result, parameter_tuple};
 use crate::derivation::{Form, Link, Report, Step, Text};
 use crate::expr::{Expr, Head, Relation, Symbol};
+use crate::inference::Problem;
+use crate::inference::estimators::{Named, limit_of_estimate};
 use crate::inference::mle::Outcome;
-use crate::inference::{Problem, estimators};
 use crate::probability::integration::{is_closed_form, proviso};
+use crate::probability::sampling::append_new;
 use crate::text;
 
 pub(super) fn normal(mean: impl Into<Form>, variance: impl Into<Form>) -> Form {
@@ -48,7 +50,7 @@ pub fn asymptotic(problem: &Problem) -> Report {
             let unknown = || {
                 vec![Step::say("The usual normal limit needs a regular model, so it does not apply. The true limit was not found.").answer()]
             };
-            (estimators::non_regular_limit(problem).unwrap_or_else(unknown), Err(why.clone()))
+            (non_regular_limit(problem).unwrap_or_else(unknown), Err(why.clone()))
         }
     };
     Report::new(
@@ -56,6 +58,38 @@ pub fn asymptotic(problem: &Problem) -> Report {
         steps,
         matrix_result(problem, result.as_ref().map(|matrix| *matrix), Vec::new()),
     )
+}
+
+/// The true limit of each estimate, or of each end of its range, from its own formula.
+fn non_regular_limit(problem: &Problem) -> Option<Vec<Step>> {
+    let named =
+        |parameter: &Symbol, value: &Expr, shown: Form| (parameter.clone(), Named { shown, value: value.clone() });
+    let (mut steps, mut missing) = (Vec::new(), Vec::new());
+    let estimates: Vec<(Symbol, Named)> = match &problem.mle().outcome {
+        Outcome::Closed(estimates) => {
+            estimates.iter().map(|(parameter, value)| named(parameter, value, Form::hat(parameter))).collect()
+        }
+        Outcome::Interval(ranges) => {
+            steps.push(Step::say("The maximiser is not unique, so take each end of its range."));
+            ranges
+                .iter()
+                .flat_map(|(parameter, from, to)| [from, to].map(|end| named(parameter, end, end.into())))
+                .collect()
+        }
+        _ => return None,
+    };
+    for (parameter, estimate) in &estimates {
+        match limit_of_estimate(problem, estimate, &Named::from(&parameter.expr())) {
+            Some((found, _)) => append_new(&mut steps, found),
+            None => missing.push(estimate.random()),
+        }
+    }
+    (missing.len() < estimates.len()).then_some(())?;
+    steps.extend(
+        (!missing.is_empty())
+            .then(|| Step::say(text!("The limit of {} was not found.", Text::listing(missing))).answer()),
+    );
+    Some(steps)
 }
 
 /// What must grow for a large-sample law to hold, as the start of a sentence.

@@ -16,13 +16,17 @@ pub use limit_law::asymptotic;
 use super::Problem;
 use crate::derivation::{Form, Report, Step, Text, Value};
 use crate::expr::Expr;
-use crate::probability::expectation::remark_on_gaps;
+use crate::probability::expectation::{remark_on_gaps, with_limits};
 use crate::probability::model::Measure;
 use crate::text;
 use regularity::Smoothness;
 use std::rc::Rc;
 
 type Matrix = Vec<Vec<Expr>>;
+
+/// A formula up to the first size is taken in at a glance, and may be repeated. Past the second it is shown only as an answer.
+const MAX_REPEATED_SIZE: usize = 36;
+const MAX_SHOWN_SIZE: usize = 100;
 
 pub struct Information {
     /// Of the whole sample, in the order of the parameters; or why there is none.
@@ -85,6 +89,11 @@ fn information_name(problem: &Problem) -> Form {
     Form::label("I").at(&problem.model.parameters)
 }
 
+/// I₁₂, counting from 0.
+fn entry_name(i: usize, j: usize) -> Form {
+    Form::subscripted("I", format!("{}{}", i + 1, j + 1))
+}
+
 /// 1/I(θ), or I(μ, σ²)⁻¹.
 fn inverse_of(problem: &Problem, name: Form) -> Form {
     if problem.model.parameters.len() == 1 { Form::from(1).divided_by(name) } else { name.raised(-1) }
@@ -96,8 +105,7 @@ fn map_entries(matrix: &[Vec<Expr>], change: impl Fn(&Expr) -> Expr) -> Matrix {
 
 /// Whether every entry can be taken in at a glance.
 fn is_short(matrix: &[Vec<Expr>]) -> bool {
-    const MAX_ENTRY_SIZE: usize = 36;
-    matrix.iter().flatten().all(|entry| entry.size() <= MAX_ENTRY_SIZE)
+    matrix.iter().flatten().all(|entry| entry.size() <= MAX_REPEATED_SIZE)
 }
 
 /// "I(θ) = n/θ", for a sentence that uses it, if there is one parameter and the formula is short.
@@ -115,7 +123,10 @@ fn common_size(problem: &Problem) -> Option<&Expr> {
 
 fn matrix_result(problem: &Problem, matrix: Result<&Matrix, &Text>, mut more: Vec<(&str, Value)>) -> Value {
     more.insert(0, ("parameters", Value::names(&problem.model.parameters)));
-    more.push(("matrix", matrix.ok().cloned().into()));
+    more.push((
+        "matrix",
+        matrix.ok().map(|matrix| map_entries(matrix, |entry| with_limits(problem.context(), entry))).into(),
+    ));
     more.extend(matrix.err().map(|why| ("why", why.clone().into())));
     Value::object(more)
 }
@@ -125,11 +136,22 @@ pub fn information(problem: &Problem) -> Report {
     let mut steps = found.steps.clone();
     match &found.expected {
         Ok(matrix) => {
-            let mut gaps = matrix.iter().enumerate().filter_map(|(at, row)| remark_on_gaps(context, &row[at]));
-            if let Some(last) = steps.last_mut().filter(|_| found.conditions.is_empty()) {
-                last.condition = gaps.next().unwrap_or_default();
+            if let ([only], Some(last)) = (&matrix[..], steps.last_mut().filter(|_| found.conditions.is_empty())) {
+                last.condition = remark_on_gaps(context, &only[0]).unwrap_or_default();
+            } else if found.conditions.is_empty() {
+                let cells = (0..matrix.len()).flat_map(|i| (i..matrix.len()).map(move |j| (i, j)));
+                let remark = |(i, j): (usize, usize)| {
+                    Some(text!(
+                        "Where the formula for {} divides by zero: {}.",
+                        entry_name(i, j),
+                        remark_on_gaps(context, &matrix[i][j])?
+                    ))
+                };
+                steps.extend(cells.filter_map(remark).map(|remark| Step::say(remark).answer()));
             }
-            if let Some(size) = common_size(problem) {
+            if let Some(size) = common_size(problem)
+                .filter(|_| is_short(matrix) || matches!(&matrix[..], [only] if only[0].size() <= MAX_SHOWN_SIZE))
+            {
                 let name = Form::subscripted("I", 1).at(&problem.model.parameters);
                 let single =
                     map_entries(

@@ -3,11 +3,12 @@
 use super::expected::curvature;
 use super::inverse::{Inverse, invert};
 use super::{Matrix, is_short, map_entries};
-use crate::derivation::{Claim, Form, Step};
+use crate::derivation::{Body, Claim, Form, Step};
 use crate::expr::{Expr, Function, Head, Symbol};
 use crate::inference::Problem;
 use crate::inference::mle::Outcome;
 use crate::probability::integration::is_closed_form;
+use crate::text;
 use std::rc::Rc;
 
 /// Larger estimates are left as hats: putting them in only makes the formula harder to read.
@@ -71,9 +72,10 @@ impl Observed {
                 Form::label("ell").at(parameters.iter().map(Form::hat)),
             ]),
         };
+        let definition = definition.negative();
         let remark = if expected.is_some() { ". Here it equals the expected one" } else { "" };
         let reason = format!("The observed information is the curvature at the estimate{remark}.");
-        let mut step = Step::show(reason, observed_name(problem)).equals(definition.negative());
+        let mut step = Step::show(reason, observed_name(problem)).equals(&definition);
         let is_needed = information.expected.is_err() && (count == 1 || estimates.is_none());
         if is_needed || is_short(&curvature) && (count == 1 || expected.is_none() && estimates.is_some()) {
             step = step.equals(with_hats(&curvature, parameters));
@@ -84,6 +86,13 @@ impl Observed {
             return Some(Self { step: step.unasserted(), matrix: at_estimates(expected) });
         }
         if estimates.is_none_or(|estimates| estimates.iter().any(|(_, estimate)| estimate.size() > MAX_ESTIMATE_SIZE)) {
+            if matches!(&step.body, Body::Chain(_, links) if links.len() == 1) {
+                let equation = observed_name(problem).equals(definition);
+                step = Step::say(text!(
+                    "The observed information is the curvature at the estimate, {}, which `fit` evaluates.",
+                    equation
+                ));
+            }
             return Some(Self { step: step.unasserted(), matrix: curvature });
         }
         // With a mean for the estimate, the expected information's own form is the one to read.

@@ -13,8 +13,11 @@ pub fn probability(model: &Model, block: &Block, event: &Expr) -> Option<Worked>
     let is_censoring = block.censoring.as_ref().is_some_and(|censoring| event.has(&censoring.indicator));
     (block.measure != Measure::None && !is_censoring).then_some(())?;
     let name = Form::probability(event);
-    let work =
-        || at_a_point(model, block, event, &name).unwrap_or_else(|| average(model, block, &event.indicator(), &name));
+    let work = || {
+        at_a_point(model, block, event, &name)
+            .or_else(|| from_typed_cdf(model, block, event, &name))
+            .unwrap_or_else(|| average(model, block, &event.indicator(), &name))
+    };
     Some(model.remembered(&model.expectations.expectations, (block.sample.block, event.indicator()), work))
 }
 
@@ -47,6 +50,28 @@ fn at_a_point(model: &Model, block: &Block, event: &Expr, name: &Form) -> Option
     Some(Worked { steps: vec![step.equals(&value)], value, conditions: Vec::new() })
 }
 
+/// F(b) − F(a), for a continuous model that was given by F, and ends that lie inside its support.
+fn from_typed_cdf(model: &Model, block: &Block, event: &Expr, name: &Form) -> Option<Worked> {
+    let (context, cdf, [Variable { symbol, domain }]) = (&model.context, block.cdf.as_ref()?, &block.variables[..])
+    else {
+        return None;
+    };
+    (block.measure == Measure::Continuous && block.constraints.is_empty()).then_some(())?;
+    let range = context
+        .solve_condition(event, symbol)
+        .filter(|range| context.decide(&range.from().at_most(range.to())) == Some(true))?;
+    let at = |end: Expr, own: Expr, level: i64| match end == own {
+        true => Some((Form::from(level), Expr::int(level))),
+        false => (context.decide(&domain.between_ends(&end)) == Some(true))
+            .then(|| (Form::label("F").at([&end]), cdf.substitute(symbol, &end))),
+    };
+    let (upper, lower) = (at(range.to(), domain.to(), 1)?, at(range.from(), domain.from(), 0)?);
+    let value = context.simplify(&(upper.1 - &lower.1));
+    let difference = Form::sum_of([upper.0].into_iter().chain((!lower.1.is_zero()).then(|| lower.0.negative())));
+    let step = Step::show("Read it from the distribution function.", name).equals(difference).equals(&value);
+    (!value.is_fault()).then(|| Worked { value, steps: vec![step], conditions: Vec::new() })
+}
+
 /// F(x) for a block of one variable, inside the support.
 pub(super) fn distribution_function(
     context: &Context,
@@ -54,6 +79,9 @@ pub(super) fn distribution_function(
     Variable { symbol, domain }: &Variable,
 ) -> Worked {
     let name = Form::label("F").at([symbol]);
+    if let Some(typed) = &block.cdf {
+        return Worked { value: typed.clone(), steps: Vec::new(), conditions: Vec::new() };
+    }
     let inner = Symbol::fresh("t", &[&block.density, &symbol.expr(), &domain.from(), &domain.to()]);
     let density = restricted_density(block).substitute(symbol, &inner.expr());
     let (body, part) = match domain.listed {

@@ -11,7 +11,7 @@ mod score;
 mod undefined;
 
 pub use distribution::probability;
-pub use gaps::remark_on_gaps;
+pub use gaps::{remark_on_gaps, with_limits};
 pub use quantile::quantile;
 pub use score::by_score;
 
@@ -90,9 +90,6 @@ fn work_out(model: &Model, block: &Block, of: &Expr) -> Worked {
         && let Some(value) = by_score(model, block, of)
     {
         worked = Worked { steps: vec![score::step(model, block, &name, &value)], value, conditions: Vec::new() };
-    }
-    if let Some(last) = worked.steps.last_mut().filter(|last| last.condition.is_empty()) {
-        last.condition = remark_on_gaps(&model.context, &worked.value).unwrap_or_default();
     }
     worked
 }

@@ -1,7 +1,7 @@
 //! The conditions under which a total converges, in the form that one would state them.
 
 use crate::algebra::Context;
-use crate::derivation::Text;
+use crate::derivation::{Form, Text};
 use crate::expr::{Expr, Relation, Role, Symbol};
 
 /// That the margin is positive, as one would say it: α > 2 for 1 − 2/α.
@@ -69,5 +69,9 @@ pub fn proviso(conditions: &[Expr]) -> Text {
             *first = end.below(subject);
         }
     }
-    if chained.is_empty() { Text::default() } else { Expr::and(chained).into() }
+    match Form::of(&Expr::and(chained)) {
+        _ if conditions.is_empty() => Text::default(),
+        Form::And(parts) => Text::listing(parts),
+        only => only.into(),
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::convergence::{self, Verdict};
 use super::found::written;
-use super::standard::falling;
+use super::gammas::falling;
 use super::terms::{count, signum};
 use super::{Found, MAX_SHOWN_TERMS, Method};
 use crate::algebra::Context;
@@ -223,7 +223,7 @@ impl Hypergeometric {
         }
         if head.is_some() && tail.is_some() && sums.len() + left_out.terms().len() <= MAX_SHOWN_TERMS {
             if left_out.is_zero() {
-                let standard = sums.iter().map(|(weight, series, _)| series.written(context, weight));
+                let standard = sums.iter().rev().map(|(weight, series, _)| series.written(context, weight));
                 found.lines.extend(standard.collect::<Option<Vec<_>>>().map(Form::sum_of));
                 if !found.lines.is_empty() {
                     let is_curved = self.polynomial.derivative(&self.index).has(&self.index);

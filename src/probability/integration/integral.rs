@@ -85,7 +85,12 @@ impl Reached {
         let mut current: Option<Self> = None;
         loop {
             let parent = current.as_ref().unwrap_or(self);
-            let inner = candidates(&parent.integral.range, &parent.terms);
+            let inner: Vec<Expr> = parent
+                .integral
+                .squared_function()
+                .into_iter()
+                .chain(candidates(&parent.integral.range, &parent.terms))
+                .collect();
             let changed = inner.iter().filter_map(|inner| parent.changed(inner, depth));
             for next in changed.chain(std::iter::once_with(|| parent.folded()).flatten()) {
                 if let Some(found) = next.as_standard(variable, original) {

@@ -6,6 +6,8 @@
 mod conditions;
 mod convergence;
 mod found;
+mod gammas;
+mod guard;
 mod hypergeometric;
 mod integral;
 mod method;
@@ -23,8 +25,9 @@ pub use pieces::{has_switch, with_cases};
 use crate::algebra::Context;
 use crate::derivation::{Form, Status, Step};
 use crate::expr::{Domain, Expr, Head, Role, Symbol};
-use crate::numeric::evaluate::Point;
+
 use found::{Found, written};
+use guard::guard;
 use method::Method;
 
 /// One search may use this much of the budget.
@@ -54,7 +57,8 @@ pub fn total(context: &Context, body: &Expr, variable: &Symbol, domain: &Domain)
     let assumed = (!conditions.is_empty()).then(|| context.assuming(&Expr::and(conditions.iter().cloned())));
     let context = assumed.as_ref().unwrap_or(context);
     let is_finite = !found.value.is_infinite() && !found.value.is_fault();
-    let value = if is_finite { context.simplify(&found.value) } else { found.value.clone() };
+    let value =
+        if is_finite { context.simplify(&gammas::written_out(context, &found.value)) } else { found.value.clone() };
     let is_exact = found.methods == [Method::Listed];
     let status =
         if is_exact { Status::Checked } else { guard(context.points(), &unevaluated(body, variable, domain), &value)? };
@@ -82,42 +86,6 @@ pub fn unevaluated(body: &Expr, variable: &Symbol, domain: &Domain) -> Expr {
 
 pub fn is_closed_form(e: &Expr) -> bool {
     !e.any(&|e| matches!(e.head(), Head::Integral | Head::Series))
-}
-
-/// Holds a closed form against quadrature. `None` refutes it; a claim of divergence is refuted by a finite value.
-fn guard(points: &[Point], numeric: &Expr, value: &Expr) -> Option<Status> {
-    const TRIALS: usize = 4;
-    if value.is_infinite() || value.is_fault() {
-        return points
-            .iter()
-            .take(2)
-            .any(|point| !point.value(numeric).is_finite())
-            .then_some(Status::Checked)
-            .or(points.is_empty().then_some(Status::Unchecked));
-    }
-    // A formula in cases is tried at every point, so that each case has its turn.
-    let needed =
-        if value.any(&|e| *e.head() == Head::Cases) { points.len() } else { 1 + usize::from(value.has_symbol()) };
-    let (mut passed, mut failed) = (0, 0);
-    for point in points.iter().take(TRIALS.max(needed)) {
-        match point.agree(value, numeric) {
-            Some(true) => passed += 1,
-            Some(false) => failed += 1,
-            None => {}
-        }
-        if passed == needed && failed == 0 {
-            break;
-        }
-    }
-    // A formula that has no value where all its symbols have one is false.
-    let is_void = |point: &Point| {
-        point.value(value).is_nan()
-            && value.symbols().iter().all(|symbol| !value.has(symbol) || point.get(symbol).is_some())
-    };
-    match (passed, failed) {
-        (0, 0) => (points.is_empty() || !points.iter().all(is_void)).then_some(Status::Unchecked),
-        _ => (failed == 0).then_some(Status::Checked),
-    }
 }
 
 /// An integral or a sum over a range, in a variable that stands for nothing else.

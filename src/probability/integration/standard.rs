@@ -3,6 +3,7 @@
 //! Each gives the finite part: the value continued analytically to where the term alone diverges. Whether the whole
 //! integrand converges is decided apart, and where it does, the finite parts add up to its integral.
 
+use super::gammas::{beta_share, falling, reflected};
 use super::terms::{Range, Term, count};
 use super::{Method, rational, trigonometric};
 use crate::derivation::Form;
@@ -59,11 +60,6 @@ pub(super) fn between_ends(range: &Range, antiderivative: impl Fn(&Expr) -> Expr
     at(&range.to) - at(&range.from)
 }
 
-/// n(n − 1)...(n − k + 1)
-pub(super) fn falling(n: &Expr, k: i64) -> Expr {
-    (0..k).map(|step| n - step).product()
-}
-
 /// u^(a − 1) log^k u
 fn power(range: &Range, mut term: Term) -> Option<Standard> {
     let u = range.point();
@@ -110,7 +106,7 @@ fn finite_part(range: &Range, regular: &Expr, epsilon: &Symbol, order: i64, is_p
 /// u^(a − 1) e^(−bu) log^k u
 fn gamma(range: &Range, mut term: Term) -> Option<Standard> {
     let u = range.point();
-    let (a, logs, b) = (term.take_power(&u) + 1, term.take_count(&u.log())?, -term.take_rate(&u));
+    let (a, logs, b) = (term.take_power(&u) + 1, term.take_count(&u.log())?, term.take_rate(&u).negated());
     if !term.is_constant() || b.is_zero() {
         return None;
     }
@@ -183,24 +179,9 @@ fn beta(range: &Range, mut term: Term) -> Option<Standard> {
     // With a whole shape there is an elementary form, which a substitution finds.
     let is_special = j + k == 0 && count(&a).is_none() && count(&b).is_none();
     (is_special && [&u, &rest, &a, &b].into_iter().all(|positive| range.is_positive(positive))).then_some(())?;
-    let share = |end: &Expr| Expr::call(Function::BetaI, vec![a.clone(), b.clone(), end.clone()]);
+    let share = |end: &Expr| beta_share(&a, &b, end);
     let value = between_ends(range, share) * a.gamma() * b.gamma() / (&a + &b).gamma();
     Some(Standard::new(value, Method::IncompleteBeta, []))
-}
-
-/// B(a, m − a) for a whole m, by the reflection formula Γ(a) Γ(1 − a) = π/sin πa.
-fn reflected(a: &Expr, total: &Expr) -> Option<Expr> {
-    let total = count(total).filter(|&total| total > 0 && a.has_symbol())?;
-    let (whole, rest) = a.split_terms(|term| term.as_i64().is_some());
-    let sine = if rest.looks_negative() {
-        -(-&rest * Expr::pi()).apply(Function::Sin)
-    } else {
-        (rest * Expr::pi()).apply(Function::Sin)
-    };
-    Some(
-        falling(&(a.negated() + total - 1), total - 1) * Expr::pi() * Expr::int(-1).pow(whole)
-            / (sine * Expr::int(total).gamma()),
-    )
 }
 
 /// u^k e^(−u²/2), and over the whole line also times Φ(c + du)
@@ -214,6 +195,11 @@ fn gaussian(range: &Range, mut term: Term) -> Option<Standard> {
             let line = range.polynomial(&base.as_call(Function::Phi)?[0])?;
             let [c, d] = &line[..] else { return None };
             skewed_moment(range, degree, c, d)
+        }
+        [(base, power)] if power.is_one() && degree == 0 && is_positive_half_line(range) => {
+            // The chance that a pair of independent normal variables falls in a wedge.
+            let slope = Some(&base.as_call(Function::Phi)?[0] / &u).filter(|slope| !range.varies(slope))?;
+            (Expr::pi() / 2 + slope.apply(Function::Atan)) / (Expr::pi() * 2).sqrt()
         }
         _ => return None,
     };

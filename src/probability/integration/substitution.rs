@@ -2,7 +2,7 @@
 
 use super::terms::{Part, Range, Term, count, signum, total_of};
 use crate::algebra::Side;
-use crate::expr::{Constant, Expr, Function, Head, Symbol};
+use crate::expr::{Constant, Domain, Expr, Function, Head, Symbol};
 
 pub(super) struct Integral {
     pub range: Range,
@@ -25,6 +25,7 @@ impl Integral {
                 let body = if !terms.is_empty() && opened.size() < self.body.size() { &opened } else { &self.body };
                 (image, body.substitute(&range.variable, &old) * old.derivative(new))
             }
+            None if self.squared_function().as_ref() == Some(inner) => self.by_solving(inner, new)?,
             None => with_derivative_as_factor(range, terms, inner, new)?,
         };
         let [mut from, mut to] = image.ends.map(|end| if end.is_infinite() { end } else { range.settled(&end) });
@@ -33,6 +34,28 @@ impl Integral {
         }
         let is_sound = !(from.is_fault() || to.is_fault() || body.is_fault());
         is_sound.then(|| Self { range: Range::new(&range.context, new, &from, &to), body: body * image.direction })
+    }
+
+    /// The g of a factor exp(−c g²), if it holds the variable more than once: log(x/(1 − x)) − μ.
+    pub fn squared_function(&self) -> Option<Expr> {
+        let range = &self.range;
+        let exponent = self.body.factors().iter().find_map(Expr::as_exp)?;
+        let squares = exponent.find_all(&|e| e.exponent() == Expr::int(2) && range.varies(e));
+        let [square] = &squares[..] else { return None };
+        inverse(range, square.base(), range.point()).is_none().then(|| square.base().clone())
+    }
+
+    /// Where the function stands whole it becomes the new variable, and it is solved for whatever is left.
+    fn by_solving(&self, inner: &Expr, new: &Symbol) -> Option<(Image, Expr)> {
+        let (range, slope) = (&self.range, inner.derivative(&self.range.variable));
+        let (image, context) =
+            (image_by_limits(range, inner, &slope)?, range.context.declaring(new, Domain::default()));
+        let body = context.factor(&(self.body.replace(inner, &new.expr()) / slope));
+        if !range.varies(&body) {
+            return Some((image, body));
+        }
+        let [root] = &context.solve(&(inner - new), &range.variable)?[..] else { return None };
+        Some((image, context.factor(&body.substitute(&range.variable, &root.value))))
     }
 
     /// The linear function, other than a multiple of the variable, through which all but polynomial factors hold it.
@@ -128,6 +151,7 @@ fn of_exponent(range: &Range, term: &Term, found: &mut Vec<Expr>) {
     };
     if rest.exponent.is_empty()
         && !square.is_zero()
+        && !range.is_positive(&square)
         && (!linear.is_zero() || rest.take_count(&u).is_some_and(suits_normal) && !has_log(&rest))
     {
         let centre = range.settled(&(-linear / (&square * 2)));
@@ -248,12 +272,14 @@ fn with_derivative_as_factor(range: &Range, terms: &[Term], inner: &Expr, new: &
         term.powers.iter().map(power).product::<Expr>() * exponent.exp() * &term.coefficient
     };
     let slope = inner.derivative(&range.variable);
-    let context = range.context.declaring(new, crate::expr::Domain::default());
+    let context = range.context.declaring(new, Domain::default());
     let body = context.factor(&(terms.iter().map(rewritten).sum::<Expr>() / &slope));
-    if range.varies(&body) {
-        return None;
-    }
+    (!range.varies(&body)).then_some(())?;
+    Some((image_by_limits(range, inner, &slope)?, body))
+}
+
+fn image_by_limits(range: &Range, inner: &Expr, slope: &Expr) -> Option<Image> {
+    let direction = signum(&range.context, slope)?;
     let limit = |end: &Expr, side| range.context.limit(inner, &range.variable, end, side);
-    let ends = [limit(&range.from, Side::Above)?, limit(&range.to, Side::Below)?];
-    Some((Image { ends, direction: signum(&range.context, &slope)? }, body))
+    Some(Image { ends: [limit(&range.from, Side::Above)?, limit(&range.to, Side::Below)?], direction })
 }

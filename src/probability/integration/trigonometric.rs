@@ -96,7 +96,7 @@ fn damped(range: &Range, wave: &Wave, degree: i64, rate: &Expr) -> Expr {
             let (own, lagging) = &weights;
             weights =
                 ((own * rate - lagging * &wave.frequency) / &norm, (own * &wave.frequency + lagging * rate) / &norm);
-            let polynomial = super::standard::falling(&degree.into(), j) * end.pow(degree - j) * Expr::int(-1).pow(j);
+            let polynomial = super::gammas::falling(&degree.into(), j) * end.pow(degree - j) * Expr::int(-1).pow(j);
             total = total + polynomial * (&weights.0 * wave.at(end, 0) + &weights.1 * wave.at(end, -1));
         }
         total * (rate * end).exp()

@@ -4,6 +4,7 @@ use crate::algebra::Context;
 use crate::derivation::{Form, Link, Report, Step, Text, Value};
 use crate::expr::Expr;
 use crate::numeric::evaluate::Point;
+use crate::probability::expectation::{remark_on_gaps, with_limits};
 use crate::probability::integration::proviso;
 use crate::session::resolve::Resolved;
 use crate::session::{Failure, Outcome, Request, failed_check};
@@ -71,8 +72,14 @@ fn refuse_equation(request: &Request, node: &Node) -> Outcome<()> {
 
 fn simplest_form(context: &Context, resolved: Resolved) -> Report {
     let Resolved { form, value, mut steps, conditions, is_random, is_one_operator } = resolved;
-    let simplest = context.simplify(&value);
     let title = if steps.is_empty() { Text::default() } else { text!("Finding {}", &form) };
+    if value.is_fault() {
+        let why = text!("{} does not exist.", &form);
+        steps.push(Step::say(&why).answer());
+        return Report::new(title, steps, Value::object([("formula", Value::Null), ("why", why.into())]));
+    }
+    let simplest = context.simplify(&value);
+
     let shown = |value: &Expr| if is_random { Form::random(value) } else { Form::from(value) };
     let number = decimal_value(&simplest);
     let is_shown = is_one_operator && simplest == value && !steps.is_empty();
@@ -81,11 +88,19 @@ fn simplest_form(context: &Context, resolved: Resolved) -> Report {
         Some(number) => last.link(Link::Approximately, Form::Float(number, SIGNIFICANT_DIGITS)),
         None => last,
     };
-    if last.condition.is_empty() && !conditions.is_empty() {
+    let assumed = (!conditions.is_empty()).then(|| context.assuming(&Expr::and(conditions.clone())));
+    let context = assumed.as_ref().unwrap_or(context);
+    // A mean or a probability is continuous in the parameters, as a formula that was merely typed need not be.
+    let gaps = is_one_operator.then(|| remark_on_gaps(context, &simplest)).flatten();
+    if last.condition.is_empty() {
         last = last.provided(proviso(&conditions));
     }
+    let formula = if gaps.is_some() { with_limits(context, &simplest) } else { simplest };
+    if let Some(gaps) = gaps {
+        last.condition = if last.condition.is_empty() { gaps } else { last.condition.then("; ").then(gaps) };
+    }
     steps.push(last.answer());
-    let fields = [("formula", Value::from(simplest)), ("conditions", conditions.into())];
+    let fields = [("formula", Value::from(formula)), ("conditions", conditions.into())];
     Report::new(title, steps, Value::object(fields.into_iter().chain(number.map(|number| ("value", number.into())))))
 }
 

@@ -17,7 +17,11 @@ fn assert_matrix(model: &str, question: &str, rows: &[&[&str]]) {
 fn location_and_scale_families_have_closed_information() {
     assert_matrix("X ~ Cauchy(mu, s)", "information", &[&["n/(2 s^2)", "0"], &["n/(2 s^2)"]]);
     assert_matrix("X ~ Logistic(mu, s)", "information", &[&["n/(3 s^2)", "0"], &["n (pi^2 + 3)/(9 s^2)"]]);
-    assert_matrix("X ~ Gumbel(mu, s)", "information", &[&["n/s^2", "n (euler - 1)/s^2"], &["n ((1 - euler)^2 + pi^2/6)/s^2"]]);
+    assert_matrix(
+        "X ~ Gumbel(mu, s)",
+        "information",
+        &[&["n/s^2", "n (euler - 1)/s^2"], &["n ((1 - euler)^2 + pi^2/6)/s^2"]],
+    );
     assert_matrix("X ~ Weibull(a, b)", "crlb", &[&["6 a^2/(n pi^2)", "6 b (1 - euler)/(n pi^2)"]]);
 }
 
@@ -35,8 +39,16 @@ fn at_a_kink_the_information_is_the_variance_of_the_score() {
 
 #[test]
 fn designs_add_the_information_of_their_rows() {
-    assert_matrix("X ~ Poisson(a) size m also Y ~ Poisson(a b) size n", "information", &[&["(m + n b)/a", "n"], &["n a/b"]]);
-    assert_matrix("X ~ Poisson(b) truncated to x >= 1", "information", &[&["n (1 - (1 + b) exp(-b))/(b (1 - exp(-b))^2)"]]);
+    assert_matrix(
+        "X ~ Poisson(a) size m also Y ~ Poisson(a b) size n",
+        "information",
+        &[&["(m + n b)/a", "n"], &["n a/b"]],
+    );
+    assert_matrix(
+        "X ~ Poisson(b) truncated to x >= 1",
+        "information",
+        &[&["n (1 - (1 + b) exp(-b))/(b (1 - exp(-b))^2)"]],
+    );
     let linkage = "(W, X, Y, Z) ~ Multinomial(m, (2 + p)/4, (1 - p)/4, (1 - p)/4, p/4) where 0 < p < 1 known m once";
     assert_matrix(linkage, "information", &[&["m (1 + 2 p)/(2 p (1 - p) (2 + p))"]]);
     let values = &[("sigma", &[2.0][..]), ("t", &[1.0, 2.0, 6.0])];
@@ -48,6 +60,23 @@ fn information_with_no_closed_form_is_an_integral_that_evaluates() {
     // At a = 0 the score is x √(2/π), for a standard normal x.
     let mut skewed = run("pdf f(x; a) = 2 exp(-x^2/2) Phi(a x)/sqrt(2 pi); information");
     skewed.assert_formula("/matrix/0/0", "2 n/pi", &[("a", &[0.0]), ("n", &[5.0])]);
+}
+
+#[test]
+fn a_removable_point_gets_its_limit() {
+    let linear = "pdf f(x; t) = (1 + t x)/2 for -1 < x < 1 where -1 < t < 1";
+    let at_zero = &[("t", &[0.0][..]), ("n", &[6.0])];
+    run(&format!("{linear}; information")).assert_formula("/matrix/0/0", "2", at_zero);
+    run(&format!("{linear}; crlb")).assert_formula("/matrix/0/0", "1/2", at_zero);
+    let at_one = &[("a", &[1.0][..]), ("b", &[1.0]), ("n", &[1.0])];
+    run("X ~ Kumaraswamy(a, b); information").assert_formula("/matrix/0/1", "1 - pi^2/6", at_one);
+    run("X ~ Uniform(0, 1) known t; E[exp(t X)]").assert_formula("/formula", "1", &[("t", &[0.0])]);
+}
+
+#[test]
+fn a_flat_target_has_a_chi_squared_limit_only_inside_the_space() {
+    assert!(run("X ~ Normal(mu, 1); estimate w = mu^2").text().contains('χ'));
+    assert!(!run("X ~ Normal(mu, 1) where mu >= 0; estimate w = mu^2").text().contains('χ'));
 }
 
 #[test]
@@ -75,7 +104,11 @@ fn a_singular_information_still_bounds_what_the_data_determine() {
 fn the_delta_method_gives_the_large_sample_variance() {
     assert_closed("X ~ Poisson(b); estimate w = P(X = 0)", "/variance", "b exp(-2 b)/n");
     assert_closed("X ~ Gamma(a, b); estimate w = E[X]", "/variance", "a/(n b^2)");
-    assert_closed("X ~ Poisson(a) size m also Y ~ Poisson(b) size n; estimate w = log(a/b)", "/variance", "1/(m a) + 1/(n b)");
+    assert_closed(
+        "X ~ Poisson(a) size m also Y ~ Poisson(b) size n; estimate w = log(a/b)",
+        "/variance",
+        "1/(m a) + 1/(n b)",
+    );
     assert!(run("X ~ Geometric(p); estimate w = quantile(X, 1/2)").result()["variance"].is_null());
 }
 
