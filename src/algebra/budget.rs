@@ -30,6 +30,7 @@ impl Budget {
     /// For the start of a statement.
     pub fn refill(&self) {
         self.0.left.set(Self::STATEMENT);
+        self.0.depth.set(0);
     }
 
     /// `None` once the budget is spent, for use with `?`.

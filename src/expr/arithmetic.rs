@@ -47,6 +47,10 @@ impl Expr {
 
     /// The product of the factors that pass the test, and that of the others.
     pub fn split_factors(&self, test: impl Fn(&Self) -> bool) -> (Self, Self) {
+        self.split_product(&test)
+    }
+
+    fn split_product(&self, test: &dyn Fn(&Self) -> bool) -> (Self, Self) {
         // Some of a product's factors are already sorted and merged.
         let part = |mut factors: Args| match factors.len() {
             0 => Self::one(),
@@ -54,13 +58,17 @@ impl Expr {
             count if count == self.factors().len() => self.clone(),
             _ => Self::node(Head::Mul, factors),
         };
-        let (passed, others) = self.factors().iter().cloned().partition(test);
+        let (mut passed, mut others) = (Args::new(), Args::new());
+        self.factors()
+            .iter()
+            .for_each(|factor| if test(factor) { &mut passed } else { &mut others }.push(factor.clone()));
         (part(passed), part(others))
     }
 
     /// The sum of the terms that pass the test, and that of the others.
     pub fn split_terms(&self, test: impl Fn(&Self) -> bool) -> (Self, Self) {
-        let (passed, others): (Parts, Parts) = self.terms().iter().cloned().partition(test);
+        let (passed, others): (Vec<_>, Vec<_>) =
+            self.terms().iter().cloned().partition(&test as &dyn Fn(&Self) -> bool);
         (Self::add_all(passed), Self::add_all(others))
     }
 
@@ -78,15 +86,23 @@ impl Expr {
     }
 
     pub fn add_all(terms: impl IntoIterator<Item = Self>) -> Self {
+        Self::sum_of(&mut terms.into_iter())
+    }
+
+    pub fn mul_all(factors: impl IntoIterator<Item = Self>) -> Self {
+        Self::product_of(&mut factors.into_iter())
+    }
+
+    /// Not generic, since a copy for each kind of iterator would be a fifth of the binary.
+    #[inline(never)]
+    fn sum_of(terms: &mut dyn Iterator<Item = Self>) -> Self {
         let (mut number, mut parts) = (Rational::ZERO, Parts::new());
-        let mut terms = terms.into_iter().filter(|term| !term.is_zero()).peekable();
+        let mut terms = terms.filter(|term| !term.is_zero());
         let Some(first) = terms.next() else { return Self::zero() };
-        if terms.peek().is_none() {
-            return first;
-        }
-        for term in std::iter::once(first).chain(terms) {
+        let Some(second) = terms.next() else { return first };
+        for term in [first, second].into_iter().chain(terms) {
             gather_terms(&term, &mut number, &mut parts);
-            if number.bits() > 2 * Rational::MAX_BITS {
+            if number.is_too_large() {
                 return Self::constant(Constant::TooLarge);
             }
         }
@@ -105,7 +121,7 @@ impl Expr {
             }
             let total = like.iter().fold(Rational::ZERO, |total, term| &total + &term.coefficient_and_factors().0);
             if !total.is_zero() {
-                merged.push(Self::product_node(total, without_number(&like[0]).iter().cloned().collect()));
+                merged.push(Self::product_node(total, without_number(&like[0])));
             }
         }
         match merged.len() {
@@ -115,26 +131,33 @@ impl Expr {
         }
     }
 
-    pub fn mul_all(factors: impl IntoIterator<Item = Self>) -> Self {
+    #[inline(never)]
+    fn product_of(factors: &mut dyn Iterator<Item = Self>) -> Self {
         let (mut number, mut parts) = (Rational::ONE, Parts::new());
-        let mut factors = factors.into_iter().filter(|factor| !factor.is_one()).peekable();
+        let mut factors = factors.filter(|factor| !factor.is_one());
         let Some(first) = factors.next() else { return Self::one() };
-        if factors.peek().is_none() {
-            return first;
-        }
-        for factor in std::iter::once(first).chain(factors) {
-            let (coefficient, rest) = factor.coefficient_and_factors();
-            if !coefficient.is_one() {
-                number = &number * &coefficient;
-                if number.bits() > 2 * Rational::MAX_BITS {
-                    return Self::constant(Constant::TooLarge);
+        let Some(second) = factors.next() else { return first };
+        let mut has_constant = false;
+        let mut gather = |factor: Self| {
+            for part in factor.factors() {
+                match part.head() {
+                    Head::Number(_) if number.is_too_large() => {}
+                    Head::Number(coefficient) => number = &number * coefficient,
+                    head => {
+                        has_constant |= matches!(head, Head::Constant(_));
+                        parts.push(part.clone());
+                    }
                 }
             }
-            rest.iter().for_each(|part| parts.push(part.clone()));
-        }
-        let has_constant = parts.iter().any(|part| matches!(part.head(), Head::Constant(_)));
+        };
+        gather(first);
+        gather(second);
+        factors.for_each(gather);
         if has_constant && let Some(fault) = parts.iter().find(|part| part.is_fault()) {
             return fault.clone();
+        }
+        if number.is_too_large() {
+            return Self::constant(Constant::TooLarge);
         }
         if has_constant && parts.iter().any(|part| part.is(Constant::Infinity)) {
             if number.is_zero() {
@@ -146,7 +169,10 @@ impl Expr {
             return Self::zero();
         }
         parts.sort_unstable_by(|a, b| a.base().cmp(b.base()));
-        let (mut merged, mut settled) = (Args::new(), true);
+        if parts.windows(2).all(|pair| pair[0].base() != pair[1].base()) {
+            return Self::product_node(number, &parts);
+        }
+        let (mut merged, mut settled) = (Parts::new(), true);
         for like in parts.chunk_by(|a, b| a.base() == b.base()) {
             if let [only] = like {
                 merged.push(only.clone());
@@ -157,17 +183,25 @@ impl Expr {
             merged.push(power);
         }
         if settled {
-            return Self::product_node(number, merged);
+            return Self::product_node(number, &merged);
         }
         merged.push(Self::number(number));
-        Self::mul_all(merged.into_vec())
+        Self::mul_all(merged)
     }
 
-    fn product_node(number: Rational, mut factors: Args) -> Self {
-        if !number.is_one() || factors.is_empty() {
-            factors.insert(0, Self::number(number));
+    fn product_node(number: Rational, factors: &[Self]) -> Self {
+        match factors {
+            [] => Self::number(number),
+            [only] if number.is_one() => only.clone(),
+            _ => {
+                let mut args = Args::with_capacity(factors.len() + usize::from(!number.is_one()));
+                if !number.is_one() {
+                    args.push(Self::number(number));
+                }
+                factors.iter().for_each(|factor| args.push(factor.clone()));
+                Self::node(Head::Mul, args)
+            }
         }
-        if factors.len() == 1 { factors.remove(0) } else { Self::node(Head::Mul, factors) }
     }
 }
 
@@ -204,8 +238,11 @@ macro_rules! operator {
 
             #[allow(clippy::suspicious_arithmetic_impl)]
             fn $method(self, other: T) -> Expr {
-                let ($left, $right): (Expr, Expr) = (self, other.into());
-                $result
+                #[inline(never)]
+                fn apply($left: Expr, $right: Expr) -> Expr {
+                    $result
+                }
+                apply(self, other.into())
             }
         }
 
@@ -238,7 +275,7 @@ impl Neg for &Expr {
     fn neg(self) -> Expr {
         match self.coefficient_and_factors() {
             _ if self.is_fault() => self.clone(),
-            (number, factors) => Expr::product_node(-&number, factors.iter().cloned().collect()),
+            (number, factors) => Expr::product_node(-&number, factors),
         }
     }
 }

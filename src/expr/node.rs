@@ -87,6 +87,7 @@ impl Expr {
     /// Blocks are numbered below this.
     pub const MAX_BLOCKS: usize = 32;
 
+    #[inline(never)]
     pub(super) fn node(head: Head, args: Args) -> Self {
         let mut hasher = FxHasher::default();
         head.hash(&mut hasher);
@@ -154,6 +155,7 @@ impl Expr {
         if (-MAX_SHARED..=MAX_SHARED).contains(&value) { Self::halves(2 * value) } else { Self::number(value.into()) }
     }
 
+    #[inline(never)]
     fn halves(count: i64) -> Self {
         SHARED_HALVES.with(|halves| halves[(count + 2 * MAX_SHARED) as usize].clone())
     }

@@ -5,7 +5,11 @@ use smallvec::smallvec;
 
 impl Expr {
     pub fn pow(&self, exponent: impl Into<Self>) -> Self {
-        let exponent = exponent.into();
+        self.raised(exponent.into())
+    }
+
+    #[inline(never)]
+    fn raised(&self, exponent: Self) -> Self {
         if self.is_fault() || exponent.is_one() {
             return self.clone();
         }

@@ -163,6 +163,11 @@ impl Rational {
         }
     }
 
+    /// Whether a sum or a product has grown past twice what a power may have.
+    pub fn is_too_large(&self) -> bool {
+        self.small().is_none() && self.bits() > 2 * Self::MAX_BITS
+    }
+
     /// `None` for a division by zero, or a result of over `MAX_BITS`.
     pub fn pow(&self, exponent: i64) -> Option<Self> {
         let count = exponent.unsigned_abs();

@@ -22,7 +22,10 @@ impl Expr {
 
     /// Whether this or any part of it passes the test.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self) || self.args().iter().any(|arg| arg.any(test))
+        fn walk(e: &Expr, test: &dyn Fn(&Expr) -> bool) -> bool {
+            test(e) || e.args().iter().any(|arg| walk(arg, test))
+        }
+        walk(self, test)
     }
 
     pub fn contains(&self, part: &Self) -> bool {
@@ -31,7 +34,7 @@ impl Expr {
 
     /// The outermost parts that pass the test, each once, in the order met.
     pub fn find_all(&self, test: &impl Fn(&Self) -> bool) -> Vec<Self> {
-        fn walk(e: &Expr, test: &impl Fn(&Expr) -> bool, found: &mut Vec<Expr>) {
+        fn walk(e: &Expr, test: &dyn Fn(&Expr) -> bool, found: &mut Vec<Expr>) {
             if test(e) { found.push(e.clone()) } else { e.args().iter().for_each(|arg| walk(arg, test, found)) }
         }
         let mut found = Vec::new();
@@ -45,13 +48,20 @@ impl Expr {
     }
 
     /// The same node over changed arguments.
-    pub fn map_args(&self, change: impl FnMut(&Self) -> Self) -> Self {
-        let args: smallvec::SmallVec<[Self; 8]> = self.args().iter().map(change).collect();
+    pub fn map_args(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
+        self.with_args_changed(&mut change)
+    }
+
+    #[inline(never)]
+    fn with_args_changed(&self, change: &mut dyn FnMut(&Self) -> Self) -> Self {
+        let mut args = self.args().iter().enumerate();
+        let differs = |(at, old): (usize, &Self)| Some((at, change(old))).filter(|(_, new)| !new.is_same_node(old));
+        let Some((at, first)) = args.find_map(differs) else { return self.clone() };
+        let args = self.args()[..at].iter().cloned().chain([first]).chain(args.map(|(_, old)| change(old)));
         match self.head() {
-            _ if args.iter().zip(self.args()).all(|(new, old)| new.is_same_node(old)) => self.clone(),
             Head::Add => Self::add_all(args),
             Head::Mul => Self::mul_all(args),
-            head => Self::build(head, args.into_vec()),
+            head => Self::build(head, args.collect()),
         }
     }
 
