@@ -52,7 +52,14 @@ impl Completer for Assistant {
     fn complete(&self, line: &str, position: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
         let before = &line[..position];
         if before.matches('"').count() % 2 == 1 {
-            return FilenameCompleter::new().complete_path(line, position);
+            let (start, mut paths) = FilenameCompleter::new().complete_path(line, position)?;
+            let is_open = !line[position..].contains('"');
+            for path in
+                paths.iter_mut().filter(|path| is_open && !path.replacement.ends_with(std::path::MAIN_SEPARATOR))
+            {
+                path.replacement.push('"');
+            }
+            return Ok((start, paths));
         }
         let start = before.trim_end_matches(|last: char| last.is_alphanumeric() || last == '_').len();
         let statement = before[..start].rsplit([';', '\n']).next().unwrap_or_default().trim();

@@ -57,6 +57,19 @@ fn the_log_likelihood_is_drawn_with_its_maximum_its_interval_and_its_parabola() 
 }
 
 #[test]
+fn rival_maxima_are_in_the_picture_and_none_is_needed() {
+    let script = "X ~ Cauchy(t, 1); data x = [-6, -5.5, 0.2, 7, 7.3]; plot loglik";
+    assert!(points(&plots(script)[0], 0).last().unwrap().0 > 7.3);
+    assert!(run(script).text().contains("outside the interval"));
+    for (script, from, to) in
+        [("X ~ Bernoulli(p); data x = [0, 0, 0]", 0.0, 1.0), ("X ~ Laplace(m, 1); data x = [1, 2, 4, 7]", 2.0, 4.0)]
+    {
+        let plot = &plots(&format!("{script}; plot loglik"))[0];
+        assert!(points(plot, 0)[0].0 <= from && points(plot, 0).last().unwrap().0 >= to, "{script}");
+    }
+}
+
+#[test]
 fn a_contour_bounds_its_confidence_region() {
     let plot =
         &plots("X ~ Normal(a, 1) size m also Y ~ Normal(b, 1) size n; data x = [1, 3], y = [0, 1, 2]; plot loglik")[0];

@@ -152,7 +152,9 @@ impl Slips<'_> {
                     || self.are_same(&self.right.replace(needed, written), self.given))
         };
         let is_part = |(needed, written): &(&Expr, &Expr)| {
-            *needed != self.right || *written != self.given || needed.as_aggregate().is_some()
+            *needed != self.right
+                || *written != self.given
+                || needed.as_aggregate().and(written.as_aggregate()).is_some()
         };
         let (needed, written) = pairs.filter(is_part).filter(explains).min_by_key(|(a, b)| a.size() + b.size())?;
         Some(in_place_of(written, needed))

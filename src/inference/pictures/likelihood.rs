@@ -13,6 +13,11 @@ use crate::text;
 /// How far ℓ has fallen at the sides of the picture, when no range is given.
 const DEPTH: f64 = 6.0;
 const PROFILE_PLACES: usize = 41;
+/// Other maxima are looked for up to this many times as far out as the sides of the picture.
+const FURTHEST_PEAK: f64 = 8.0;
+const PEAK_PLACES: usize = 72;
+/// How far ℓ has fallen at the ends of a 95% likelihood interval.
+const INTERVAL_DEPTH: f64 = 1.92;
 /// Confidence levels, in per cent.
 const CONTOURS: [u8; 4] = [50, 90, 95, 99];
 
@@ -82,11 +87,14 @@ impl Landscape<'_> {
         if let Some(range) = self.window.range(parameter).filter(|range| range.iter().all(|end| end.is_finite())) {
             return Ok(range);
         }
-        if !self.fit.kind.is_converged() {
+        let limits = ends_of(&self.surface.problem.context().facts().domain(parameter), &self.data.point());
+        let is_flat_on_top = self.fit.kind == Kind::Ridge && self.parameters().len() == 1;
+        if !self.fit.kind.is_converged() && limits.iter().all(|limit| limit.is_finite()) {
+            return Ok(self.window.range_or(parameter, limits));
+        } else if !self.fit.kind.is_converged() && !is_flat_on_top {
             let example = format!("`plot loglik for 0 < {} < 10`", parameter.full_name());
             return Err(text!("the likelihood has no single maximum to centre on, so give a range, as in {}", example));
         }
-        let limits = ends_of(&self.surface.problem.context().facts().domain(parameter), &self.data.point());
         let usual_stride = if self.is_whole(index) { 1.0 } else { 1e-3 * estimate.abs().max(1e-6) };
         let stride = self.fit.standard_error(index).unwrap_or(usual_stride);
         let is_high = |distance: f64| self.profile(index, &[estimate + distance])[0] > self.fit.loglik - DEPTH;
@@ -103,13 +111,26 @@ impl Landscape<'_> {
                 let middle = (near + far) / 2.0;
                 if is_high(side * middle) { near = middle } else { far = middle }
             }
-            (far, room)
+            (self.further_peak(index, side * far, room).map_or(far, |peak| room.min(peak + far / 4.0)), room)
         };
         let [(below, room_below), (above, room_above)] = [reach(-1.0, limits[0]), reach(1.0, limits[1])];
         // Some room is left beyond a maximum at which the likelihood drops to zero.
         let least = (below + above) / 8.0;
         let usual = [estimate - below.max(least).min(room_below), estimate + above.max(least).min(room_above)];
         Ok(self.window.range_or(parameter, usual))
+    }
+
+    /// How far from the estimate the last rival maximum lies, on the side and the scale of `reach`.
+    fn further_peak(&self, index: usize, reach: f64, room: f64) -> Option<f64> {
+        if self.parameters().len() > 1 || self.is_whole(index) {
+            return None;
+        }
+        let distances = places([0.9, FURTHEST_PEAK], PEAK_PLACES).map(|times| times * reach);
+        let height = |distance: f64| (distance.abs(), self.height(&[(index, self.fit.estimates[index] + distance)]));
+        let scan: Curve = distances.take_while(|distance| distance.abs() < room).map(height).collect();
+        let lowest = self.fit.loglik - DEPTH / 2.0;
+        let is_peak = |three: &&[(f64, f64)]| three[1].1 > three[0].1.max(three[2].1).max(lowest) + 1e-6;
+        scan.windows(3).rfind(is_peak).map(|three| three[1].0)
     }
 
     fn heights(&self, index: usize, range: [f64; 2]) -> Curve {
@@ -170,7 +191,14 @@ impl Landscape<'_> {
             };
             series.push(Series { label: Form::hat(parameter).equals(rounded(estimate)).into(), marks });
         }
+        let mut caption = Vec::new();
         if let Some(ends) = self.fit.profile_interval(self.surface, index) {
+            if heights
+                .iter()
+                .any(|(value, height)| !(ends[0]..=ends[1]).contains(value) && *height > top - INTERVAL_DEPTH)
+            {
+                caption.push("Some values outside the interval are as likely as some inside it.");
+            }
             let label = text!("95% likelihood interval, {} to {}", rounded(ends[0]), rounded(ends[1]));
             series.push(Series { label, marks: Marks::Rules(ends.into_iter().filter(is_shown).collect()) });
         }
@@ -180,9 +208,14 @@ impl Landscape<'_> {
             (true, true) => "Profile log-likelihood",
             (true, false) => "Relative profile likelihood",
         };
-        let lacks_constant = self.is_log && self.surface.constant().is_none();
-        let caption = if lacks_constant { "Terms that the summaries leave unknown are left out." } else { "" };
-        Ok((Plot { title: title.into(), x_label: parameter.into(), y_label: y_label.into(), series }, caption.into()))
+        if self.is_log && self.surface.constant().is_none() {
+            caption.push("Terms that the summaries leave unknown are left out.");
+        }
+        caption.extend((!has_maximum).then_some("There is no single maximum."));
+        Ok((
+            Plot { title: title.into(), x_label: parameter.into(), y_label: y_label.into(), series },
+            caption.join(" ").into(),
+        ))
     }
 
     fn contours(&self, pair: [usize; 2]) -> Result<(Plot, Text), Text> {
