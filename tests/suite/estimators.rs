@@ -361,8 +361,14 @@ fn worked_solutions() {
     snapshot("estimators_poisson", &run(&format!("{POISSON}\nestimator mean(X) for lambda\n{zeros}")).text());
     snapshot(
         "estimators_uniform",
-        &run(&format!("{UNIFORM}\nestimator T = max(X) for theta; umvue theta; moments; interval theta")).text(),
+        &run(&format!(
+            "{UNIFORM}\nestimator T = max(X) for theta; umvue theta; E[2 X_1 given max(X)]; moments; interval theta"
+        ))
+        .text(),
     );
+    let counts = "X ~ Binomial(n, p) known n in {1, 2, ...} once\nestimator B = (X + 1)/(n + 2) for p";
+    let exposures = "Y ~ Poisson(b t) where b > 0 given t > 0\nestimator T = mean(Y/t) for b";
+    snapshot("estimators_counts", &run(&format!("{counts}\n{exposures}")).text());
     let rate = "estimator mle(lambda); umvue P(X > 1); E[ind(X_1 > 1) given sum(X)]; interval lambda";
     snapshot("estimators_exponential", &run(&format!("{EXPONENTIAL}\n{rate}")).text());
     let designs = format!("{REGRESSION}\nestimator B = mle(b); interval b\n{TWO_SAMPLES}\ninterval mu - nu");

@@ -52,7 +52,10 @@ pub fn minimise(context: &Context, objective: &Named, unknown: &Symbol) -> Repor
         partial: false,
     };
     let slope = context.simplify(&objective.value.derivative(unknown));
-    let mut steps = vec![Step::show("Differentiate.", derivative(1)).equals(&slope)];
+    let mut steps = vec![
+        Step::show("The function to be made least is", &objective.shown).equals(&objective.value),
+        Step::show("Differentiate.", derivative(1)).equals(&slope),
+    ];
     let domain = context.facts().domain(unknown);
     if domain.is_discrete() || slope.is_zero() {
         let why = if slope.is_zero() {

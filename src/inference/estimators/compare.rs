@@ -49,7 +49,8 @@ pub fn compare(problem: &Problem, rivals: [&Rival; 2]) -> Report {
         false => first_order_risk(problem, &rival.estimator),
     };
     let large = (!is_settled).then(|| risks(rivals.map(first_order), false)).flatten();
-    let large = large.filter(|large| exact.as_ref().is_none_or(|exact| ratio(exact) != ratio(large)));
+    let large =
+        large.filter(|large| exact.as_ref().is_none_or(|exact| ratio(exact) != ratio(large) && !ratio(large).is_one()));
     let Some(main) = exact.as_ref().or(large.as_ref()) else {
         return Report::not_found(
             "Comparison",
@@ -107,23 +108,26 @@ impl Risks {
                 "Both estimators are consistent. To first order, their mean squared errors are those of their limit laws.",
             ),
         };
-        let line = |index: usize| worded("MSE", names[index]).linked(link, in_target(scale, &self.values[index]));
+        let own_scale = scale.filter(|scale| self.values.iter().all(|value| scale.plainly(value).is_some()));
+        let line = |index: usize| worded("MSE", names[index]).linked(link, in_target(own_scale, &self.values[index]));
         let mut steps = vec![Step::lines(reason, [line(0), line(1)]).provided(proviso(&self.conditions))];
         let (reason, opening) = match self.is_exact {
             true => ("Take their ratio.", ""),
             false => ("Take their ratio, which is asymptotic and not exact.", "In a large sample, "),
         };
         let quotient = worded("MSE", names[0]).divided_by(worded("MSE", names[1]));
-        if !ratio.has_parameter() || 4 * reading_cost(ratio) <= 3 * self.values.iter().map(reading_cost).sum::<usize>() {
+        if !ratio.has_parameter() || 4 * reading_cost(ratio) <= 3 * self.values.iter().map(reading_cost).sum::<usize>()
+        {
             let step = Step::show(reason, quotient).link(link, ratio);
-            let step = match scale.and_then(|scale| scale.plainly(ratio)) {
+            let step = match own_scale.and_then(|scale| scale.plainly(ratio)) {
                 Some(rewritten) => step.equals(Form::from(rewritten).meaning(ratio)),
                 None => step,
             };
             steps.extend(checked(problem.context(), step.answer(), &self.conditions));
         }
         let context = problem.context().assuming(&Expr::and(self.conditions.clone()));
-        let proved = proved_verdict(&context, names, ratio, self.is_exact).map(|verdict| Text::from(opening).then(verdict));
+        let proved =
+            proved_verdict(&context, names, ratio, self.is_exact).map(|verdict| Text::from(opening).then(verdict));
         let scanned = || Curves::of(problem, &self.values, &self.conditions, scale, self.is_exact)?.verdict(names);
         let unknown = || text!("{} is better where its mean squared error is the smaller.", names[0].random());
         steps.push(Step::say(proved.or_else(scanned).unwrap_or_else(unknown)).answer());
@@ -144,7 +148,11 @@ fn proved_verdict(context: &Context, names: [&Named; 2], ratio: &Expr, is_exact:
     };
     if let Some(winner) = winner(context) {
         let side = if *winner == first { "below" } else { "above" };
-        return Some(text!("{} is better everywhere, since the ratio of the first to the second is always {} 1.", winner, side));
+        return Some(text!(
+            "{} is better everywhere, since the ratio of the first to the second is always {} 1.",
+            winner,
+            side
+        ));
     }
     let sizes: Vec<Symbol> = excess.symbols().into_iter().filter(|symbol| symbol.role() == Role::Size).collect();
     if let ([size], false) = (sizes.as_slice(), is_exact) {

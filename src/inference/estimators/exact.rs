@@ -4,7 +4,7 @@ use super::{Estimator, Named, is_finite};
 use crate::derivation::{Form, Step};
 use crate::expr::Expr;
 use crate::inference::Problem;
-use crate::probability::sampling::{self, Worked, append_new, checked, proviso, strongest};
+use crate::probability::sampling::{self, Worked, append_new, checked, strongest};
 
 /// The steps of `bias` and `mse` go on from those of `mean` and `variance`.
 pub struct Exact {
@@ -82,15 +82,14 @@ fn mse_from(
     Some(Worked { steps: vec![checked(problem.context(), step.equals(&value), &conditions)?], value, conditions })
 }
 
-/// An estimator with a name of its own has had its working shown, so its value is only quoted.
-fn quoted_if_named(word: &str, estimator: &Estimator, found: Worked) -> Worked {
-    let shown = &estimator.statistic.shown;
-    let is_named = |form: &Form| matches!(form, Form::Label(label) if label.accent.is_none());
-    if !matches!(shown, Form::Means(name, _) if is_named(name)) && !is_named(shown) {
-        return found;
+/// An estimator with a name of its own has had its working shown.
+fn unless_named(estimator: &Estimator, found: Worked) -> Worked {
+    let shown = if let Form::Means(name, _) = &estimator.statistic.shown { name } else { &estimator.statistic.shown };
+    if matches!(shown, Form::Label(label) if label.accent.is_none()) {
+        Worked { steps: Vec::new(), ..found }
+    } else {
+        found
     }
-    let step = Step::show("As found above,", worded(word, &estimator.statistic)).equals(&found.value);
-    Worked { steps: vec![step.provided(proviso(&found.conditions))], ..found }
 }
 
 pub fn bias(problem: &Problem, estimator: &Estimator) -> Option<Worked> {
@@ -99,7 +98,7 @@ pub fn bias(problem: &Problem, estimator: &Estimator) -> Option<Worked> {
         return Some(mean);
     }
     let bias = bias_from(problem, estimator, &mean)?;
-    Some(quoted_if_named("bias", estimator, Worked { steps: [mean.steps, bias.steps].concat(), ..bias }))
+    Some(unless_named(estimator, Worked { steps: [mean.steps, bias.steps].concat(), ..bias }))
 }
 
 pub fn mse(problem: &Problem, estimator: &Estimator) -> Option<Worked> {
@@ -109,6 +108,6 @@ pub fn mse(problem: &Problem, estimator: &Estimator) -> Option<Worked> {
             mean.steps.push(Step::show(reason, worded("MSE", &estimator.statistic)).equals(Expr::infinity()));
             Some(Worked { value: Expr::infinity(), ..mean })
         }
-        exact => Some(quoted_if_named("MSE", estimator, exact.into_mse()?)),
+        exact => Some(unless_named(estimator, exact.into_mse()?)),
     }
 }

@@ -20,8 +20,9 @@ pub fn implicit_estimator(problem: &Problem, Estimator { statistic, target }: &E
         return Report::not_found(title, vec![], opening);
     };
     let reason = "In a large sample it is nearly normal, with the Cramér–Rao bound for its variance. So it is asymptotically efficient.";
-    let law = Form::label("N").at([target.shown.clone(), (&bound).into()]);
-    let mut steps = vec![Step::say(opening), Step::show(reason, statistic.random()).link(Link::Approximately, law).answer()];
+    let law = Form::words("N").at([target.shown.clone(), (&bound).into()]);
+    let mut steps =
+        vec![Step::say(opening), Step::show(reason, statistic.random()).link(Link::Approximately, law).answer()];
     let bias = problem.context().budget().within(EFFORT, || first_order_bias(problem, target));
     steps.extend(bias.iter().map(|bias| {
         let reason = "Expanding the score to second order gives the bias to first order. This is an approximation.";
@@ -45,7 +46,8 @@ fn first_order_bias(problem: &Problem, target: &Named) -> Option<Expr> {
         let of_block = |(block, log): (&crate::probability::model::Block, &Expr)| {
             let derivative = context.simplify(&by.iter().fold(log.clone(), |e, symbol| e.derivative(symbol)));
             let mean = sampling::row_mean(model, block, &derivative)?;
-            (is_closed(&mean.value) && mean.conditions.is_empty()).then(|| total_over(context, &block.sample, &mean.value))
+            (is_closed(&mean.value) && mean.conditions.is_empty())
+                .then(|| total_over(context, &block.sample, &mean.value))
         };
         model.blocks.iter().zip(logs).map(of_block).sum()
     };

@@ -35,7 +35,7 @@ pub fn steps(
     let error = Form::Sum(vec![statistic.random(), centre.clone().negative()]);
     match (&large.shape, &large.size) {
         (Shape::Normal { variance, working }, size) => {
-            let normal = |mean: Form, variance: &Expr| Form::label("N").at([mean, in_target(scale, variance)]);
+            let normal = |mean: Form, variance: &Expr| Form::words("N").at([mean, in_target(scale, variance)]);
             let mut steps = Vec::new();
             if !large.is_linear {
                 let parts =

@@ -2,11 +2,12 @@
 
 use super::is_closed;
 use crate::algebra::{Context, reading_cost};
-use crate::derivation::{Accent, Form, Operator, Report, Step, Value};
+use crate::derivation::{Accent, Form, Operator, Report, Step, Text, Value};
 use crate::expr::{Bound, Domain, Expr, Symbol};
 use crate::inference::Problem;
 use crate::probability::model::{Block, Model};
 use crate::probability::sampling::{self, Worked, append_new, fresh_in, proviso, strongest};
+use crate::text;
 
 const HIGHEST_MOMENT: i64 = 4;
 const LONGEST_UNNAMED: usize = 80;
@@ -45,10 +46,12 @@ pub fn moments(problem: &Problem) -> Report {
     let is_long = found.values.iter().flatten().any(|(_, value)| reading_cost(value) > LONGEST_UNNAMED);
     let spread = spread.filter(|_| is_long).map(|each| (&each.sample, fresh_in(problem.context(), "v", &[]).expr()));
     let equation = |each: &Match| {
-        let line = each.shown.clone().equals(&each.model).equals(&each.sample);
+        let line = Form::from(&each.model).equals(&each.sample);
         spread.iter().filter(|(sample, _)| **sample == each.sample).fold(line, |line, (_, name)| line.equals(name))
     };
-    steps.push(Step::lines("Set each moment equal to the sample's.", found.matches.iter().map(equation)).unasserted().answer());
+    steps.push(
+        Step::lines("Set each moment equal to the sample's.", found.matches.iter().map(equation)).unasserted().answer(),
+    );
     let shortened = |value: &Expr| {
         spread.iter().fold(value.clone(), |value, (sample, name)| {
             let (total, scale) = sample.split_factors(Expr::has_data);
@@ -58,8 +61,13 @@ pub fn moments(problem: &Problem) -> Report {
     let Some(values) = &found.values else {
         return Report::not_found(title, steps, "No closed form was found for the solution of these equations.");
     };
-    let lines = values.iter().map(|(parameter, value)| Form::accented(parameter, Accent::Tilde).equals(shortened(value)));
-    steps.push(Step::lines("Solve for the parameters.", lines).provided(proviso(&found.conditions)).answer());
+    let lines =
+        values.iter().map(|(parameter, value)| Form::accented(parameter, Accent::Tilde).equals(shortened(value)));
+    steps.push(
+        Step::lines(text!("Solve for {}.", Text::listing(&problem.model.parameters)), lines)
+            .provided(proviso(&found.conditions))
+            .answer(),
+    );
     let estimates = Value::by_symbol(values.iter().map(|(parameter, value)| (parameter, value)));
     Report::new(
         title,

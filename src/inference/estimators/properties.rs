@@ -181,7 +181,11 @@ impl Study<'_> {
             ));
             return Some(false);
         }
-        let variance = &exact.variance.as_ref().filter(|_| is_unbiased.is_some())?.value;
+        if is_unbiased.is_none() {
+            self.conclude(text!("This applies to {} only if it is unbiased.", statistic.random()));
+            return None;
+        }
+        let variance = &exact.variance.as_ref()?.value;
         if is_finite(variance) && are_same(context, variance, bound)? {
             self.conclude(text!(
                 "{} is unbiased and attains the bound, so it is the minimum variance unbiased estimator of {}.",
@@ -205,7 +209,8 @@ impl Study<'_> {
         let rival = Form::label(if self.estimator.statistic.shown == Form::label("U") { "W" } else { "U" });
         let reason =
             text!("By the Cramér–Rao inequality, every unbiased estimator {} of {} has", &rival, &target.shown);
-        let at_least = |form: Form| Step::show(&reason, Form::variance(&rival)).link(Link::Is(Relation::GreaterEqual), form);
+        let at_least =
+            |form: Form| Step::show(&reason, Form::variance(&rival)).link(Link::Is(Relation::GreaterEqual), form);
         let information = self.problem.information();
         let (Ok(matrix), [parameter]) = (&information.expected, self.problem.model.parameters.as_slice()) else {
             return at_least(bound.into());
@@ -226,7 +231,11 @@ impl Study<'_> {
         }
         let sufficiency = self.problem.sufficiency();
         if let Some(factorisation) = sufficiency.factorisation.as_ref().filter(|_| sufficiency.complete == Some(true))
-            && determines(&self.problem.model, &factorisation.statistics, std::slice::from_ref(&self.estimator.statistic.value))
+            && determines(
+                &self.problem.model,
+                &factorisation.statistics,
+                std::slice::from_ref(&self.estimator.statistic.value),
+            )
         {
             let sentence = "{} a function of the complete sufficient statistic {}, so by the Lehmann–Scheffé theorem no unbiased estimator has a smaller variance.";
             self.conclude(text!(sentence, opening, Form::random(Form::tuple(&factorisation.statistics))));
@@ -240,7 +249,8 @@ impl Study<'_> {
         let is_consistent = self.consistency(exact, large);
         let large = large?;
         let has_closed = |part: &Option<Worked>| part.as_ref().is_some_and(|part| is_closed(&part.value));
-        let reduction = large.is_linear.then(|| Reduction::of(&self.problem.model, std::slice::from_ref(&statistic.value)));
+        let reduction =
+            large.is_linear.then(|| Reduction::of(&self.problem.model, std::slice::from_ref(&statistic.value)));
         if let Some(reduction) = reduction.flatten() {
             if let Some((mean, variance)) = reduction.as_normal() {
                 let reason = "A linear function of independent normal variables is normal, in a sample of any size.";
@@ -279,7 +289,7 @@ impl Study<'_> {
     fn consistency(&mut self, exact: &Exact, large: Option<&LargeSample>) -> Option<bool> {
         let (Estimator { statistic, target }, context) = (self.estimator, self.problem.context());
         let size = match self.problem.model.blocks.as_slice() {
-            [block] => block.sample.size.as_symbol()?,
+            [block] if !block.is_once() => block.sample.size.as_symbol()?,
             _ => large?.size.as_ref()?,
         };
         let growing = Form::from(size).linked(Link::Tends, Expr::infinity());

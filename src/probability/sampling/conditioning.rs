@@ -68,6 +68,18 @@ pub fn given_extremes(model: &Model, statistic: &Named, extremes: &[Expr]) -> Op
     }
     let found = super::expectation(&cut, &averaged_over_rows(block, &value, &ends))?;
     let back: Vec<_> = ends.iter().map(|(extreme, end)| (end.clone(), extreme.clone())).collect();
+    let two_cases = || {
+        let [(_, end)] = ends.as_slice() else { return None };
+        let [(_, row)] = single_rows(std::slice::from_ref(&value))[..] else { return None };
+        let inside = super::expectation(&cut, Some(&value).filter(|value| !value.has_aggregate())?)?.value;
+        let cases =
+            [(Expr::one(), value.replace(&at_row(block, &law.variable.expr(), row), end)), (rest.size.clone(), inside)];
+        let weighted = |(count, mean): (Expr, Expr)| {
+            Form::Times(vec![(count / &block.sample.size).into(), replaced(&mean, &back).into()])
+        };
+        Some(Form::Sum(cases.map(weighted).into()))
+    };
+    let middle = two_cases();
     let value = replaced(&cut.context.simplify(&found.value), &back);
     let conditions = strongest(context, found.conditions.into_iter().chain([block.sample.size.at_least(least_size)]));
     let reason = text!(
@@ -75,7 +87,8 @@ pub fn given_extremes(model: &Model, statistic: &Named, extremes: &[Expr]) -> Op
         crate::derivation::Text::listing(extremes.iter().map(Form::random)),
         rest.size
     );
-    let step = Step::show(reason, conditional_form(statistic, extremes)).equals(Form::random(&value));
+    let lines = middle.into_iter().chain([Form::from(&value)]).map(Form::random);
+    let step = lines.fold(Step::show(reason, conditional_form(statistic, extremes)), Step::equals);
     super::is_closed(&value).then(|| Worked { value, steps: vec![step], conditions })
 }
 
@@ -217,11 +230,13 @@ fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) ->
     join_same_reason(&mut steps);
     let (word, name) = if whole.domain.whole { ("pmf", "p") } else { ("density", "f") };
     let reason = text!(
-        "{} and {} are independent, so given {} the {} of the first is their joint {} over that of the total.",
-        Form::random(&kept.meaning).equals(kept.variable()),
+        "{} and {} are independent. So given {}, the {} of {} at {} is their joint {} over that of the total.",
+        Form::random(&kept.meaning),
         Form::random(&solved.meaning),
         Form::random(given).equals(&whole.variable),
         word,
+        Form::random(&kept.meaning),
+        kept.variable(),
         word
     );
     let argument = Form::Given(Box::new(kept.variable().into()), Box::new((&whole.variable).into()));

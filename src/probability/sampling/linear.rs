@@ -17,6 +17,8 @@ pub struct Linear<'a> {
 /// `coefficient Σ weight · term`, where the weight holds covariates alone.
 struct WeightedSum<'a> {
     block: &'a Block,
+    /// The one row that it runs over, if not all.
+    row: Option<u16>,
     coefficient: Expr,
     weight: Expr,
     term: Expr,
@@ -26,8 +28,11 @@ impl<'a> Linear<'a> {
     pub fn of(model: &'a Model, statistic: &Expr) -> Option<Self> {
         let context = &model.context;
         let value = [statistic::gathered(context, statistic)];
-        if value[0].free_block().is_some() || !single_rows(&value).is_empty() {
+        if value[0].free_block().is_some() {
             return None;
+        }
+        if !single_rows(&value).is_empty() {
+            return Self::of_named_rows(model, &value[0]);
         }
         let atoms = aggregates(&value);
         let sums = atoms.iter().map(as_sum).collect::<Option<Vec<_>>>()?;
@@ -43,38 +48,73 @@ impl<'a> Linear<'a> {
             };
             let (inside, coefficient) = whole.split_factors(|factor| factor.has_row_of(block.sample.block));
             let (term, weight) = inside.split_factors(Expr::has_data);
-            Some(WeightedSum { block, coefficient, weight, term })
+            Some(WeightedSum { block, row: None, coefficient, weight, term })
         };
         Some(Self { constant, sums: model.blocks.iter().filter_map(of_block).collect() })
+    }
+
+    /// A combination of single observations.
+    fn of_named_rows(model: &'a Model, value: &Expr) -> Option<Self> {
+        let observation = |(block, row): (u8, u16)| {
+            let block = Some(&model.blocks[usize::from(block)]).filter(|block| block.covariates.is_empty())?;
+            let [variable] = block.variables.as_slice() else { return None };
+            let term = variable.symbol.expr();
+            Some(WeightedSum { block, row: Some(row), coefficient: Expr::one(), weight: Expr::one(), term })
+        };
+        let mut sums: Vec<WeightedSum> =
+            single_rows(std::slice::from_ref(value)).into_iter().map(observation).collect::<Option<_>>()?;
+        let atoms: Vec<Expr> = sums.iter().map(WeightedSum::shown_term).collect();
+        for (sum, slope) in sums.iter_mut().zip(slopes(value, &atoms, &Expr::has_data)?) {
+            sum.coefficient = model.context.simplify(&slope);
+        }
+        let constant =
+            statistic::replaced(value, &atoms.iter().map(|atom| (atom.clone(), Expr::zero())).collect::<Vec<_>>());
+        (!constant.has_data() && value.as_symbol().is_none()).then_some(Self { constant, sums })
     }
 
     pub fn mean(&self, model: &Model, statistic: &Named) -> Option<Worked> {
         let mut totals = Totals::default();
         for sum in &self.sums {
             let row = super::row_mean(model, sum.block, &sum.term)?;
-            totals.add(sum.block, &sum.coefficient, &sum.weight, Form::expectation(&sum.term), row);
+            totals.add(sum, &sum.coefficient, &sum.weight, Form::expectation(sum.shown_term()), row);
         }
-        let start = Step::show("The mean of a sum is the sum of the means.", Form::expectation(&statistic.shown));
+        let is_one_term = matches!(self.sums[..], [WeightedSum { row: Some(_), .. }]);
+        let start = Step::show(
+            if is_one_term { "The mean is linear." } else { "The mean of a sum is the sum of the means." },
+            Form::expectation(&statistic.shown),
+        );
         totals.finish(model, start, &self.constant)
     }
 
     pub fn covariance(&self, other: &Self, model: &Model, shown: Form) -> Option<Worked> {
+        let mut all = self.sums.iter().chain(&other.sums).map(|sum| sum.row.is_some());
+        let has_named_rows = all.next()?;
+        all.all(|is_named| is_named == has_named_rows).then_some(())?;
         let mut totals = Totals::default();
         for sum in &self.sums {
-            let Some(partner) = other.sums.iter().find(|partner| partner.block.sample == sum.block.sample) else {
-                continue;
-            };
+            let is_partner = |other: &&WeightedSum| other.block.sample == sum.block.sample && other.row == sum.row;
+            let Some(partner) = other.sums.iter().find(is_partner) else { continue };
             let (first, second) = (Named::from(&sum.term), Named::from(&partner.term));
             let quoted = (sum.term == partner.term).then(|| quoted_variance(model, sum.block, &sum.term)).flatten();
             let row = quoted.or_else(|| super::covariance_of(model, &first, &second))?;
             let (coefficient, weight) = (&sum.coefficient * &partner.coefficient, &sum.weight * &partner.weight);
-            totals.add(sum.block, &coefficient, &weight, covariance_form(&first, &second), row);
+            let shown = covariance_form(&(&sum.shown_term()).into(), &(&partner.shown_term()).into());
+            totals.add(sum, &coefficient, &weight, shown, row);
         }
         let reason = match shown {
+            _ if has_named_rows && self.sums.len() == 1 && other.sums.len() == 1 && totals.values.len() == 1 => {
+                "Constant factors come out, and constant terms do not vary."
+            }
             Form::Operator(Operator::Variance, _) => "The observations are independent, so their variances add.",
             _ => "Different observations are independent, so only each one's covariance with itself remains.",
         };
         totals.finish(model, Step::show(reason, shown), &Expr::zero())
+    }
+}
+
+impl WeightedSum<'_> {
+    fn shown_term(&self) -> Expr {
+        self.row.map_or_else(|| self.term.clone(), |row| statistic::at_row(self.block, &self.term, row))
     }
 }
 
@@ -97,20 +137,25 @@ struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, block: &Block, coefficient: &Expr, weight: &Expr, operator: Form, row: Worked) {
-        let over = |body: Form| times(coefficient, Form::over(Aggregate::Sum, &block.sample, times(weight, body)));
+    fn add(&mut self, sum: &WeightedSum, coefficient: &Expr, weight: &Expr, operator: Form, row: Worked) {
+        let (sample, each) = (&sum.block.sample, weight * &row.value);
+        let over = |body: Form| match sum.row {
+            Some(_) => times(coefficient, body),
+            None => times(coefficient, Form::over(Aggregate::Sum, sample, times(weight, body))),
+        };
+        let count = if sum.row.is_some() { Expr::one() } else { sample.size.clone() };
         self.operators.push(over(operator));
-        self.substituted.push(match (weight * &row.value).has_row_of(block.sample.block) {
+        self.substituted.push(match each.has_row_of(sample.block) {
             true => over((&row.value).into()),
             false => {
-                let factors =
-                    [coefficient, &block.sample.size, &row.value].into_iter().filter(|factor| !factor.is_one());
+                let factors = [coefficient, &count, &each].into_iter().filter(|factor| !factor.is_one());
                 Form::one_or(factors, |factors| if factors.is_empty() { Form::from(1) } else { Form::Times(factors) })
             }
         });
         self.values.push(match row.value.is_infinite() {
             true => row.value,
-            false => coefficient * block.sample.sum_of_terms(&(weight * row.value)),
+            false if sum.row.is_some() => coefficient * each,
+            false => coefficient * sample.sum_of_terms(&each),
         });
         append_new(&mut self.steps, row.steps);
         self.conditions.extend(row.conditions);

@@ -50,11 +50,13 @@ fn first_mean(model: &Model, statistic: &Named) -> Option<Worked> {
         let step = Step::show("A constant is its own mean.", shown()).equals(value);
         return Some(Worked { value: value.clone(), steps: vec![step], conditions: vec![] });
     }
+    if let Some(found) = Linear::of(model, value).and_then(|linear| linear.mean(model, statistic)) {
+        return Some(found);
+    }
     if let Some(block) = one_row_block(model, value) {
         return expectation::expectation(model, block, value);
     }
-    let linear = || Linear::of(model, value)?.mean(model, statistic);
-    if let Some(found) = of_named_row(model, statistic).or_else(linear) {
+    if let Some(found) = of_named_row(model, statistic) {
         return Some(found);
     }
     let reduction = Reduction::of(model, std::slice::from_ref(value));
@@ -107,15 +109,12 @@ fn first_covariance(model: &Model, first: &Named, second: &Named) -> Option<Work
         let step = Step::show("A constant does not vary.", shown()).equals(0);
         return Some(Worked { value: Expr::zero(), steps: vec![step], conditions: vec![] });
     }
-    if first.value.has_aggregate() || second.value.has_aggregate() {
-        let linear = || Linear::of(model, &first.value)?.covariance(&Linear::of(model, &second.value)?, model, shown());
-        let standard =
-            || linear_covariance(model, &Reduction::of(model, &[first.value.clone(), second.value.clone()])?, shown());
-        if let Some(found) = linear().or_else(standard) {
-            return Some(found);
-        }
-    }
-    from_second_moment(model, first, second)
+    let linear = || Linear::of(model, &first.value)?.covariance(&Linear::of(model, &second.value)?, model, shown());
+    let standard = || {
+        (first.value.has_aggregate() || second.value.has_aggregate()).then_some(())?;
+        linear_covariance(model, &Reduction::of(model, &[first.value.clone(), second.value.clone()])?, shown())
+    };
+    linear().or_else(standard).or_else(|| from_second_moment(model, first, second))
 }
 
 fn from_second_moment(model: &Model, first: &Named, second: &Named) -> Option<Worked> {

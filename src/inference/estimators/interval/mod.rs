@@ -76,9 +76,10 @@ fn large_sample(
     };
     let error = context.simplify(&variance.substitute_all(estimates)).sqrt();
     let reason = text!("{} In a large sample the maximum likelihood estimator is nearly normal.", opening);
-    let law = Form::label("N").at([target.shown.clone(), variance.into()]);
+    let law = Form::words("N").at([target.shown.clone(), variance.into()]);
     let steps = vec![Step::show(reason, Form::random(estimate)).link(Link::Approximately, law)];
-    let found = Symmetric { estimate, shown_error: (&error).into(), error, law: Standard::unit_normal(), is_exact: false };
+    let found =
+        Symmetric { estimate, shown_error: (&error).into(), error, law: Standard::unit_normal(), is_exact: false };
     found.interval(context, target, tail, steps, Vec::new())
 }
 

@@ -224,14 +224,18 @@ impl Standard {
             Normal { .. } => "a sum of independent normal variables is normal",
             Cauchy { .. } => "a sum of independent Cauchy variables is Cauchy",
             Poisson { .. } => "a sum of independent Poisson variables is Poisson",
-            Gamma { shape, .. } if shape.is_one() => "a sum of independent exponential variables with one rate is gamma",
+            Gamma { shape, .. } if shape.is_one() => {
+                "a sum of independent exponential variables with one rate is gamma"
+            }
             Gamma { .. } => "independent gamma variables with a common rate add their shapes",
             Binomial { trials, .. } if trials.is_one() => "a sum of independent Bernoulli variables is binomial",
             Failures { successes, .. } if successes.is_one() => {
                 "a sum of independent geometric variables is negative binomial"
             }
             Binomial { .. } => "a sum of independent binomial counts with one success probability is binomial",
-            Failures { .. } => "a sum of independent negative binomial counts with one probability is negative binomial",
+            Failures { .. } => {
+                "a sum of independent negative binomial counts with one probability is negative binomial"
+            }
             _ => "a sum of independent variables of this kind stays in the family",
         }
     }
@@ -259,7 +263,7 @@ impl Standard {
 
     pub fn form(&self) -> Form {
         match self.name() {
-            ("Normal", arguments) => Form::label("N").at(arguments),
+            ("Normal", arguments) => Form::words("N").at(arguments),
             ("ChiSquared", arguments) => Form::label("chi").raised(2).at(arguments),
             (name @ ("t" | "F"), arguments) => Form::label(name).at(arguments),
             (name, arguments) => Form::words(name).at(arguments),
