@@ -7,7 +7,14 @@ use crate::support::{Values, run, snapshot};
 use serde_json::{Value, json};
 
 const VALUES: Values = &[
-    ("a", &[3.4]), ("b", &[1.3]), ("mu", &[0.4]), ("s", &[1.2]), ("p", &[0.3]), ("t", &[0.2]), ("m", &[6.0]), ("n", &[7.0]),
+    ("a", &[3.4]),
+    ("b", &[1.3]),
+    ("mu", &[0.4]),
+    ("s", &[1.2]),
+    ("p", &[0.3]),
+    ("t", &[0.2]),
+    ("m", &[6.0]),
+    ("n", &[7.0]),
 ];
 
 /// Asserts that the last statement gives this closed form at a JSON pointer.
@@ -30,7 +37,10 @@ fn assert_values(model: &str, answers: &[(&str, &str)]) {
 #[test]
 fn substitutions_lead_to_the_gamma_integral() {
     assert_values("X ~ Weibull(a, b)", &[("E[X]", "b Gamma(1 + 1/a)"), ("Var[log(X)]", "pi^2/(6 a^2)")]);
-    assert_values("X ~ Gumbel(mu, s) known t", &[("E[X]", "mu + euler s"), ("E[exp(t X)]", "exp(mu t) Gamma(1 - s t)")]);
+    assert_values(
+        "X ~ Gumbel(mu, s) known t",
+        &[("E[X]", "mu + euler s"), ("E[exp(t X)]", "exp(mu t) Gamma(1 - s t)")],
+    );
     assert_values("X ~ InverseGamma(a, b)", &[("E[X]", "b/(a - 1)"), ("P(X < 1)", "GammaQ(a, b)")]);
 }
 
@@ -44,7 +54,10 @@ fn substitutions_lead_to_the_beta_integral() {
 
 #[test]
 fn substitutions_lead_to_the_gaussian_integral() {
-    assert_values("X ~ Normal(mu, sd = s)", &[("E[X^4]", "mu^4 + 6 mu^2 s^2 + 3 s^4"), ("E[Phi(X)]", "Phi(mu/sqrt(1 + s^2))")]);
+    assert_values(
+        "X ~ Normal(mu, sd = s)",
+        &[("E[X^4]", "mu^4 + 6 mu^2 s^2 + 3 s^4"), ("E[Phi(X)]", "Phi(mu/sqrt(1 + s^2))")],
+    );
     assert_values("X ~ LogNormal(mu, sd = s)", &[("E[X]", "exp(mu + s^2/2)")]);
     assert_values("X ~ InverseGaussian(b, a)", &[("Var[X]", "b^3/a")]);
     assert_values(
@@ -55,16 +68,35 @@ fn substitutions_lead_to_the_gaussian_integral() {
 
 #[test]
 fn rational_and_periodic_integrands_are_closed() {
-    assert_values("pdf f(x; t) = (1 + t x)/2 for -1 < x < 1 where -1 < t < 1", &[("E[1/(1 + t X)^2]", "log((1 + t)/(1 - t))/(2 t)")]);
+    assert_values(
+        "pdf f(x; t) = (1 + t x)/2 for -1 < x < 1 where -1 < t < 1",
+        &[("E[1/(1 + t X)^2]", "log((1 + t)/(1 - t))/(2 t)")],
+    );
     assert_values("X ~ Cauchy(mu, s)", &[("E[cos(X)]", "exp(-s) cos(mu)")]);
-    assert_values("pdf f(x; p) = (1 - p^2)/(2 pi (1 + p^2 - 2 p cos(x))) for -pi < x < pi where 0 < p < 1", &[("E[cos(2 X)]", "p^2")]);
-    assert_values("pdf f(x; a) = a exp(-x)/(1 - (1 - a) exp(-x))^2 for x > 0 where a > 0", &[("E[X]", "a log(a)/(a - 1)")]);
+    assert_values(
+        "pdf f(x; p) = (1 - p^2)/(2 pi (1 + p^2 - 2 p cos(x))) for -pi < x < pi where 0 < p < 1",
+        &[("E[cos(2 X)]", "p^2")],
+    );
+    assert_values(
+        "pdf f(x; a) = a exp(-x)/(1 - (1 - a) exp(-x))^2 for x > 0 where a > 0",
+        &[("E[X]", "a log(a)/(a - 1)")],
+    );
 }
 
 #[test]
 fn series_are_summed_by_their_term_ratio() {
-    assert_values("X ~ Poisson(b) known t", &[("E[exp(t X)]", "exp(b (exp(t) - 1))"), ("E[1/(X + 1)]", "(1 - exp(-b))/b"), ("P(X > 1)", "1 - (1 + b) exp(-b)")]);
-    assert_values("X ~ Binomial(m, p) known m", &[("E[(X - m p)^3]", "m p (1 - p) (1 - 2 p)"), ("E[(m - X) X]", "m (m - 1) p (1 - p)")]);
+    assert_values(
+        "X ~ Poisson(b) known t",
+        &[
+            ("E[exp(t X)]", "exp(b (exp(t) - 1))"),
+            ("E[1/(X + 1)]", "(1 - exp(-b))/b"),
+            ("P(X > 1)", "1 - (1 + b) exp(-b)"),
+        ],
+    );
+    assert_values(
+        "X ~ Binomial(m, p) known m",
+        &[("E[(X - m p)^3]", "m p (1 - p) (1 - 2 p)"), ("E[(m - X) X]", "m (m - 1) p (1 - p)")],
+    );
     assert_values("X ~ Geometric(p)", &[("E[1/X]", "-p log(p)/(1 - p)"), ("E[min(X, 2)]", "2 - p")]);
     assert_values("X ~ YuleSimon(a)", &[("E[X]", "a/(a - 1)")]);
 }
@@ -76,7 +108,10 @@ fn the_score_gives_moments_that_no_series_does() {
 
 #[test]
 fn several_variables_are_taken_in_turn() {
-    assert_values("pdf f(x, y; b) = exp(-(b x + y/b)) for x > 0, y > 0 where b > 0", &[("P(X < Y)", "b^2/(1 + b^2)"), ("E[X Y]", "1")]);
+    assert_values(
+        "pdf f(x, y; b) = exp(-(b x + y/b)) for x > 0, y > 0 where b > 0",
+        &[("P(X < Y)", "b^2/(1 + b^2)"), ("E[X Y]", "1")],
+    );
     assert_values(
         "(X, Y, Z) ~ Multinomial(m, p^2, 2 p (1 - p), (1 - p)^2) where 0 < p < 1 known m once",
         &[("E[Z]", "m (1 - p)^2"), ("Cov[X, Y]", "-2 m p^3 (1 - p)"), ("E[2^X]", "(1 + p^2)^m")],
@@ -97,9 +132,16 @@ fn quantiles_invert_the_distribution_function() {
     assert_values("X ~ Weibull(a, b)", &[("quantile(X, 1/2)", "b log(2)^(1/a)")]);
     assert_values("X ~ Laplace(mu, s) known 0 < p < 1", &[("quantile(X, p)", "mu + s log(2 p)")]);
     assert_values("X ~ Geometric(p)", &[("quantile(X, 0.9)", "7")]);
+    assert_values(
+        "pdf f(x; a, b) = a b x^(a b - 1)/(1 + x^a)^(b + 1) for x > 0 where a > 0, b > 0",
+        &[("quantile(X, 1/2)", "(2^(1/b) - 1)^(-1/a)")],
+    );
     assert_values("X ~ Poisson(3)", &[("quantile(X, 0.95)", "6")]);
     assert_values("X ~ StudentT(a)", &[("quantile(X, 1/2)", "0")]);
-    assert_values("cdf F(x; a) = 1 - (1 + x)^(-a) for x > 0 where a > 0", &[("quantile(X, 3/4)", "4^(1/a) - 1"), ("P(1 < X < 2)", "2^(-a) - 3^(-a)")]);
+    assert_values(
+        "cdf F(x; a) = 1 - (1 + x)^(-a) for x > 0 where a > 0",
+        &[("quantile(X, 3/4)", "4^(1/a) - 1"), ("P(1 < X < 2)", "2^(-a) - 3^(-a)")],
+    );
 }
 
 #[test]
@@ -128,7 +170,12 @@ fn a_moment_that_diverges_says_so() {
     for script in infinite {
         assert_eq!(run(script).result()["formula"], "inf", "{script}");
     }
-    for script in ["X ~ Cauchy(mu, 1); E[X]", "X ~ Normal(mu, 1); E[1/X]", "X ~ Normal(mu, 1); E[log(X)]", "X ~ Poisson(b); E[1/X]"] {
+    for script in [
+        "X ~ Cauchy(mu, 1); E[X]",
+        "X ~ Normal(mu, 1); E[1/X]",
+        "X ~ Normal(mu, 1); E[log(X)]",
+        "X ~ Poisson(b); E[1/X]",
+    ] {
         let found = run(script);
         assert!(found.result()["formula"].is_null() && found.text().contains("does not exist"), "{script}");
     }

@@ -1,10 +1,10 @@
 //! The estimate of a function of the parameters, by invariance.
 
+use super::evaluable;
 use crate::derivation::{Accent, Claim, Form, Report, Step, Text, Value};
 use crate::expr::{Expr, Role, Symbol};
 use crate::inference::Problem;
 use crate::inference::mle::Outcome;
-use crate::probability::expectation::with_limits;
 use crate::probability::integration::{Worked, proviso};
 use crate::text;
 
@@ -44,7 +44,7 @@ pub fn estimate(problem: &Problem, name: &str, worked: Worked) -> Report {
     let why = estimate.as_ref().err().or(variance.as_ref().err()).cloned();
     fields.extend([
         ("mle", estimate.ok().into()),
-        ("variance", variance.ok().map(|variance| with_limits(problem.context(), &variance)).into()),
+        ("variance", variance.ok().map(|variance| evaluable(problem, &variance)).into()),
     ]);
     fields.extend(why.map(|why| ("why", why.into())));
     Report::new(text!("Estimating {}", &target.symbol), steps, Value::object(fields))

@@ -121,12 +121,15 @@ fn common_size(problem: &Problem) -> Option<&Expr> {
     (block.covariates.is_empty() && !block.sample.size.is_one()).then_some(&block.sample.size)
 }
 
+/// A formula that comes from the information, with its limit at each point where it would divide 0 by 0.
+fn evaluable(problem: &Problem, formula: &Expr) -> Expr {
+    let entries = problem.information().expected.as_ref().map(|matrix| matrix.concat()).unwrap_or_default();
+    with_limits(problem.context(), formula, &entries)
+}
+
 fn matrix_result(problem: &Problem, matrix: Result<&Matrix, &Text>, mut more: Vec<(&str, Value)>) -> Value {
     more.insert(0, ("parameters", Value::names(&problem.model.parameters)));
-    more.push((
-        "matrix",
-        matrix.ok().map(|matrix| map_entries(matrix, |entry| with_limits(problem.context(), entry))).into(),
-    ));
+    more.push(("matrix", matrix.ok().map(|matrix| map_entries(matrix, |entry| evaluable(problem, entry))).into()));
     more.extend(matrix.err().map(|why| ("why", why.clone().into())));
     Value::object(more)
 }

@@ -6,8 +6,12 @@ use crate::algebra::Context;
 use crate::derivation::{Form, Link, Step, Text};
 use crate::expr::{Expr, Function, Head, Relation, Symbol};
 use crate::inference::Problem;
+use crate::numeric::evaluate::Point;
+use crate::numeric::quadrature::Stretch;
+use crate::numeric::roots::find_root;
 use crate::probability::expectation::expectation;
-use crate::probability::integration::{is_closed_form, with_cases};
+use crate::probability::family::varies_by_row;
+use crate::probability::integration::is_closed_form;
 use crate::probability::model::{Block, Measure};
 use crate::text;
 
@@ -58,7 +62,7 @@ pub(super) fn smoothness(problem: &Problem) -> Result<Smoothness, Irregular> {
 }
 
 fn is_moving(e: &Expr) -> bool {
-    e.has_data() && e.has_parameter()
+    varies_by_row(e) && e.has_parameter()
 }
 
 /// ((x − θ)²)^k is |x − θ|^(2k) in disguise.
@@ -105,34 +109,47 @@ fn jump(context: &Context, block: &Block) -> Option<Form> {
     if let Some(rounded) = rounded.first() {
         return Some(Form::from(&rounded.args()[0]).linked(Link::In, Form::words("the whole numbers")));
     }
-    let is_switch = |e: &Expr| matches!(e.head(), Head::Relation(_) | Head::Call(Function::Sign)) && is_moving(e);
-    block.density.any(&is_switch).then_some(())?;
-    let density =
-        block.variables.iter().fold(block.density.clone(), |density, variable| with_cases(&density, &variable.symbol));
-    let breaks = |test: &Expr| {
-        let (left, _, right) = test.as_relation()?;
-        let variable = &block.variables.iter().rev().find(|variable| test.has(&variable.symbol))?.symbol;
-        let Some(roots) = context.solve(&(left - right), variable) else { return Some(Form::from(left).equals(right)) };
-        let root = roots.into_iter().find(|root| jumps_at(context, &density, variable, &root.value))?;
-        Some(Form::from(variable).equals(root.value))
+    let mut switches = Vec::new();
+    gather_switches(&block.density, &mut switches);
+    let jumps = |(left, right): &(Expr, Expr)| {
+        let gap = left - right;
+        let parameter = gap.symbols().into_iter().find(Symbol::is_parameter);
+        parameter.is_some_and(|parameter| {
+            context.points().iter().any(|point| jumps_across(context, point, &block.density, &gap, &parameter))
+        })
     };
-    density.find_all(&is_switch).iter().find_map(breaks)
+    switches.into_iter().find(jumps).map(|(left, right)| Form::from(left).equals(right))
 }
 
-fn jumps_at(context: &Context, density: &Expr, variable: &Symbol, place: &Expr) -> bool {
-    context.points().iter().any(|point| {
-        let centre = point.value(place);
-        let gap = |step: f64| {
-            let [below, above] = [-step, step]
-                .map(|offset| point.value_with(density, variable, centre + offset * centre.abs().max(1.0)));
-            ((above - below) / (above + below)).abs()
+/// The two sides of each test whose outcome turns on both the row and the parameters.
+fn gather_switches(e: &Expr, switches: &mut Vec<(Expr, Expr)>) {
+    if !is_moving(e) {
+        return;
+    }
+    match (e.head(), e.args()) {
+        (Head::Relation(_), [left, right]) => switches.push((left.clone(), right.clone())),
+        (Head::Call(Function::Sign), [z]) => switches.push((z.clone(), Expr::zero())),
+        _ => {}
+    }
+    e.args().iter().for_each(|part| gather_switches(part, switches));
+}
+
+/// Moves the parameter, with the row held fixed, to each place where the gap changes sign, and compares the two sides.
+fn jumps_across(context: &Context, point: &Point, density: &Expr, gap: &Expr, parameter: &Symbol) -> bool {
+    let domain = context.facts().domain(parameter);
+    let stretch = Stretch::new(point.value(&domain.from()), point.value(&domain.to()));
+    let side = |at: f64| point.value_with(gap, parameter, at) > 0.0;
+    let grid: Vec<f64> = (-24..=24).map(|step| stretch.point(f64::from(step) / 6.0)).collect();
+    let jumps = |cell: &[f64]| {
+        let Some(place) = find_root(|at| point.value_with(gap, parameter, at), cell[0], cell[1]) else { return false };
+        let sides = |step: f64| {
+            [-step, step].map(|offset| point.value_with(density, parameter, place + offset * place.abs().max(1.0)))
         };
-        // A continuous density's two sides come together as the step shrinks, unless both vanish there.
-        let is_seen = point.value_with(density, variable, centre + 1e-11)
-            + point.value_with(density, variable, centre - 1e-11)
-            > 1e-5;
-        is_seen && gap(1e-11) > 1e-6 && gap(1e-11) > 0.9 * gap(1e-7)
-    })
+        let ([below, above], [far_below, far_above]) = (sides(1e-11), sides(1e-7));
+        // A continuous density's two sides come together as the step shrinks.
+        (above - below).abs() > 1e-6 * (above + below) && (above - below).abs() > 0.9 * (far_above - far_below).abs()
+    };
+    grid.windows(2).filter(|cell| side(cell[0]) != side(cell[1])).any(jumps)
 }
 
 pub(super) fn conditions_met(problem: &Problem, smoothness: Smoothness, found: &Expected) -> Step {

@@ -15,14 +15,16 @@ struct Gap {
     limit: Option<Expr>,
 }
 
-fn gaps(context: &Context, value: &Expr) -> Vec<Gap> {
+/// The places are looked for among the divisors of the value, and of the formulas that it was made from.
+fn gaps(context: &Context, value: &Expr, sources: &[Expr]) -> Vec<Gap> {
     let is_divisor =
         |e: &Expr| *e.head() == Head::Pow && e.exponent().as_number().is_some_and(|power| power.is_negative());
     let is_apart =
         |e: &Expr| is_divisor(e) || matches!(e.head(), Head::Cases | Head::Integral | Head::Series | Head::Over(..));
     let is_fixed = |symbol: &Symbol| matches!(symbol.role(), Role::Parameter | Role::Square | Role::Constant);
     let mut gaps: Vec<Gap> = Vec::new();
-    for divisor in value.find_all(&is_apart).iter().filter(|e| is_divisor(e)).map(Expr::base) {
+    let parts: Vec<Expr> = [value].into_iter().chain(sources).flat_map(|e| e.find_all(&is_apart)).collect();
+    for divisor in parts.iter().filter(|e| is_divisor(e)).map(Expr::base) {
         let symbols = divisor.symbols();
         // A divisor in several symbols counts only as a plain difference, such as b − a.
         let is_plain = symbols.len() == 1 || divisor.terms().iter().all(|term| term.size() <= 3);
@@ -36,6 +38,10 @@ fn gaps(context: &Context, value: &Expr) -> Vec<Gap> {
         for root in context.budget().within(EFFORT, || context.solve(divisor, symbol)).unwrap_or_default() {
             let place = symbol.expr().equals(&root.value);
             if gaps.iter().any(|gap| gap.place == place) || context.decide(&place) == Some(false) {
+                continue;
+            }
+            let there = value.substitute(symbol, &root.value);
+            if !there.any(&|e| e.is_fault() || is_divisor(e) && context.is_zero(e.base())) {
                 continue;
             }
             let side = if context.facts().domain(symbol).to() == root.value { Side::Below } else { Side::Above };
@@ -75,12 +81,12 @@ pub fn remark_on_gaps(context: &Context, value: &Expr) -> Option<Text> {
         Some(limit) if limit.size() < MAX_SHOWN_SIZE => text!("at {} it is the limit, {}", place, limit),
         _ => text!("at {} take the limit", place),
     };
-    gaps(context, value).into_iter().map(remark).reduce(|all, next| all.then("; ").then(next))
+    gaps(context, value, &[]).into_iter().map(remark).reduce(|all, next| all.then("; ").then(next))
 }
 
 /// The formula with a case for each such point at which it has a finite limit, so that it evaluates there too.
-pub fn with_limits(context: &Context, value: &Expr) -> Expr {
-    let cases = gaps(context, value)
+pub fn with_limits(context: &Context, value: &Expr, sources: &[Expr]) -> Expr {
+    let cases = gaps(context, value, sources)
         .into_iter()
         .filter_map(|gap| Some((gap.limit.filter(|limit| !limit.is_infinite())?, gap.place)));
     Expr::cases(cases.chain([(value.clone(), Expr::boolean(true))]).collect::<Vec<_>>())

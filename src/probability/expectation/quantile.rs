@@ -3,7 +3,7 @@
 use super::average::followed;
 use super::distribution::distribution_function;
 use super::restricted_density;
-use crate::algebra::Context;
+use crate::algebra::{Context, Solution};
 use crate::derivation::{Claim, Form, Link, Step};
 use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::numeric::evaluate::Point;
@@ -97,7 +97,8 @@ fn by_inversion(context: &Context, block: &Block, variable: &Variable, level: &E
     let mut cases = Vec::new();
     for (formula, condition) in branches.iter().filter(|(formula, _)| formula.has(symbol)) {
         let formula = formula.rewrite(&|e| by_distribution_functions(e));
-        let roots = solver.solve(&(&formula - level), symbol)?;
+        let roots =
+            solver.solve(&(&formula - level), symbol).or_else(|| through_root(&solver, &formula, symbol, level))?;
         for root in roots.iter().cloned() {
             let tests = match condition
                 .conjuncts()
@@ -134,6 +135,14 @@ fn by_inversion(context: &Context, block: &Block, variable: &Variable, level: &E
     }
     steps.push(Step::show(text!(reason, equation), quantile_name(symbol, level)).equals(&value).claiming(claim));
     Some(Worked { value, steps, conditions })
+}
+
+/// Solves G(x)^p = level, where the power has been spread over the factors of G.
+fn through_root(solver: &Context, formula: &Expr, symbol: &Symbol, level: &Expr) -> Option<Vec<Solution>> {
+    let product = solver.factor(formula);
+    let power = product.factors().iter().find(|factor| factor.base().is_sum() && factor.has(symbol))?.exponent();
+    let root: Expr = product.factors().iter().map(|factor| factor.base().pow(factor.exponent() / &power)).product();
+    solver.solve(&(root - level.pow(power.recip())), symbol)
 }
 
 /// x ≤ c on one branch of a distribution function, as the same test of the level against F(c).

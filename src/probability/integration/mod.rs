@@ -20,7 +20,7 @@ mod terms;
 mod trigonometric;
 
 pub use conditions::{proviso, strongest};
-pub use pieces::{has_switch, with_cases};
+pub use pieces::has_switch;
 
 use crate::algebra::Context;
 use crate::derivation::{Form, Status, Step};

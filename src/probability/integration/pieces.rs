@@ -33,7 +33,7 @@ pub(super) fn by_pieces(context: &Context, total: &Total) -> Option<Option<Found
 }
 
 /// The same body with every switch written as a condition.
-pub fn with_cases(e: &Expr, variable: &Symbol) -> Expr {
+fn with_cases(e: &Expr, variable: &Symbol) -> Expr {
     if !e.has(variable) || matches!(e.head(), Head::Integral | Head::Series) {
         return e.clone();
     }

@@ -95,7 +95,7 @@ fn simplest_form(context: &Context, resolved: Resolved) -> Report {
     if last.condition.is_empty() {
         last = last.provided(proviso(&conditions));
     }
-    let formula = if gaps.is_some() { with_limits(context, &simplest) } else { simplest };
+    let formula = if gaps.is_some() { with_limits(context, &simplest, &[]) } else { simplest };
     if let Some(gaps) = gaps {
         last.condition = if last.condition.is_empty() { gaps } else { last.condition.then("; ").then(gaps) };
     }

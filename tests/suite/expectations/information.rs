@@ -33,6 +33,9 @@ fn orthogonal_parameters_are_inverted_apart() {
 #[test]
 fn at_a_kink_the_information_is_the_variance_of_the_score() {
     assert_matrix("X ~ Laplace(mu, s)", "information", &[&["n/s^2", "0"], &["n/s^2"]]);
+    let huber = "pdf f(x; mu) propto cases(exp(-(x - mu)^2/2) if |x - mu| <= 1, exp(1/2 - |x - mu|) otherwise)";
+    let middle = "sqrt(2 pi) (2 Phi(1) - 1)";
+    assert_matrix(huber, "information", &[&[&format!("n {middle}/({middle} + 2 exp(-1/2))")]]);
     let triangle = "pdf f(x; p) = cases(2 x/p if x < p, 2 (1 - x)/(1 - p) otherwise) for 0 < x < 1 where 0 < p < 1";
     assert_matrix(triangle, "information", &[&["n/(p (1 - p))"]]);
 }
@@ -83,6 +86,7 @@ fn a_flat_target_has_a_chi_squared_limit_only_inside_the_space() {
 fn a_model_that_is_not_regular_has_no_bound() {
     let models = [
         "X ~ Uniform(0, b)",
+        "Y ~ Normal(ind(t > mu), 1) given t",
         "X ~ Binomial(N, 1/2) where N in {1, 2, ...}",
         "pdf f(x; p) = cases(1/(2 p) if x < p, 1/(2 (1 - p)) otherwise) for 0 < x < 1 where 0 < p < 1",
         "pdf f(x; mu) = exp(-|x - mu|)/(2 sqrt(pi |x - mu|))",
