@@ -10,6 +10,7 @@ mod resolve;
 
 pub use host::{DataSource, Host, NoFiles};
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -80,7 +81,12 @@ impl Session {
     }
 
     fn run_statement(&mut self, source: &str, parsed: Parsed) -> Entry {
-        let content = match self.content(source, &parsed) {
+        // A last net: a panic costs one statement, and not the session.
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.content(source, &parsed))).unwrap_or_else(|_| {
+            Err(Failure::new(parsed.span, "internal error: the statement could not be finished")
+                .with_help("this is a fault in loglik"))
+        });
+        let content = match outcome {
             Ok(content) => content,
             Err(failure) => {
                 if !self.is_interactive {

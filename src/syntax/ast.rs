@@ -18,6 +18,16 @@ pub struct Node {
     pub span: Span,
 }
 
+impl Node {
+    /// The node inside any brackets.
+    pub fn unbracketed(&self) -> &Node {
+        match &self.kind {
+            NodeKind::Group(inner) => inner.unbracketed(),
+            _ => self,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum NodeKind {
     /// Never negative. `is_decimal` when written with a point or an exponent.

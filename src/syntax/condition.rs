@@ -8,6 +8,7 @@ use super::SourceError;
 use super::ast::{Node, NodeKind, Relation, Set};
 use super::expression::{EXPRESSION, OTHERWISE, enter, expression, finish, leave, starts_operand};
 use super::input::{Parse, Tokens, expect, mismatch, one_of, refusal, token};
+use super::lexer::Kind;
 use super::words::CLAUSE_WORDS;
 
 /// A condition, or a plain expression.
@@ -107,7 +108,9 @@ fn membership<'a>(input: &Tokens<'a>, at_word: Tokens<'a>, element: Node) -> Par
 }
 
 pub fn set(input: Tokens<'_>) -> Parse<'_, Set> {
-    expect("a set, such as `(0, 1)`, `{0, 1}` or `{1, 2, ...}`", alt((interval, braced_set, named_set)))(input)
+    expect("a set, such as `(0, 1)`, `{0, 1}` or `{1, 2, ...}`", alt((interval, braced_set, colon_run, named_set)))(
+        input,
+    )
 }
 
 fn interval(input: Tokens<'_>) -> Parse<'_, Set> {
@@ -118,6 +121,16 @@ fn interval(input: Tokens<'_>) -> Parse<'_, Set> {
     let (rest, (lower, _, upper, closing)) = (end(), comma, end(), closing).parse(enter(input)?)?;
     let set = Set::Interval { lower, lower_closed: opening == "[", upper, upper_closed: closing == "]" };
     Ok((rest.level_with(&input), set))
+}
+
+/// `0:m`, as R writes a run.
+fn colon_run(input: Tokens<'_>) -> Parse<'_, Set> {
+    if input.skip(1).first().is_none_or(|next| next.kind != Kind::Stray(':')) {
+        return Err(mismatch());
+    }
+    let (colon, first) = expression(input)?;
+    let (rest, last) = expect(EXPRESSION, expression)(colon.skip(1))?;
+    Ok((rest, Set::Progression { before: vec![first], after: vec![last] }))
 }
 
 fn braced_set(input: Tokens<'_>) -> Parse<'_, Set> {

@@ -203,7 +203,7 @@ fn named(input: Tokens<'_>) -> Parse<'_, Node> {
         return finish(&input, rest, NodeKind::Name(name.text));
     }
     match name.text.as_str() {
-        "cases" => cases_in_brackets(input),
+        "cases" => cases_in_brackets(input, rest),
         "frac" | "dfrac" | "tfrac" | "binom" | "dbinom" if rest.ahead(0) == "{" => latex_pair(input, name),
         "I_" | "ind_" => indicator(input, rest),
         text if text.ends_with('_') => order_statistic(input, name),
@@ -313,8 +313,7 @@ fn conditioned<'a>(input: &Tokens<'a>, at_given: Tokens<'a>, subject: Node) -> P
 
 pub const OTHERWISE: &[&str] = &["otherwise", "else", "elsewhere"];
 
-fn cases_in_brackets(input: Tokens<'_>) -> Parse<'_, Node> {
-    let opening = input.skip(1);
+fn cases_in_brackets<'a>(input: Tokens<'a>, opening: Tokens<'a>) -> Parse<'a, Node> {
     let mut rest = enter(opening)?;
     let mut cases: Vec<Case> = Vec::new();
     loop {
@@ -345,6 +344,11 @@ fn case<'a>(introducers: &'static [&'static str]) -> impl Fn(Tokens<'a>) -> Pars
 
 /// An expression, or cases written without `cases(...)`: `1/theta if 0 < x < theta, 0 otherwise`.
 pub fn expression_or_cases(input: Tokens<'_>) -> Parse<'_, Node> {
+    if input.ahead(0) == "{"
+        && enter(input).and_then(expression).is_ok_and(|(rest, _)| matches!(rest.ahead(0), "if" | "for"))
+    {
+        return cases_in_brackets(input, input);
+    }
     let (rest, node) = expression(input)?;
     if rest.ahead(0) != "if" && (rest.ahead(0), rest.ahead(1)) != (",", "if") {
         return Ok((rest, node));

@@ -31,6 +31,8 @@ pub enum Kind<'a> {
     Line(usize),
     UnclosedQuote,
     Stray(char),
+    /// What is left of a statement that is past `MAX_TOKENS`.
+    Excess,
 }
 
 impl Token<'_> {
@@ -61,13 +63,18 @@ impl Token<'_> {
 
 type Lexed<'a, T> = IResult<&'a str, T, ()>;
 
+/// The most words, numbers and signs in one statement.
+pub const MAX_TOKENS: usize = 1_000_000;
 const TAB_WIDTH: usize = 4;
 
 pub fn tokenise(source: &str) -> Vec<Token<'_>> {
-    let mut lexer = Lexer { source, rest: source, tokens: Vec::new() };
+    let mut lexer = Lexer { source, rest: source, tokens: Vec::new(), run_start: 0 };
     lexer.start_line(source);
     while let Some(first) = lexer.rest.chars().next() {
         lexer.step(first);
+        if lexer.tokens.len() > lexer.run_start + MAX_TOKENS {
+            lexer.skip_excess();
+        }
     }
     if source.contains('\\') { super::latex::without_markup(lexer.tokens, source) } else { lexer.tokens }
 }
@@ -76,6 +83,8 @@ struct Lexer<'a> {
     source: &'a str,
     rest: &'a str,
     tokens: Vec<Token<'a>>,
+    /// The first token of the last line that starts with a letter, as a statement does.
+    run_start: usize,
 }
 
 impl<'a> Lexer<'a> {
@@ -88,7 +97,21 @@ impl<'a> Lexer<'a> {
         self.rest = rest;
     }
 
+    /// Keeps only how the statement starts, so that refusing it takes no more memory.
+    fn skip_excess(&mut self) {
+        const KEPT: usize = 4;
+        self.tokens.truncate(self.run_start + KEPT);
+        let mut breaks = self.rest.match_indices(is_line_break);
+        let next = breaks.find(|(at, mark)| self.rest[at + mark.len()..].starts_with(char::is_alphabetic));
+        let end = self.tokens.last().map_or(0, |last| last.span.end);
+        self.tokens.push(Token { kind: Kind::Excess, span: Span::new(end, end) });
+        self.rest = next.map_or("", |(at, _)| &self.rest[at..]);
+    }
+
     fn start_line(&mut self, line: &'a str) {
+        if line.starts_with(|first: char| first.is_alphabetic() || first == '#') {
+            self.run_start = self.tokens.len();
+        }
         let rest = line.trim_start_matches(is_blank);
         let blanks = line[..line.len() - rest.len()].chars().filter(|blank| !is_invisible(*blank));
         self.emit(Kind::Line(blanks.map(|blank| if blank == '\t' { TAB_WIDTH } else { 1 }).sum()), rest);

@@ -141,7 +141,9 @@ fn named_law<'a>(input: Tokens<'a>, size: &mut Option<SizeSyntax>, given: &mut V
     if rest.ahead(0) == "|" {
         (rest, *given) = condition_list(rest.skip(1))?;
     }
-    let drawn_from = (opt(token("iid")), token("~"), opt(token("iid"))).map(|_| ()).or(token("iid").map(|_| ()));
+    let drawn_from = (opt(token("iid")), token("~"), opt(one_of(&["iid", "ind", "indep", "independent"])))
+        .map(|_| ())
+        .or(token("iid").map(|_| ()));
     let Ok((rest, ())) = preceded(opt(one_of(&["are", "is"])), drawn_from).parse(rest) else {
         let help = "only names stand before `~`; for a transformed variable, give its own law or its density";
         return Err(refusal(rest.unexpected("`~`").with_help(help)));
@@ -154,8 +156,9 @@ fn named_law<'a>(input: Tokens<'a>, size: &mut Option<SizeSyntax>, given: &mut V
         "(" | "[" if matches!(opening.ahead(1), ")" | "]") => (opening.skip(2), Vec::new()),
         "(" | "[" => {
             let closing = expect("`,` or a closing bracket", one_of(&[")", "]"]));
-            let (rest, arguments) = terminated(comma_list(EXPRESSION, argument), closing).parse(enter(opening)?)?;
-            (rest.level_with(&opening), arguments)
+            let listed = separated_list1(one_of(&[",", ";"]), expect(EXPRESSION, argument));
+            let (rest, arguments) = terminated(listed, closing).parse(enter(opening)?)?;
+            (rest.level_with(&opening), arguments.into_iter().flat_map(spread).collect())
         }
         "{" => {
             let error = SourceError::new(opening.here(), "the arguments of a distribution go in round brackets");
@@ -181,6 +184,16 @@ fn family_name(input: Tokens<'_>) -> Parse<'_, Name> {
         rest = after;
     }
     Ok((rest, Name { span: input.up_to(&rest), ..family }))
+}
+
+/// The probabilities of `Multinomial(n, (p, q, r))` are arguments each.
+fn spread(argument: Argument) -> Vec<Argument> {
+    match argument.value.kind {
+        NodeKind::List(items) if items.len() > 1 && argument.keyword.is_none() => {
+            items.into_iter().map(|value| Argument { keyword: None, value }).collect()
+        }
+        _ => vec![argument],
+    }
 }
 
 fn argument(input: Tokens<'_>) -> Parse<'_, Argument> {

@@ -27,7 +27,7 @@ fn leads_to_condition(tokens: &[Token]) -> bool {
         depth = (depth + usize::from(token.opens())).saturating_sub(usize::from(token.closes()));
         match token.spelling() {
             "~" | "iid" => return false,
-            "<" | "<=" | ">" | ">=" | "in" | "..." => compares |= depth == 0,
+            "<" | "<=" | ">" | ">=" | "in" | "..." | "otherwise" | "elsewhere" => compares |= depth == 0,
             _ => {}
         }
     }

@@ -19,6 +19,7 @@ fn past_a_limit_a_statement_is_refused_and_the_model_is_kept() {
     for statement in [
         nested("(", "t", ")", 201),
         "1".repeat(1001),
+        format!("data x = [{}1]", "1,".repeat(500_000)),
         "9^9^9".into(),
         nested("logit(", "t", ")", 30),
         nested("f(", "t", ")", 30),
@@ -35,7 +36,7 @@ fn past_a_limit_a_statement_is_refused_and_the_model_is_kept() {
         let script = format!("X ~ Exp(t)\n{statement}\nmle(t)");
         let entries: Vec<_> = session.run(&script).collect();
         let Content::Fault(fault) = &entries[1].content else { panic!("{statement} was accepted") };
-        assert!(loglik::render::plain(&fault.message).contains("the limit is"), "{statement}: {fault:?}");
+        assert!(loglik::render::plain(&fault.message).contains("the limit is"), "{statement:.200}");
         assert!(matches!(entries[2].content, Content::Report(_)), "{statement}");
     }
 }

@@ -51,6 +51,9 @@ pub fn impose(facts: &mut Facts, condition: &Expr) {
                 facts.assume(&Expr::boolean(false));
                 continue;
             }
+            if values.iter().all(|value| value.as_number().is_some()) {
+                values.sort();
+            }
             let whole = values.iter().all(|value| facts.is_whole(value));
             facts.declare(symbol, Domain { whole, ..Domain::list(values) });
         } else {

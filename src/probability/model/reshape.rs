@@ -88,24 +88,42 @@ fn mass(block: &Block, context: &Context, reason: &str) -> Result<(Expr, Vec<Ste
     Ok((value, steps))
 }
 
+/// The constant stands before the formula as it was typed, or under it, unless something cancels.
 fn divide(block: &mut Block, divisor: &Expr, context: &Context) {
     let written = std::mem::replace(&mut block.written, 1.into());
-    let bases = |e: &Expr| e.factors().iter().map(|factor| factor.base().clone()).collect::<Vec<_>>();
-    let has_merged = written == 1.into() || bases(divisor).iter().any(|base| bases(&block.density).contains(base));
+    let is_fraction =
+        |e: &Expr| e.exponent().looks_negative() || e.as_number().is_some_and(|number| !number.is_integer());
     let is_constant_first = divisor.as_number().is_some()
-        || !divisor.is_sum() && divisor.factors().iter().any(|factor| factor.exponent().looks_negative());
-    let (varying, constant) = (&block.density / divisor).split_factors(Expr::has_data);
-    let simpler = (constant != divisor.recip() && !constant.any(&|e| e.as_exp().is_some()))
-        .then(|| context.simplify(&constant))
-        .filter(|simpler| simpler.size() < constant.size());
-    let has_merged = has_merged || simpler.is_some();
+        || divisor.factors().iter().flat_map(|factor| factor.base().factors().iter().chain([factor])).any(is_fraction);
+    let factor = if is_constant_first { with_roots_opened(&divisor.recip(), context) } else { divisor.recip() };
+    let is_shared = |own: &Expr| block.density.factors().iter().any(|other| other.base() == own.base());
+    let has_merged = written == 1.into() || factor.factors().iter().any(is_shared);
+    let (varying, constant) = (&block.density * &factor).split_factors(Expr::has_data);
+    let may_cancel = constant != factor && !constant.any(&|e| e.as_exp().is_some());
+    let simpler = may_cancel.then(|| context.simplify(&constant)).filter(|simpler| simpler.size() < constant.size());
+    let is_rewritten = has_merged || simpler.is_some() || is_constant_first && matches!(written, Form::Quotient(..));
     block.density = varying * simpler.unwrap_or(constant);
     block.written = match written {
-        _ if has_merged || is_constant_first && matches!(written, Form::Quotient(..)) => (&block.density).into(),
-        _ if is_constant_first => Form::product_of([Form::of(&divisor.recip()), written]),
+        _ if is_rewritten => (&block.density).into(),
+        _ if is_constant_first => Form::product_of([Form::of(&factor), written]),
         Form::Quotient(above, below) => above.divided_by(Form::product_of([*below, divisor.into()])),
         _ => written.divided_by(divisor),
     };
+}
+
+/// 1/√(π/θ³) as θ^(3/2)/√π.
+fn with_roots_opened(product: &Expr, context: &Context) -> Expr {
+    let opened = |factor: &Expr| match factor.base().factors() {
+        parts
+            if factor.exponent().looks_negative()
+                && parts.iter().any(|part| part.exponent().looks_negative())
+                && parts.iter().all(|part| context.sign(part.base()).is_positive()) =>
+        {
+            parts.iter().map(|part| part.base().pow(part.exponent() * factor.exponent())).product()
+        }
+        _ => factor.clone(),
+    };
+    product.factors().iter().map(opened).product()
 }
 
 /// Divides the density by its total.

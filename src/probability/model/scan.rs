@@ -348,7 +348,7 @@ fn collect_critical_parts(e: &Expr, symbol: &Symbol, parts: &mut Vec<Expr>) {
 /// Two values between the ends, one towards each.
 fn near_ends(from: f64, to: f64) -> [f64; 2] {
     match (from.is_finite(), to.is_finite()) {
-        (true, true) => [from + 0.19 * (to - from), to - 0.13 * (to - from)],
+        (true, true) => [from + 0.37 * (to - from), to - 0.13 * (to - from)],
         (true, false) => [from + 0.23, from + 3.7],
         _ => [to - 3.7, to - 0.23],
     }

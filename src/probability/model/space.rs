@@ -181,8 +181,11 @@ impl<'a> Space<'a> {
                         "check the `where` clause",
                     ),
                     false => Defect::new(
-                        text!("the density is negative or undefined for some {}", shown),
-                        text!("it needs {}", Form::membership(&value, &needed)),
+                        text!("the model is not defined for every {}", shown),
+                        text!(
+                            "it needs {}; outside that, its density may be negative or undefined",
+                            Form::membership(&value, &needed)
+                        ),
                     ),
                 });
             }

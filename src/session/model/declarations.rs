@@ -1,7 +1,7 @@
 //! Gives each name of a model statement its role, before any formula is read.
 
+use super::ChosenEntry;
 use super::parameters::parameters_of;
-use super::{ChosenEntry, unbracketed};
 use crate::derivation::{Form, Label};
 use crate::expr::{Domain, Expr, Role, Sample, Symbol};
 use crate::probability::model::{Block, Measure, Variable};
@@ -39,7 +39,7 @@ pub fn is_declaration_only(node: &Node) -> bool {
 
 /// The name in `m` or `sigma^2`.
 pub fn plain_name(node: &Node) -> Option<NameUse<'_>> {
-    let node = unbracketed(node);
+    let node = node.unbracketed();
     let is_plain = |used: &NameUse| {
         matches!(node.kind, NodeKind::Name(_)) || (used.is_squared && matches!(node.kind, NodeKind::Power { .. }))
     };
@@ -48,7 +48,7 @@ pub fn plain_name(node: &Node) -> Option<NameUse<'_>> {
 
 /// The names that a condition is about: `v` in `v > 0`, and `a` in `0 < a < b`.
 pub fn subjects(node: &Node) -> Vec<NameUse<'_>> {
-    let subject = match &unbracketed(node).kind {
+    let subject = match &node.unbracketed().kind {
         NodeKind::Comparison { first, rest } => match rest.as_slice() {
             [(_, right)] if names_in(first).is_empty() => right,
             [_] => first,

@@ -17,7 +17,7 @@ use crate::probability::model::{
     Defect, Draft, DraftBlock, Measure, Model, assemble, is_equation, is_plainly_false, listed_values,
 };
 use crate::syntax::Span;
-use crate::syntax::ast::{Law, ModelSyntax, Node, NodeKind, SampleSyntax};
+use crate::syntax::ast::{Law, ModelSyntax, Node, SampleSyntax};
 use crate::text;
 use declarations::Declarations;
 use named::ChosenEntry;
@@ -237,13 +237,5 @@ fn check_parameters_survive(names: &Declarations, model: &Model) -> Outcome<()> 
         )
         .with_help("the data could say nothing about it: take it out")),
         None => Ok(()),
-    }
-}
-
-/// The node inside any brackets.
-fn unbracketed(node: &Node) -> &Node {
-    match &node.kind {
-        NodeKind::Group(inner) => unbracketed(inner),
-        _ => node,
     }
 }

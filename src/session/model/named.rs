@@ -4,7 +4,8 @@ use super::declarations::{Declarations, plain_name};
 use super::formula::measure_of;
 use super::tidy::tidy;
 use crate::derivation::{Form, Text};
-use crate::expr::Expr;
+use crate::expr::{Constant, Expr};
+use crate::probability::integration::is_closed_form;
 use crate::probability::model::catalogue::{self, Entry};
 use crate::probability::model::{DraftBlock, Origin, is_plainly_false};
 use crate::session::resolve::{Binding, Resolver, Scope, names_in};
@@ -122,7 +123,10 @@ impl ChosenEntry {
             .for_each(|(own, symbol)| scope.bind(&own.text, Binding::Symbol(symbol.clone())));
         let (keywords, mut shown) = (self.entry.keywords(), Vec::new());
         for (argument, &place) in law.arguments.iter().zip(&self.places) {
-            let form = Resolver::new(&names.scope, source).form_and_value(&argument.value)?.0;
+            let (form, value) = Resolver::new(&names.scope, source).form_and_value(&argument.value)?;
+            if value.any(&|part| part.is(Constant::Infinity)) && is_closed_form(&value) {
+                return Err(Failure::new(argument.value.span, "an argument of a distribution must be finite"));
+            }
             let form = names.with_values_folded(form);
             scope.bind(keywords[place], Binding::Fixed(form.clone()));
             shown.push(if argument.keyword.is_some() { Form::words(keywords[place]).equals(form) } else { form });

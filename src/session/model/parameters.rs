@@ -3,10 +3,10 @@
 use super::ChosenEntry;
 use super::declarations::{Declarations, plain_name, subjects};
 use crate::expr::{Role, Symbol};
-use crate::session::resolve::{NameUse, Resolver, built_in_names, names_in};
+use crate::session::resolve::{NameUse, Resolver, names_in};
 use crate::session::{Failure, Outcome};
 use crate::syntax::ast::{Law, ModelSyntax, Node};
-use crate::syntax::{Span, is_greek_letter, nearest};
+use crate::syntax::{Span, is_greek_letter};
 
 /// An argument of a named distribution.
 struct Argument<'a> {
@@ -119,10 +119,7 @@ impl Finder<'_> {
             _ if used.is_built_in() && !used.has_function_name() => is_in_space || self.is_only_candidate(name),
             Some(1) if matches!(name, "Gamma" | "Beta") => false,
             Some(1) if is_in_space || stands_alone || matches!(name, "beta" | "phi") => true,
-            Some(1) => {
-                !used.has_function_name()
-                    && (is_greek_letter(name) || name.len() < 3 || nearest(name, built_in_names()).is_none())
-            }
+            Some(1) => !used.has_function_name() && is_letter(name),
             Some(_) => false,
             None => is_in_space || !is_bare_function(used),
         })
@@ -148,6 +145,12 @@ impl Finder<'_> {
             Role::Parameter
         }
     }
+}
+
+/// `a`, `b0` or `theta_1`. A longer word before a bracket is more likely a function that is not known.
+fn is_letter(name: &str) -> bool {
+    let stem = name.split(|character: char| character == '_' || character.is_ascii_digit()).next().unwrap_or(name);
+    is_greek_letter(stem) || stem.len() < 3
 }
 
 fn is_bare_function(used: &NameUse) -> bool {

@@ -62,7 +62,10 @@ impl Resolver<'_> {
         let mut rest = factors;
         while let [factor, later @ ..] = rest {
             rest = later;
-            if let Some(call) = self.call_without_brackets(factor, &mut rest)? {
+            if let Some(power) = self.power_of_call(factor, rest) {
+                rest = &rest[1..];
+                fractions.push(factor.join, self.form(&power)?);
+            } else if let Some(call) = self.call_without_brackets(factor, &mut rest)? {
                 fractions.push(factor.join, self.form(&call)?);
             } else if self.hides_product(&factor.node) {
                 for (position, part) in self.detach(factor.node.clone()).iter().enumerate() {
@@ -73,6 +76,25 @@ impl Resolver<'_> {
             }
         }
         Ok(fractions.finish())
+    }
+
+    /// `sin^2(x)`. A power of −1 would mean the inverse, so only whole numbers are read so.
+    fn power_of_call(&self, factor: &Factor, rest: &[Factor]) -> Option<Node> {
+        let NodeKind::Power { base, exponent } = &factor.node.kind else { return None };
+        let (NodeKind::Name(word), next) = (&base.kind, rest.first().filter(|next| next.join == Join::Juxtapose)?)
+        else {
+            return None;
+        };
+        let is_count = matches!(exponent.unbracketed().kind, NodeKind::Number { is_decimal: false, .. });
+        let is_function =
+            matches!(word.as_str(), "sin" | "cos" | "tan" | "sinh" | "cosh" | "tanh" | "sech" | "log" | "ln");
+        let is_call =
+            is_count && is_function && !self.is_declared(word) && matches!(next.node.kind, NodeKind::Group(_));
+        is_call.then(|| {
+            let (name, span) = (Name { text: word.clone(), span: base.span }, base.span.to(next.node.span));
+            let call = Node { kind: NodeKind::Apply { name, arguments: vec![next.node.clone()] }, span };
+            Node { kind: NodeKind::Power { base: Box::new(call), exponent: exponent.clone() }, span }
+        })
     }
 
     /// `n log theta` and `Σ x^2`. The argument is taken from `rest`, and runs up to the next `Σ`.

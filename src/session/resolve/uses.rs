@@ -47,11 +47,7 @@ fn collect<'a>(node: &'a Node, uses: &mut Vec<NameUse<'a>>) {
 }
 
 fn is_two(node: &Node) -> bool {
-    match &node.kind {
-        NodeKind::Number { value, .. } => *value == num_bigint::BigInt::from(2).into(),
-        NodeKind::Group(inner) => is_two(inner),
-        _ => false,
-    }
+    matches!(&node.unbracketed().kind, NodeKind::Number { value, .. } if *value == num_bigint::BigInt::from(2).into())
 }
 
 fn children(node: &Node) -> Vec<&Node> {

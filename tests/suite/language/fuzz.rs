@@ -93,6 +93,10 @@ fn fuzz(rounds: usize, mut input: impl FnMut(&mut Xoshiro256PlusPlus) -> String,
     let (mut tried, mut failures) = (0, 0);
     while duration.map_or(tried < rounds, |duration| start.elapsed() < duration) {
         let text = input(&mut random);
+        if duration.is_some() {
+            // A stack overflow cannot be caught, so the input is left where it can be found.
+            std::fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/last-fuzz-input.lik"), &text).unwrap();
+        }
         let (finished, watched) = std::sync::mpsc::channel::<()>();
         std::thread::scope(|scope| {
             let text = &text;

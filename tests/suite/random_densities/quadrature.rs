@@ -120,7 +120,12 @@ impl Support {
     fn grows_outwards(&self, log: &mut dyn FnMut(Place) -> f64) -> bool {
         let mut height =
             |t: f64| self.places(t).map(|(place, slope)| log(place) + slope).fold(f64::NEG_INFINITY, f64::max);
-        [-1.0, 1.0].into_iter().any(|side| height(side * REACH) > height(side * (REACH - 0.5)) + 1.0)
+        let rises_steadily = |side: f64| {
+            let slope = |t: f64| (height(side * t) - height(side * (t - 0.5))) / (t.sinh() - (t - 0.5).sinh());
+            let [inner, outer] = [REACH - 0.5, REACH].map(slope);
+            outer > 0.05 && outer > 0.98 * inner
+        };
+        [-1.0, 1.0].into_iter().any(rises_steadily)
     }
 }
 

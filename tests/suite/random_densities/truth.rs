@@ -46,7 +46,8 @@ impl<'a> Truth<'a> {
             sample: Vec::new(),
         };
         let rule = truth.rule(&truth.theta).ok()?;
-        let size = random.random_range(3..10);
+        // Small samples reach the edges of the space, and larger ones have a maximum inside it.
+        let size = if random.random_bool(0.5) { random.random_range(3..10) } else { 30 };
         truth.sample = (0..size).map(|_| rule.quantile(random.random_range(0.02..0.98), case.is_discrete)).collect();
         truth.loglik(&truth.theta).is_finite().then_some(truth)
     }

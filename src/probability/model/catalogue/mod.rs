@@ -82,7 +82,8 @@ pub fn family_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn aliases(family: &str) -> impl Iterator<Item = &'static str> {
-    lines().find(|(own, _)| *own == family).into_iter().flat_map(|(_, line)| parts(line).1)
+    let unlisted = [(MULTINOMIAL, "# Mult, Multi"), (CATEGORICAL, "# Cat")];
+    lines().chain(unlisted).find(|(own, _)| *own == family).into_iter().flat_map(|(_, line)| parts(line).1)
 }
 
 /// The main name of the family that is written so.
@@ -91,7 +92,9 @@ pub fn family_named(written: &str) -> Option<&'static str> {
     let is_meant = |name: &str| name.eq_ignore_ascii_case(&written);
     let listed =
         lines().find(|(family, _)| is_meant(family)).or_else(|| lines().find(|(_, line)| parts(line).1.any(is_meant)));
-    listed.map(|(family, ..)| family).or_else(|| [MULTINOMIAL, CATEGORICAL].into_iter().find(|family| is_meant(family)))
+    listed.map(|(family, ..)| family).or_else(|| {
+        [MULTINOMIAL, CATEGORICAL].into_iter().find(|family| is_meant(family) || aliases(family).any(is_meant))
+    })
 }
 
 /// The family's parametrisations, the usual one first. `arguments` matters only where any number may be given.
