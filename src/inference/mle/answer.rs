@@ -1,6 +1,5 @@
 //! The last step, once every parameter is removed.
 
-use super::notation::{abbreviated, hatted_text};
 use super::profile::Profile;
 use super::{Mle, Outcome, provisos};
 use crate::algebra::reading_cost;
@@ -23,7 +22,9 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
     }
     let conditions: Vec<Expr> = profile.provisos.iter().chain(&profile.conditions).cloned().collect();
     let stated = provisos::tidied(context, &[conditions, still_in_space(&profile, &estimates)].concat());
-    if let Some(never) = stated.iter().find(|proviso| provisos::is_never_met(context, proviso)) {
+    if let Some(never) =
+        stated.iter().take(provisos::MAX_TIDIED).find(|proviso| provisos::is_never_met(context, proviso))
+    {
         let why = match never.truth() {
             None => text!("That needs {}, which no sample has: there is no maximum.", never),
             Some(_) => "That point lies outside the space for every sample: there is no maximum.".into(),
@@ -33,7 +34,7 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
     let provisos: Vec<Expr> = stated.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
     let is_single = model.parameters.len() == 1;
     let reason = match profile.is_proved {
-        true if !profile.equations.is_empty() => "So the coefficients are the solution of the normal equations.",
+        true if !profile.equations.is_empty() => "With the solution of the normal equations,",
         true if is_single => "Hence",
         true => "Hence the estimates are",
         false => "This is the only point that can be a maximum, so it is the estimate whenever there is one.",
@@ -52,6 +53,7 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
     match provided {
         Some(provided) if is_single => profile.steps.push(step.provided(text!("provided {}", provided))),
         Some(provided) => profile.steps.extend([step, Step::say(text!("These hold provided {}.", provided)).answer()]),
+        None if estimates.is_empty() => {}
         None => profile.steps.push(step),
     }
     let is_continuous =
@@ -69,11 +71,11 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
 
 /// The estimate as it was found, in the other estimates, and in the data unless that is much longer.
 pub(super) fn estimate_line(profile: &Profile, parameter: &Symbol, value: &Expr) -> Form {
-    let shown = |e: &Expr| abbreviated(e, &profile.abbreviations, &profile.problem.model.parameters);
+    let shown = |e: &Expr| profile.shown(e);
     let as_found = profile.removed.iter().find(|(own, _)| own == parameter).map_or(value, |(_, found)| found);
     let (short, full) = (reading_cost(as_found), reading_cost(value));
     match () {
-        _ if full > 2 * short => Form::hat(parameter).equals(shown(as_found)),
+        _ if full > 2 * short || as_found.has_any(&profile.named) => Form::hat(parameter).equals(shown(as_found)),
         _ if full > short + 20 => Form::hat(parameter).equals(shown(as_found)).equals(shown(value)),
         _ => Form::hat(parameter).equals(shown(value)),
     }
@@ -107,9 +109,12 @@ fn is_maximum(profile: &Profile, estimates: &[(Symbol, Expr)], provisos: &[Expr]
 
 fn provided(profile: &Profile, provisos: &[Expr], estimates: &[(Symbol, Expr)]) -> Option<Text> {
     let values: Vec<&Expr> = estimates.iter().map(|(_, value)| value).collect();
-    let costs = || provisos.iter().map(reading_cost);
+    let name =
+        |part: &Expr| profile.abbreviations.iter().any(|(sum, _)| sum == part).then(|| Symbol::dummy("S").expr());
+    let costs = || provisos.iter().map(|proviso| reading_cost(&proviso.rewrite(&name)));
     match costs().max()? <= MAX_PROVISO_COST && costs().sum::<usize>() <= 2 * MAX_PROVISO_COST {
-        true => Some(hatted_text(provisos::chained(provisos, &values), &profile.problem.model.parameters)),
+        _ if !profile.equations.is_empty() => None,
+        true => Some(provisos::chained(provisos, &values, &|e| profile.shown(e))),
         false if values.len() == 1 => Some("this is defined and lies in the space".into()),
         false => Some("they are defined and lie in the space".into()),
     }

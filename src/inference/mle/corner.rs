@@ -116,7 +116,8 @@ fn at_quantile(stage: &Stage, gap: &Expr) -> Option<Found> {
     };
     let [root] = &context.all_roots(&(&position - &quantile), parameter)?[..] else { return None };
     let count = Symbol::fresh("k", &[stage.objective]);
-    let slope = context.factor(&(&falling * &count + &rising * (size - &count))) * position.derivative(parameter);
+    let lead = crate::algebra::with_common_factor(&(size * &share - &count));
+    let slope = lead * context.factor(&(&rising - &falling)) * position.derivative(parameter);
     let steps = vec![
         Step::show(text!("The log-likelihood is continuous, with a corner wherever {} equals one of the {}. With {} observations below, its slope is", &position, Form::row(&statistic), &count), stage.label(1)).equals(crate::algebra::with_signs_settled(&slope)),
         Step::say(text!("So it rises while {} and falls after that, and is largest {}", count.expr().below(size * &share), remark)),

@@ -9,7 +9,7 @@ use crate::expr::{Expr, Head, Symbol};
 use crate::inference::Problem;
 
 /// The budget for one parameter's search.
-const EFFORT: usize = 250_000;
+const EFFORT: usize = 120_000;
 /// A longer estimate is of no use to a reader, and the equation is left to stand.
 const MAX_ESTIMATE_COST: usize = 1500;
 

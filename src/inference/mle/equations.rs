@@ -1,7 +1,8 @@
 //! The smallest equations for the parameters that have no closed form.
 
-use super::notation::{hatted, hatted_text};
+use super::notation::hatted;
 use super::profile::Profile;
+use super::stage::is_unwieldy;
 use super::{Mle, Outcome, answer, corner, discrete, provisos, stationary};
 use crate::algebra::{Context, Side, reading_cost, with_common_factor};
 use crate::derivation::{Claim, Form, Step, Text};
@@ -12,7 +13,7 @@ use crate::probability::model::Measure;
 use crate::text;
 
 /// The budget for making one equation shorter, or for showing that its root is unique.
-const EFFORT: usize = 120_000;
+const EFFORT: usize = 60_000;
 
 pub(super) fn left_over(mut profile: Profile) -> Mle {
     if let Some((steps, why)) = obstacle(&profile) {
@@ -21,8 +22,14 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
     }
     let (problem, remaining) = (profile.problem, profile.remaining());
     let context = problem.context();
+    // An estimate that no simplifying shortens stays under its name.
+    let is_knotted = profile.is_at_roots && profile.removed.iter().any(|(_, value)| is_knotted(context, value));
+    let reduced = |(parameter, score): &(Symbol, Expr)| match is_knotted {
+        true => equation(&profile, &problem.score_by(parameter), false),
+        false => equation(&profile, score, !profile.is_settled()),
+    };
     let found: Vec<Equation> =
-        profile.scores.iter().map(|(_, score)| context.budget().within(EFFORT, || equation(&profile, score))).collect();
+        profile.scores.iter().map(|pair| context.budget().within(EFFORT, || reduced(pair))).collect();
     if found.iter().any(|equation| !(&equation.left - &equation.right).has_any(&remaining)) {
         return Mle::without_estimate(
             profile.steps,
@@ -45,18 +52,20 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
             Text::listing(remaining.iter().map(Form::hat))
         ),
     };
-    let equations: Vec<Expr> = found.iter().map(|equation| &equation.left - &equation.right).collect();
+    let named: Vec<Symbol> = profile.named.iter().chain(estimates.iter().map(|(own, _)| own)).cloned().collect();
+    let in_remaining = |e: Expr| if is_knotted { e.substitute_all(&estimates) } else { e };
+    let equations: Vec<Expr> = found.iter().map(|equation| in_remaining(&equation.left - &equation.right)).collect();
     let shown = |equation: &Equation| Form::from(&equation.left).equals(&equation.right);
     let mut step = Step::lines(reason, found.iter().map(shown)).equations().answer();
     for (((by, _), equation), gap) in profile.scores.iter().zip(&found).zip(&equations) {
         step.claims.push(Claim::Derivative {
             of: profile.objective.clone(),
             by: by.clone(),
-            is: gap * &equation.factor,
+            is: gap * in_remaining(equation.factor.clone()),
         });
     }
-    let mut steps = vec![hatted(step, &profile.named)];
-    let argument = context.budget().within(EFFORT, || uniqueness(&profile));
+    let mut steps = vec![hatted(step, &named)];
+    let argument = context.budget().within(EFFORT, || uniqueness(&profile, is_knotted));
     let is_proved = argument.is_some() && profile.is_proved;
     let needed = argument
         .as_ref()
@@ -69,7 +78,7 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
     }
     let stated = provisos::worth_stating(problem, &provisos);
     if !stated.is_empty() && stated.iter().all(super::solving::is_short) {
-        let conditions = hatted_text(provisos::chained(&stated, &equations.iter().collect::<Vec<_>>()), &profile.named);
+        let conditions = provisos::chained(&stated, &equations.iter().collect::<Vec<_>>(), &|e| profile.shown(e));
         steps.push(Step::say(text!("The score changes sign, so that there is a root, provided {}.", conditions)));
     }
     if remaining.iter().any(|parameter| context.facts().domain(parameter).ends().any(|end| end.closed)) {
@@ -90,7 +99,8 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
 /// For one parameter in an open range: the conditions under which its score, which is `factor·gap`, changes sign.
 fn existence(profile: &Profile, gap: &Expr, factor: &Expr) -> Option<Vec<Expr>> {
     let stage = profile.stage(0).filter(|stage| profile.scores.len() == 1 && stage.region.is_open())?;
-    let sign = Some(profile.context.sign(factor)).filter(|sign| sign.is_exact() && !stage.is_entangled(gap))?;
+    let sign = Some(profile.context.sign(factor))
+        .filter(|sign| sign.is_exact() && !stage.is_entangled(gap) && !is_unwieldy(gap))?;
     let core = if sign.is_negative() { gap.negated() } else { gap.clone() };
     let ends = [true, false].map(|is_lower| stationary::points_inwards(&stage, &core, is_lower));
     Some(provisos::tidied(profile.context, &ends.into_iter().collect::<Option<Vec<_>>>()?))
@@ -113,7 +123,10 @@ fn obstacle(profile: &Profile) -> Option<(Vec<Step>, Text)> {
             });
             return Some((
                 ratio.into_iter().collect(),
-                text!("No formula was found for the best of the isolated values of {}.", parameter),
+                text!(
+                    "No formula was found for the best value of {}; a fit compares the values one by one.",
+                    parameter
+                ),
             ));
         }
         if score.is_fault() {
@@ -175,9 +188,9 @@ impl Equation {
 }
 
 /// The parameters on the left and the data on the right, where they come apart.
-fn equation(profile: &Profile, score: &Expr) -> Equation {
+fn equation(profile: &Profile, score: &Expr, is_substituted: bool) -> Equation {
     let (context, size) = (profile.context, sample_size(profile.problem));
-    let is_tied = is_entangled(context, score, &Expr::has_parameter);
+    let is_tied = is_unwieldy(score) || is_entangled(context, score, &Expr::has_parameter);
     (!is_tied).then(|| separated(context, score, &size)).flatten().unwrap_or_else(|| {
         let stripped = |e: Expr| {
             let (left, factor) = e.split_factors(|factor| {
@@ -190,12 +203,10 @@ fn equation(profile: &Profile, score: &Expr) -> Equation {
                 Equation { left: plus, right: minus.negated(), factor }
             }
         };
-        let is_substituted = !profile.is_settled();
-        let is_knotted = profile.removed.iter().any(|(_, value)| is_knotted(context, value));
-        let terms = if is_substituted && !is_knotted { tidy(context, score) } else { score.clone() };
+        let terms = if is_substituted { tidy(context, score) } else { score.clone() };
         let termwise = stripped(with_common_factor(&terms));
 
-        let shorter = (score.size() < 200 && (!is_tied || is_substituted && !is_knotted))
+        let shorter = (score.size() < 200 && (!is_tied || is_substituted))
             .then(|| [Expr::one(), size.clone()].map(|scale| stripped(context.simplify(&(score / &scale)) * scale)));
         let is_better = |short: &Equation| 4 * short.cost() < 3 * termwise.cost();
         let best = shorter.into_iter().flatten().filter(is_better).min_by_key(Equation::cost).unwrap_or(termwise);
@@ -242,11 +253,11 @@ fn separated(context: &Context, score: &Expr, size: &Expr) -> Option<Equation> {
         .filter(|best| best.left.has_parameter() && !best.left.has_aggregate())
 }
 
-fn uniqueness(profile: &Profile) -> Option<Step> {
+fn uniqueness(profile: &Profile, is_knotted: bool) -> Option<Step> {
     let model = &profile.problem.model;
     let by_line = || {
         Some(profile)
-            .filter(|profile| profile.scores.len() == 1)?
+            .filter(|profile| profile.scores.len() == 1 && !is_knotted)?
             .stage(0)
             .and_then(|stage| stationary::single_peak(&stage))
     };

@@ -3,7 +3,7 @@
 use super::notation::{abbreviated, centred_sums};
 use super::profile::Profile;
 use crate::algebra::{with_common_factor, with_signs_settled};
-use crate::derivation::{Form, Step, Text};
+use crate::derivation::{Form, Step, Text, Weight};
 use crate::expr::{Domain, Expr, Relation, Symbol};
 use crate::text;
 
@@ -29,7 +29,9 @@ pub(super) fn solve_together(profile: &mut Profile) -> Option<()> {
     profile.steps.push(Step::lines(reason, equations.iter().map(|gap| Form::from(gap).equals(0))).equations());
     let is_intercept = |(index, row): (usize, &Row)| !row.weights[index].has_aggregate();
     if rows.iter().enumerate().filter(|pair| !is_intercept(*pair)).count() > MAX_SOLVED {
-        profile.steps.push(Step::say(CONCAVE));
+        profile.steps.last_mut()?.weight = Weight::Answer;
+        let why = text!("{} There is one solution unless some covariate is a combination of the others.", CONCAVE);
+        profile.steps.push(Step::say(why));
         profile.defer(&parameters, equations);
         return Some(());
     }

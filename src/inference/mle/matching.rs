@@ -4,7 +4,7 @@ use super::profile::Profile;
 use super::{corner, provisos};
 use crate::algebra::{Context, Solution};
 use crate::derivation::{Form, Step, Text};
-use crate::expr::{Expr, Function, Symbol};
+use crate::expr::{Aggregate, Expr, Function, Symbol};
 use crate::inference::likelihood::is_entangled;
 use crate::probability::model::Measure;
 use crate::text;
@@ -25,16 +25,22 @@ fn is_smooth(profile: &Profile) -> bool {
         && profile.scores.iter().all(is_free)
 }
 
+pub(super) fn is_count(e: &Expr) -> bool {
+    matches!(e.as_aggregate(), Some((Aggregate::Sum, _, body)) if body.as_call(Function::Ind).is_some())
+}
+
 /// ℓ = Σ wⱼ log uⱼ, where the uⱼ have a fixed total and are otherwise free, as in a table of counts.
 pub(super) fn by_shares(profile: &mut Profile) -> Option<()> {
     let (context, terms) = (profile.context, profile.objective.terms());
     let cell = |term: &Expr| {
         let (log, weight) = term.split_factors(Expr::has_parameter);
         let share = Some(log.as_call(Function::Log)?[0].clone()).filter(|share| !share.has_data())?;
-        context.sign(&weight).is_nonnegative().then_some((share, weight))
+        (weight.terms().iter().all(is_count) || context.sign(&weight).is_nonnegative()).then_some((share, weight))
     };
+    (terms.iter().filter(|term| term.has_parameter()).count() == profile.scores.len() + 1 && is_smooth(profile))
+        .then_some(())?;
     let mut cells = terms.iter().filter(|term| term.has_parameter()).map(cell).collect::<Option<Vec<_>>>()?;
-    (cells.len() == profile.scores.len() + 1 && is_smooth(profile)).then_some(())?;
+
     let whole = context.expand(&cells.iter().map(|(share, _)| share.clone()).sum());
     (!whole.has_parameter()).then_some(())?;
     let count = context.simplify(&cells.iter().map(|(_, weight)| weight.clone()).sum());
@@ -97,9 +103,14 @@ fn conclude(profile: &mut Profile, sides: &[(Expr, Expr)], reason: Text, argumen
     let inside = |(values, mut conditions): Root| {
         conditions.extend(space.iter().map(|condition| condition.substitute_all(&values)));
         let is_never = |condition: &Expr| provisos::is_never_met(context, condition);
-        (!conditions.iter().any(is_never)).then_some((values, conditions))
+        (!conditions.iter().take(provisos::MAX_TIDIED).any(is_never)).then_some((values, conditions))
     };
-    let mut roots: Vec<Root> = roots_of_system(context, &gaps, &remaining)?.into_iter().filter_map(inside).collect();
+    let as_solved = |(left, right): &(Expr, Expr)| {
+        Some((left.as_symbol()?.clone(), right.clone())).filter(|_| !right.has_parameter())
+    };
+    let solved = sides.iter().map(as_solved).collect::<Option<Vec<_>>>().map(|values| vec![(values, Vec::new())]);
+    let mut roots: Vec<Root> =
+        solved.or_else(|| roots_of_system(context, &gaps, &remaining))?.into_iter().filter_map(inside).collect();
     let is_only = roots.len() == 1;
     // Any root in the space is the maximum, so trial samples may pick the one to give.
     let is_seen = |(_, conditions): &Root| {

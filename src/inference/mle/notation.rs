@@ -13,11 +13,6 @@ pub(super) fn hatted(mut step: Step, parameters: &[Symbol]) -> Step {
     step
 }
 
-pub(super) fn hatted_text(mut text: Text, parameters: &[Symbol]) -> Text {
-    change_text(&mut text, &|form| form.renamed(&|symbol| parameters.contains(symbol).then(|| Form::hat(symbol))));
-    text
-}
-
 pub(super) fn change_forms(step: &mut Step, change: &dyn Fn(&Form) -> Form) {
     let apply = |form: &mut Form| *form = change(form);
     match &mut step.body {

@@ -36,6 +36,8 @@ pub(super) struct Profile<'a> {
     pub otherwise: Option<Text>,
     pub steps: Vec<Step>,
     pub is_proved: bool,
+    /// Whether every removed parameter is at a root of its score.
+    pub is_at_roots: bool,
 }
 
 impl<'a> Profile<'a> {
@@ -68,7 +70,13 @@ impl<'a> Profile<'a> {
             otherwise: Some(provisos::NO_MAXIMUM.into()),
             steps: Vec::new(),
             is_proved: true,
+            is_at_roots: true,
         }
+    }
+
+    /// The expression in the estimates, with the sums that have names under those names.
+    pub fn shown(&self, e: &Expr) -> Form {
+        notation::abbreviated(e, &self.abbreviations, &self.problem.model.parameters)
     }
 
     pub fn remaining(&self) -> Vec<Symbol> {
@@ -167,6 +175,7 @@ impl<'a> Profile<'a> {
             condition.has(parameter) && (is_root || is_at_its_end() || !is_left(put(condition)))
         };
         self.conditions = self.conditions.iter().filter(|condition| !is_met(condition)).map(put).collect();
+        self.is_at_roots &= is_root;
         self.removed.push((parameter.clone(), value.clone()));
         if self.settle() && !self.named.is_empty() {
             return self.restart();

@@ -1,23 +1,29 @@
 //! The conditions on the sample under which an estimate exists, written as a reader would.
 
 use crate::algebra::{Context, Sign};
-use crate::derivation::Text;
+use crate::derivation::{Form, Text};
 use crate::expr::{Aggregate, Expr, Function, Relation, Symbol};
 use crate::inference::Problem;
 use crate::probability::model::Measure;
+use crate::text;
 
 pub(super) const NO_MAXIMUM: &str = "For other samples the likelihood has no single maximum in the space.";
 
 /// A larger condition would not be shown, so it is not worth tidying.
 const MAX_TIDIED_SIZE: usize = 70;
+/// Nor would more conditions than this.
+pub(super) const MAX_TIDIED: usize = 16;
+/// The budget for one condition.
+const EFFORT: usize = 12_000;
 
 pub(super) fn allows_equality(condition: &Expr) -> bool {
     matches!(condition.as_relation(), Some((_, Relation::LessEqual | Relation::GreaterEqual, _)))
 }
 
 pub(super) fn is_never_met(context: &Context, condition: &Expr) -> bool {
-    condition.truth() == Some(false)
-        || condition.size() <= 2 * MAX_TIDIED_SIZE && context.decide(condition) == Some(false)
+    let is_seen = context.points().iter().any(|point| point.holds(condition) == Some(true));
+    let is_refuted = || context.budget().within(EFFORT, || context.decide(condition)) == Some(false);
+    condition.truth() == Some(false) || !is_seen && condition.size() <= 2 * MAX_TIDIED_SIZE && is_refuted()
 }
 
 /// Without those that fail only if every value of a continuous variable falls on one point, such as Σx² > 0.
@@ -59,8 +65,15 @@ pub(super) fn holds_almost_always(context: &Context, condition: &Expr) -> bool {
 
 /// Without those that always hold or follow from another, each at its simplest.
 pub(super) fn tidied(context: &Context, conditions: &[Expr]) -> Vec<Expr> {
+    if conditions.len() > MAX_TIDIED {
+        return conditions.to_vec();
+    }
     let mut kept: Vec<Expr> = Vec::new();
-    for condition in conditions.iter().flat_map(Expr::conjuncts).flat_map(|condition| opened(context, condition)) {
+    for condition in conditions
+        .iter()
+        .flat_map(Expr::conjuncts)
+        .flat_map(|condition| context.budget().within(EFFORT, || opened(context, condition)))
+    {
         if !kept.iter().any(|other| implies(context, other, &condition)) {
             kept.retain(|other| !implies(context, &condition, other));
             kept.push(condition);
@@ -74,7 +87,8 @@ fn opened(context: &Context, condition: &Expr) -> Vec<Expr> {
     if condition.size() > MAX_TIDIED_SIZE
         || condition.any(&|part| part.as_aggregate().is_some() && part.has_parameter())
     {
-        return vec![condition.clone()];
+        let in_sides = condition.as_relation().map(|(left, relation, right)| with_sides(&(left - right), relation));
+        return vec![in_sides.unwrap_or_else(|| condition.clone())];
     }
     let Some((left, relation, right)) = condition.as_relation().filter(|_| context.decide(condition) != Some(true))
     else {
@@ -121,7 +135,12 @@ pub(super) fn balanced(context: &Context, condition: &Expr) -> Expr {
         let relation = if context.sign(slope).is_negative() { relation.flipped() } else { relation };
         return sample.mean(body).related(relation, context.simplify(&(-constant / slope / &sample.size)));
     }
-    let (minus, plus) = rest.split_terms(Expr::looks_negative);
+    with_sides(&rest, relation)
+}
+
+/// The gap's relation to 0, with no minus signs and the data on the left.
+fn with_sides(gap: &Expr, relation: Relation) -> Expr {
+    let (minus, plus) = gap.split_terms(Expr::looks_negative);
     let minus = minus.negated();
     if minus.has_data() && !plus.has_data() {
         minus.related(relation.flipped(), plus)
@@ -144,11 +163,14 @@ pub(super) fn implies(context: &Context, first: &Expr, second: &Expr) -> bool {
             .iter()
             .any(|known| context.sign(&(gap - known)).is_nonnegative() || context.sign(&(gap / known)).is_positive())
     };
-    first == second || is_strict && first.size() + second.size() < 40 && gaps(second).iter().any(follows)
+    first == second
+        || is_strict
+            && first.size() + second.size() < 40
+            && context.budget().within(EFFORT, || gaps(second).iter().any(follows))
 }
 
 /// The conditions as words, with y > 0 and y < n as 0 < y < n. x̄ > 0 is Σx > 0 beside formulas that hold no x̄.
-pub(super) fn chained(conditions: &[Expr], beside: &[&Expr]) -> Text {
+pub(super) fn chained(conditions: &[Expr], beside: &[&Expr], shown: &dyn Fn(&Expr) -> Form) -> Text {
     let as_sum = |condition: Expr| match condition.as_relation() {
         Some((mean, relation, zero))
             if zero.is_zero()
@@ -180,5 +202,8 @@ pub(super) fn chained(conditions: &[Expr], beside: &[&Expr]) -> Text {
             },
         ));
     }
-    Text::listing(parts)
+    let is_compound = |part: &Expr| parts.len() > 1 && part.as_relation().is_none() && part.conjuncts().len() == 1;
+    Text::listing(
+        parts.iter().map(|part| if is_compound(part) { text!("({})", shown(part)) } else { shown(part).into() }),
+    )
 }

@@ -49,6 +49,17 @@ pub(super) struct SignPattern {
     pub provisos: Vec<Expr>,
 }
 
+/// Whether it has so many denominators that clearing them would give an equation of high degree.
+pub(super) fn is_unwieldy(e: &Expr) -> bool {
+    const MAX_DENOMINATORS: usize = 8;
+    let is_below =
+        |factor: &&Expr| factor.base().is_sum() && factor.has_parameter() && factor.exponent().looks_negative();
+    let mut denominators: Vec<&Expr> = e.terms().iter().flat_map(Expr::factors).filter(is_below).collect();
+    denominators.sort();
+    denominators.dedup();
+    denominators.len() > MAX_DENOMINATORS
+}
+
 impl Found {
     pub fn proved(peak: Peak, steps: Vec<Step>) -> Self {
         Self { peak, provisos: Vec::new(), otherwise: Some(provisos::NO_MAXIMUM.into()), steps, is_proved: true }
@@ -99,7 +110,7 @@ impl Stage<'_> {
     }
 
     fn search_by_score(&self) -> Option<Found> {
-        let pattern = self.sign_pattern(self.score);
+        let pattern = self.sign_pattern(Some(self.score).filter(|score| !is_unwieldy(score))?);
         match pattern.core.as_number() {
             Some(direction) => {
                 ends::monotone(self, direction.signum(), pattern.provisos, self.slope_step(direction.signum()))
@@ -155,6 +166,9 @@ impl Stage<'_> {
 
     /// Factors that cannot change sign are dropped. One that may be 0 is assumed not to be.
     pub fn sign_pattern(&self, e: &Expr) -> SignPattern {
+        if is_unwieldy(e) {
+            return SignPattern { core: e.clone(), provisos: Vec::new() };
+        }
         let context = self.context;
         let factored = context.factors(e);
         let (mut direction, mut kept, mut provisos) = (factored.coefficient.signum(), Vec::new(), Vec::new());

@@ -1,5 +1,6 @@
 //! A search in which each sum that holds only other parameters goes by a name, since opening it would gain nothing.
 
+use super::matching::is_count;
 use super::provisos;
 use super::region::Region;
 use super::stage::{Found, Peak, Stage};
@@ -8,11 +9,16 @@ use crate::derivation::{Claim, Form};
 use crate::expr::{Aggregate, Bound, Domain, Expr, Role, Symbol};
 use crate::inference::likelihood::is_entangled;
 
+/// A total of more counts than this goes by a name too.
+const MAX_COUNTS: usize = 6;
+
 pub(super) fn search(stage: &Stage, search: impl FnOnce(&Stage) -> Option<Found>) -> Option<Found> {
     let is_closed = |part: &Expr| {
-        part.as_aggregate().is_some()
-            && !part.has(stage.parameter)
-            && (part.has_any(stage.named) || is_entangled(stage.context, part, &Expr::has_parameter))
+        let is_many_counts = part.terms().len() > MAX_COUNTS && part.terms().iter().all(is_count);
+        is_many_counts
+            || part.as_aggregate().is_some()
+                && !part.has(stage.parameter)
+                && (part.has_any(stage.named) || is_entangled(stage.context, part, &Expr::has_parameter))
     };
     if !stage.score.any(&is_closed) {
         return search(stage);
@@ -23,7 +29,7 @@ pub(super) fn search(stage: &Stage, search: impl FnOnce(&Stage) -> Option<Found>
     let sums: Vec<(Symbol, Expr)> = score.find_all(&is_closed).into_iter().enumerate().map(name).collect();
     let mut facts = stage.context.facts().clone();
     for (name, sum) in &sums {
-        let sign = stage.context.sign(&sum.args()[0]);
+        let sign = if sum.is_sum() { Sign::NONNEGATIVE } else { stage.context.sign(&sum.args()[0]) };
         let end =
             |is_end: bool| Bound::finite(Expr::zero(), !sign.is_nonzero()).filter(|_| is_end && sign != Sign::ZERO);
         facts.declare(name, Domain::interval(end(sign.is_nonnegative()), end(sign.is_nonpositive())));

@@ -1,8 +1,9 @@
 //! A root of the score, and the argument that it is the maximum.
 
+use super::matching::is_count;
 use super::provisos;
 use super::solving::{self, if_much_shorter, is_short};
-use super::stage::{Found, Peak, SignPattern, Stage};
+use super::stage::{Found, Peak, SignPattern, Stage, is_unwieldy};
 use crate::algebra::{Side, Sign, Solution, reading_cost};
 use crate::derivation::{Claim, Form, Link, Step, Text};
 use crate::expr::{Expr, Function, Relation};
@@ -84,7 +85,13 @@ fn by_concavity(stage: &Stage) -> Option<Step> {
     let is_opened = stage.is_profile && !stage.is_entangled(stage.score);
     let second = if is_opened { context.expand(stage.score) } else { stage.score.clone() }.derivative(parameter);
     let second = if stage.is_profile { second } else { tidy(context, &second) };
-    let by_terms = Some(context.sign(&second)).filter(|sign| sign.is_one_sided());
+    let of_term = |term: &Expr| context.sign(&term.split_factors(|factor| !is_count(factor)).0).or(Sign::ZERO);
+    let whole = if is_unwieldy(&second) {
+        second.terms().iter().map(of_term).reduce(Sign::plus)?
+    } else {
+        context.sign(&second)
+    };
+    let by_terms = Some(whole).filter(|sign| sign.is_one_sided());
     let is_worth_opening = stage.is_profile && !is_opened && stage.score.size() < 60;
     let sign = by_terms
         .or_else(|| is_worth_opening.then(|| context.sign(&context.expand(stage.score).derivative(parameter))))
@@ -104,7 +111,7 @@ fn by_concavity(stage: &Stage) -> Option<Step> {
     let step = if is_short(&second) { Step::lines(reason, [line]) } else { Step::say(reason) };
     let step = step.claiming(Claim::Implies(Expr::boolean(true), second.at_most(0)));
     Some(if is_strict && sign != Sign::NEGATIVE && is_short(&second) {
-        step.provided(text!("when {}", provisos::chained(&unless, &[&second])))
+        step.provided(text!("when {}", provisos::chained(&unless, &[&second], &|e| e.into())))
     } else {
         step
     })
