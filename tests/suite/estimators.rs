@@ -257,6 +257,23 @@ fn two_extremes_combine() {
 }
 
 #[test]
+fn recorded_times_are_not_taken_for_lifetimes() {
+    let censored = format!("{EXPONENTIAL} censored by d");
+    for question in ["moments", "estimator mean(X)", "umvue lambda"] {
+        assert!(run(&format!("{censored}\n{question}")).errors()[0].contains("censoring times"), "{question}");
+    }
+    assert!(run(&format!("{censored}\nE[mean(X)]")).result().is_null());
+    assert_answers(&censored, &[("lambda", &[0.8])], &[("E[X]", "/formula", "1/lambda")]);
+    assert!(run("likelihood L(t) = t^3 (1 - t)^2 where 0 < t < 1\nestimator mle(t)").errors()[0].contains("alone"));
+}
+
+#[test]
+fn a_regression_too_wide_for_formulas_is_declined() {
+    let model = "Y ~ Normal(a s + b t + c u + d v + f w + g z, 1) given s, t, u, v, w, z";
+    assert!(run(&format!("{model}\nconditional")).result().is_null());
+}
+
+#[test]
 fn a_normal_limit_is_not_claimed_at_a_kink() {
     assert!(run(&format!("{NORMAL}\nestimator |mean(X)| for |mu|")).text().contains("for μ ≠ 0"));
 }

@@ -106,6 +106,9 @@ fn given_sums(problem: &Problem, statistic: &Expr, given: &[Expr]) -> Option<Wor
     let (model, context) = (&problem.model, problem.context());
     let given: Vec<Expr> = given.iter().map(|each| underlying(problem, each)).collect();
     let named = Named::from(statistic);
+    if given.iter().chain([statistic]).any(|each| statistic::is_censored(model, each)) {
+        return None;
+    }
     if is_function_of(context, statistic, &given) {
         let step = Step::show("What is given fixes the value.", conditional_form(&named, &given))
             .equals(Form::random(statistic));

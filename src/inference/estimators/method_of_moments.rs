@@ -81,7 +81,7 @@ impl Estimates {
         let (model, context) = (&problem.model, problem.context());
         let mut found = Self { values: None, matches: Vec::new(), steps: Vec::new(), conditions: Vec::new() };
         for (block, function) in (1..=HIGHEST_MOMENT).flat_map(|order| functions_of_order(model, order)) {
-            if found.matches.len() < model.parameters.len() {
+            if found.matches.len() < model.parameters.len() && block.censoring.is_none() {
                 found.try_moment(problem, block, &function);
             }
         }

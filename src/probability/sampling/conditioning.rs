@@ -131,10 +131,10 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
     let terms: Vec<Expr> =
         single_rows(std::slice::from_ref(&value)).iter().map(|row| at_row(block, term, row.1)).collect();
     let shared = Shares { block, term, terms: &terms, count: &sample.size, given };
-    is_exchangeable
-        .then(|| shared.mean(model, shown(), &value))
-        .flatten()
-        .or_else(|| from_two_parts(model, shown(), &value, given))
+    match is_exchangeable && shared.is_linear(&value) {
+        true => shared.mean(model, shown(), &value),
+        false => from_two_parts(model, shown(), &value, given),
+    }
 }
 
 /// Given X₁ + X₂, or another sum of one function of named rows.
@@ -160,14 +160,19 @@ struct Shares<'a> {
 }
 
 impl Shares<'_> {
-    /// For a value that is linear in the terms.
+    fn with_each(&self, value: &Expr, by: &Expr) -> Expr {
+        replaced(value, &self.terms.iter().map(|term| (term.clone(), by.clone())).collect::<Vec<_>>())
+    }
+
+    fn is_linear(&self, value: &Expr) -> bool {
+        slopes(value, self.terms, &Expr::has_data).is_some() && !self.with_each(value, &Expr::zero()).has_data()
+    }
+
     fn mean(&self, model: &Model, shown: Form, value: &Expr) -> Option<Worked> {
-        let each =
-            |by: Expr| replaced(value, &self.terms.iter().map(|term| (term.clone(), by.clone())).collect::<Vec<_>>());
-        slopes(value, self.terms, &Expr::has_data).filter(|_| !each(Expr::zero()).has_data())?;
+        self.is_linear(value).then_some(())?;
         let conditions =
             super::row_mean(model, self.block, self.term).filter(|mean| super::is_closed(&mean.value))?.conditions;
-        let value = model.context.simplify(&each(self.given / self.count));
+        let value = model.context.simplify(&self.with_each(value, &(self.given / self.count)));
         let reason = "Given {}, its {} terms have the same law, and their means add up to it.";
         let step = Step::show(text!(reason, Form::random(self.given), self.count), shown).equals(Form::random(&value));
         Some(Worked { steps: vec![step.provided(proviso(&conditions))], value, conditions })

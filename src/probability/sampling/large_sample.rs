@@ -65,6 +65,7 @@ impl LargeSample {
             e.as_symbol().is_some_and(|symbol| matches!(symbol.role(), Role::Datum { .. }))
         });
         if value[0].free_block().is_some()
+            || statistic::is_censored(model, statistic)
             || single_rows(&value).iter().any(|row| !model.blocks[usize::from(row.0)].is_once())
         {
             return None;

@@ -2,7 +2,7 @@
 
 use super::linear::{Linear, covariance_form};
 use super::polynomial;
-use super::statistic::{self, aggregates, one_row_block};
+use super::statistic::{self, aggregates, is_censored, one_row_block};
 use super::{
     Named, Reduction, Worked, append_new, checked, given_extremes, is_finite, proviso, strongest, times,
     with_sizes_that_divide,
@@ -14,11 +14,13 @@ use crate::probability::model::Model;
 use crate::text;
 
 pub fn mean_of(model: &Model, statistic: &Named) -> Option<Worked> {
+    (!is_censored(model, &statistic.value)).then_some(())?;
     Some(where_defined(model, first_mean(model, statistic)?, &[&statistic.value]))
 }
 
 /// The variance, if the two are the same.
 pub fn covariance_of(model: &Model, first: &Named, second: &Named) -> Option<Worked> {
+    (!is_censored(model, &first.value) && !is_censored(model, &second.value)).then_some(())?;
     Some(where_defined(model, first_covariance(model, first, second)?, &[&first.value, &second.value]))
 }
 

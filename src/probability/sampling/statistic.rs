@@ -72,6 +72,14 @@ pub fn one_row_block<'a>(model: &'a Model, value: &Expr) -> Option<&'a Block> {
     model.blocks.iter().find(|block| !data.is_empty() && data.iter().all(|symbol| is_own(block, symbol)))
 }
 
+/// Whether the value uses what was recorded of a censored sample, whose law the model does not give.
+pub fn is_censored(model: &Model, value: &Expr) -> bool {
+    let rows = single_rows(std::slice::from_ref(value)).into_iter().map(|row| row.0);
+    let atoms = aggregates(std::slice::from_ref(value));
+    let mut blocks = atoms.iter().filter_map(|atom| Some(atom.as_aggregate()?.1.block)).chain(rows);
+    blocks.any(|block| model.blocks[usize::from(block)].censoring.is_some())
+}
+
 /// An unnamed row beside other data is the first row.
 pub fn with_rows_named(model: &Model, value: &Expr) -> Expr {
     model.blocks.iter().fold(value.clone(), |value, block| at_row(block, &value, 1))

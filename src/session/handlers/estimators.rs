@@ -5,16 +5,18 @@ use crate::derivation::{Form, Report, Step};
 use crate::expr::{Expr, Symbol};
 use crate::inference::estimators::{self, Estimator, Named, Rival};
 use crate::inference::{Problem, QuantityKind, mle};
+use crate::probability::model::Measure;
 use crate::probability::sampling::{append_new, proviso};
 use crate::session::resolve::Resolved;
 use crate::session::{Failure, Outcome, Request, failed_check};
 use crate::syntax::ast::{Equation, Name, Node, NodeKind};
 use crate::text;
+use std::rc::Rc;
 
 const DEFAULT_LEVEL: (i64, i64) = (19, 20);
 
 pub fn estimator(request: &mut Request, name: Option<&Name>, node: &Node, target: Option<&Node>) -> Outcome<Report> {
-    let problem = request.problem()?;
+    let problem = with_sampling_law(request)?;
     if let Some(implicit) = implicit_mle(request, &problem, node)?
         && target.map(|target| request.target(target)).transpose()?.is_none_or(|own| own.value == implicit.target.value)
     {
@@ -52,7 +54,8 @@ pub fn estimator(request: &mut Request, name: Option<&Name>, node: &Node, target
     } else {
         text!("An estimator of {}", &target.shown)
     };
-    let mut report = estimators::estimator(&problem, &Estimator { statistic: Named { shown, value: statistic.value }, target });
+    let mut report =
+        estimators::estimator(&problem, &Estimator { statistic: Named { shown, value: statistic.value }, target });
     report.sections.insert(0, crate::derivation::Section { title, steps });
     Ok(report)
 }
@@ -66,6 +69,20 @@ fn implicit_mle(request: &Request, problem: &Problem, node: &Node) -> Outcome<Op
     let value = target.value.substitute_all(estimates);
     let shown = target.value.as_symbol().map_or_else(|| Form::words("mle").at([&target.shown]), Form::hat);
     Ok(value.has_parameter().then_some(Estimator { statistic: Named { shown, value }, target }))
+}
+
+/// The problem, if its model says how the data that are recorded vary from sample to sample.
+fn with_sampling_law(request: &Request) -> Outcome<Rc<Problem>> {
+    let problem = request.problem()?;
+    let blocks = &problem.model.blocks;
+    let why = match blocks.iter().any(|block| block.measure == Measure::None) {
+        true => "a likelihood alone does not say how the data vary from sample to sample",
+        false if blocks.iter().all(|block| block.censoring.is_some()) => {
+            "the distribution of the censoring times is not given, so neither is that of a statistic"
+        }
+        false => return Ok(problem),
+    };
+    Err(request.failure(why).with_help("`interval` and `fit` work from the observed information"))
 }
 
 fn refuse_unnamed_row(statistic: &Resolved, node: &Node) -> Outcome<()> {
@@ -99,7 +116,7 @@ fn after(working: Vec<Step>, mut report: Report) -> Report {
 
 pub fn umvue(request: &mut Request, node: &Node) -> Outcome<Report> {
     let target = request.target(node)?;
-    let report = estimators::umvue(&*request.problem()?, &target.named());
+    let report = estimators::umvue(&*with_sampling_law(request)?, &target.named());
     Ok(after(target.steps, report))
 }
 
@@ -184,7 +201,7 @@ pub fn interval(request: &mut Request, target: Option<&Node>, level: Option<&Nod
 }
 
 pub fn compare(request: &mut Request, first: &Node, second: &Node) -> Outcome<Report> {
-    let problem = request.problem()?;
+    let problem = with_sampling_law(request)?;
     let rival = |node: &Node| match implicit_mle(request, &problem, node)? {
         Some(estimator) => Ok(Rival { estimator, is_implicit: true }),
         None => request.estimator(node).map(|estimator| Rival { estimator, is_implicit: false }),
@@ -203,9 +220,9 @@ pub fn compare(request: &mut Request, first: &Node, second: &Node) -> Outcome<Re
 }
 
 pub fn conditional(request: &mut Request) -> Outcome<Report> {
-    Ok(estimators::conditional(&*request.problem()?))
+    Ok(estimators::conditional(&*with_sampling_law(request)?))
 }
 
 pub fn moments(request: &mut Request) -> Outcome<Report> {
-    Ok(estimators::moments(&*request.problem()?))
+    Ok(estimators::moments(&*with_sampling_law(request)?))
 }

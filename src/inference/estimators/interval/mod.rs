@@ -75,6 +75,7 @@ fn large_sample(
         None => (observed_variance(problem, &target.value)?, "Only the observed information is known."),
     };
     let error = context.simplify(&variance.substitute_all(estimates)).sqrt();
+    context.points().iter().any(|point| point.value(&error) > 0.0).then_some(())?;
     let reason = text!("{} In a large sample the maximum likelihood estimator is nearly normal.", opening);
     let law = Form::words("N").at([target.shown.clone(), variance.into()]);
     let steps = vec![Step::show(reason, Form::random(estimate)).link(Link::Approximately, law)];

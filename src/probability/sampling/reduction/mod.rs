@@ -45,6 +45,9 @@ impl Part {
 impl<'a> Reduction<'a> {
     pub fn of(model: &'a Model, statistics: &[Expr]) -> Option<Self> {
         let context = &model.context;
+        if statistics.iter().any(|statistic| statistic::is_censored(model, statistic)) {
+            return None;
+        }
         let used = statistics.to_vec();
         let mut reduction =
             Self { model, values: statistics.to_vec(), parts: vec![], steps: vec![], conditions: vec![], used };

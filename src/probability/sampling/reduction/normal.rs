@@ -7,6 +7,9 @@ use crate::probability::model::Block;
 use crate::probability::sampling::law::Standard;
 use crate::probability::sampling::statistic::{as_sum, total_over};
 
+/// Formulas for the projections grow with the factorial of their number.
+const MOST_DIRECTIONS: usize = 4;
+
 /// A function Z of each row that is normal, with variance `scale / weight`. Only the weight varies with the row.
 struct NormalRows {
     sample: Sample,
@@ -49,7 +52,9 @@ impl Reduction<'_> {
             directions.extend(context.separate(&(&rows.mean * &rows.weight), &varies).into_iter().map(|pair| pair.1));
         }
         directions.sort_by_key(Expr::size);
-        if directions.iter().any(Expr::has_parameter) {
+
+        let distinct: std::collections::BTreeSet<&Expr> = directions.iter().collect();
+        if distinct.len() > MOST_DIRECTIONS || directions.iter().any(Expr::has_parameter) {
             return None;
         }
         let projections = self.add_projections(block, &rows, &directions);
