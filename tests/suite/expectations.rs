@@ -165,6 +165,7 @@ fn a_moment_that_diverges_says_so() {
         "X ~ Normal(mu, 1); E[1/X^2]",
         "X ~ Exponential(b); E[1/X]",
         "X ~ Zeta(2); E[X]",
+        "X ~ Normal(mu, 1); E[exp(X^2/2)]",
         "pdf f(x; s) = exp(-sqrt(x)/s)/(2 s^2) for x > 0 where s > 0; E[exp(X)]",
     ];
     for script in infinite {
@@ -178,6 +179,22 @@ fn a_moment_that_diverges_says_so() {
     ] {
         let found = run(script);
         assert!(found.result()["formula"].is_null() && found.text().contains("does not exist"), "{script}");
+    }
+}
+
+#[test]
+fn two_heavy_tails_leave_a_generating_function_finite_only_at_zero() {
+    let mut found = run("X ~ Cauchy(0, 1) known t; E[exp(t X)]");
+    found.assert_formula("/formula", "1", &[("t", &[0.0])]);
+    found.assert_formula("/formula", "inf", &[("t", &[-0.5])]);
+}
+
+#[test]
+fn ranges_are_split_at_whole_numbers_and_by_the_sign_of_a_slope() {
+    assert_values("X ~ Exponential(b)", &[("E[floor(X)]", "1/(exp(b) - 1)")]);
+    let mut found = run("X ~ Normal(0, 1) known t; P(t X > 1)");
+    for (slope, expected) in [(2.0, "Phi(-1/2)"), (-1.0, "Phi(-1)"), (0.0, "0")] {
+        found.assert_formula("/formula", expected, &[("t", &[slope])]);
     }
 }
 

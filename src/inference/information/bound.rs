@@ -39,7 +39,8 @@ impl Problem {
         };
         let simplified = |bound: &Matrix| Some(map_entries(bound, |bound| self.context().simplify(bound)));
         let bound = vec![vec![times_gradient(&solution)]];
-        let bound = if solution.len() > 1 { with_stand_ins(&bound, simplified) } else { simplified(&bound) };
+        let bound =
+            if solution.len() > 1 { with_stand_ins(self.context(), &bound, simplified) } else { simplified(&bound) };
         bound?.pop()?.pop().filter(|bound| !bound.is_fault())
     }
 }

@@ -1,7 +1,7 @@
 //! The inverse of an information matrix.
 
 use super::{Matrix, map_entries};
-use crate::algebra::Context;
+use crate::algebra::{Context, with_signs_settled};
 use crate::derivation::Text;
 use crate::expr::{Expr, Head, Symbol};
 use crate::probability::integration::is_closed_form;
@@ -30,7 +30,7 @@ pub(super) fn invert(context: &Context, matrix: &Matrix) -> Inverse {
             [row] if is_closed_form(&row[0]) => Some(vec![vec![context.simplify(&row[0].recip())]]),
             [row] => Some(vec![vec![row[0].recip()]]),
             _ if part.len() > MAX_EXPANDED && part.iter().flatten().any(|entry| entry.any(&is_opaque)) => None,
-            _ => with_stand_ins(&part, |plain| {
+            _ => with_stand_ins(context, &part, |plain| {
                 context.budget().within(EFFORT, || context.inverse(plain)).or_else(|| by_cofactors(plain))
             }),
         };
@@ -50,7 +50,11 @@ fn is_opaque(e: &Expr) -> bool {
 }
 
 /// Does the work with a symbol in place of each opaque part.
-pub(super) fn with_stand_ins(matrix: &Matrix, work: impl FnOnce(&Matrix) -> Option<Matrix>) -> Option<Matrix> {
+pub(super) fn with_stand_ins(
+    context: &Context,
+    matrix: &Matrix,
+    work: impl FnOnce(&Matrix) -> Option<Matrix>,
+) -> Option<Matrix> {
     let mut parts: Vec<Expr> = matrix.iter().flatten().flat_map(|entry| entry.find_all(&is_opaque)).collect();
     parts.sort();
     parts.dedup();
@@ -58,7 +62,17 @@ pub(super) fn with_stand_ins(matrix: &Matrix, work: impl FnOnce(&Matrix) -> Opti
         parts.into_iter().enumerate().map(|(at, part)| (Symbol::dummy(&format!("#{at}")), part)).collect();
     let stand_in = |e: &Expr| back.iter().find(|(_, part)| part == e).map(|(symbol, _)| symbol.expr());
     let found = work(&map_entries(matrix, |entry| entry.rewrite(&stand_in)))?;
-    Some(map_entries(&found, |entry| entry.substitute_all(&back)))
+    // A symbol has no sign to go by, so a determinant may have come out the wrong way round.
+    let upright = |factor: &Expr| {
+        let is_turned = factor.exponent() == Expr::int(-1)
+            && factor.base().is_sum()
+            && is_closed_form(factor)
+            && context.points().iter().all(|point| point.value(factor) < 0.0);
+        if is_turned { -factor.base().negated().recip() } else { factor.clone() }
+    };
+    let restored =
+        |entry: &Expr| with_signs_settled(&entry.substitute_all(&back).factors().iter().map(upright).product());
+    Some(if back.is_empty() { found } else { map_entries(&found, restored) })
 }
 
 /// The sets of rows that entries other than 0 tie together.

@@ -127,7 +127,7 @@ impl Piece<'_> {
     }
 
     /// Fits the decay at the farthest point that can be evaluated. `None` if there is no decay.
-    fn fit_tail(&mut self, side: usize, height: f64) -> Option<()> {
+    fn fit_tail(&mut self, side: usize, centre: f64, height: f64) -> Option<()> {
         let reach = self.stretch.reach(side);
         for distance in [240.0, 120.0, 60.0, 30.0].map(|distance: f64| distance.min(reach)) {
             // Rounding moves each point, so it is located again.
@@ -141,7 +141,10 @@ impl Piece<'_> {
                 let error = (value * (rate(0) - rate(1)) / rate(0).powi(3)).abs() * (1.0 + rate(0));
                 self.tails[side] = match rate(0) > 1e-4 && error.is_finite() {
                     true => Some(Tail { start, value, rate: rate(0), error }),
-                    false if value.abs() < 1e-10 * height => Some(Tail { start, value: 0.0, rate: 1.0, error: 0.0 }),
+                    // Beside a peak that lies further out, the integrand is not negligible but growing.
+                    false if value.abs() < 1e-10 * height && SIDES[side] * centre < distance => {
+                        Some(Tail { start, value: 0.0, rate: 1.0, error: 0.0 })
+                    }
                     false => return None,
                 };
                 break;
@@ -168,7 +171,7 @@ impl Piece<'_> {
                 let distance = sign * (centre + width * ends[side].sinh());
                 if !is_tail_fitted && distance > self.stretch.reach(side).min(30.0) {
                     is_tail_fitted = true;
-                    self.fit_tail(side, height)?;
+                    self.fit_tail(side, centre, height)?;
                 }
                 let term = node(self, ends[side]);
                 if term.is_finite() {

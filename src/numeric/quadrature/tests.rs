@@ -66,7 +66,8 @@ fn hard_integrals_are_right() {
 
 #[test]
 fn divergent_and_undefined_integrals_are_declined() {
-    let cases: [(fn(f64) -> f64, f64, f64); 9] = [
+    let cases: [(fn(f64) -> f64, f64, f64); 10] = [
+        (|x| (1.0 - x * x).powf(-3.7), -1.0, 1.0),
         (|x| 1.0 / x, 1.0, INF),
         (|x| 1.0 / x, 0.0, 1.0),
         (|x| 1.0 / (1.0 - x), 0.0, 1.0),

@@ -35,6 +35,14 @@ pub fn strongest(context: &Context, conditions: Vec<Expr>) -> Vec<Expr> {
     kept
 }
 
+/// The symbol and its value, if the conditions are just that it lies above that value and below it.
+pub(super) fn meeting_point(context: &Context, conditions: &[Expr]) -> Option<(Symbol, Expr)> {
+    let both = Some(Expr::and(conditions.to_vec())).filter(|both| both.conjuncts().len() == 2)?;
+    let symbol = both.symbols().pop()?;
+    let [(first, is_lower), (second, is_also_lower)] = &context.bounds_from(&both, &symbol)?[..] else { return None };
+    (is_lower != is_also_lower && first.value == second.value).then(|| (symbol, first.value.clone()))
+}
+
 /// The conditions as bounds on the constant in them: −1/s < t < 1/s for the argument of a generating function.
 pub(super) fn solved_for_constant(context: &Context, conditions: Vec<Expr>) -> Vec<Expr> {
     let solved = || {

@@ -33,7 +33,8 @@ pub(super) fn guard(points: &[Point], numeric: &Expr, value: &Expr) -> Option<St
             continue;
         }
         tried += 1;
-        match point.agree(value, numeric) {
+        let is_infinite = point.value(value).is_infinite() && value.any(&Expr::is_infinite);
+        match if is_infinite { Some(!point.value(numeric).is_finite()) } else { point.agree(value, numeric) } {
             Some(true) => passed.push(kind),
             Some(false) => return None,
             None => {}

@@ -166,7 +166,13 @@ impl Hypergeometric {
         let natural = self.rising_below.iter().map(|offset| Expr::one() - offset);
         let mut origins: Vec<Expr> = natural.chain([from.clone()]).collect();
         origins.sort_by_key(|origin| (from - origin).as_i64().is_none());
-        let skipped = |origin: &Expr| if count(&(origin - from)).is_some() { Expr::zero() } else { from - origin };
+        let skipped = |origin: &Expr| {
+            if context.facts().is_whole(&(origin - from)) && context.sign(&(origin - from)).is_nonnegative() {
+                Expr::zero()
+            } else {
+                from - origin
+            }
+        };
         origins.iter().find_map(|origin| self.shifted(origin).sum_between(context, &skipped(origin), &(to - origin)))
     }
 

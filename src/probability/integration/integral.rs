@@ -1,5 +1,6 @@
 //! The search for a closed form of an integral with a smooth integrand.
 
+use super::conditions::meeting_point;
 use super::convergence::{self, Verdict};
 use super::found::{scaled, written};
 use super::standard::{self, Standard};
@@ -28,12 +29,30 @@ struct Reached {
     conditions: Vec<Expr>,
 }
 
-pub(super) fn integrate(context: &Context, Total { body, variable, from, to, .. }: &Total) -> Option<Found> {
+pub(super) fn integrate(context: &Context, total: &Total) -> Option<Found> {
+    let Total { body, variable, from, to, .. } = total;
     let range = Range::new(context, variable, from, to);
-    match convergence::at_inner_pole(&range, body) {
-        Some(value) => Some(Found::new(value, Method::Divergent)),
-        None => search(Integral { range, body: body.clone() }, 0),
+    if let Some(value) = convergence::at_inner_pole(&range, body) {
+        return Some(Found::new(value, Method::Divergent));
     }
+    let found = search(Integral { range, body: body.clone() }, 0);
+    found
+        .filter(|found| meeting_point(context, &found.conditions).is_none())
+        .or_else(|| finite_at_one_point(context, total))
+}
+
+/// Where one end needs t > 0 and the other t < 0, as for the generating function of a law with two heavy tails.
+fn finite_at_one_point(context: &Context, total: &Total) -> Option<Found> {
+    let range = Range::new(context, &total.variable, &total.from, &total.to);
+    (range.is_whole_line() && range.is_positive(&total.body)).then_some(())?;
+    let Verdict::Converges(conditions) = convergence::verdict(&range, &range.terms(&total.body)?)? else { return None };
+    let (symbol, place) = meeting_point(context, &conditions)?;
+    let there = Total { body: total.body.substitute(&symbol, &place), ..total.clone() }
+        .solve(context)
+        .filter(|found| found.conditions.is_empty())?;
+    let value =
+        Expr::cases([(there.value.clone(), symbol.expr().equals(place)), (Expr::infinity(), Expr::boolean(true))]);
+    Some(Found::new(if there.value.is_infinite() { there.value } else { value }, Method::Pinched))
 }
 
 fn search(integral: Integral, depth: usize) -> Option<Found> {

@@ -23,6 +23,8 @@ pub(super) enum Method {
     PartialFractions,
     Waves,
     Divergent,
+    Pinched,
+    Stepped,
     Gamma { has_logs: bool },
     Beta { has_logs: bool },
     IncompleteGamma,
@@ -60,6 +62,8 @@ impl Method {
             Self::PartialFractions => "Use partial fractions.",
             Self::Waves => "Write products of sines and cosines as sums, and integrate each.",
             Self::Telescoping => "The sum telescopes.",
+            Self::Pinched => "The integral diverges at one end or the other, except at one value.",
+            Self::Stepped => "Integrate between each whole number and the next, and add up.",
             _ => return None,
         })
     }

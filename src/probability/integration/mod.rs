@@ -55,6 +55,8 @@ pub fn total(context: &Context, body: &Expr, variable: &Symbol, domain: &Domain)
     }?;
     let conditions = conditions::solved_for_constant(context, strongest(context, found.conditions.clone()));
     let assumed = (!conditions.is_empty()).then(|| context.assuming(&Expr::and(conditions.iter().cloned())));
+    // Conditions that hold nowhere make any formula true.
+    assumed.as_ref().is_none_or(|assumed| !assumed.points().is_empty() || context.points().is_empty()).then_some(())?;
     let context = assumed.as_ref().unwrap_or(context);
     let is_finite = !found.value.is_infinite() && !found.value.is_fault();
     let value =
@@ -117,10 +119,13 @@ impl Total {
         if let Some(members) = members.as_ref().filter(|members| members.len() <= MAX_SHOWN_TERMS) {
             return Some(self.term_by_term(members));
         }
-        let found = pieces::by_pieces(context, self).unwrap_or_else(|| match self.is_sum {
-            true => series::sum(context, self),
-            false => integral::integrate(context, self),
-        });
+        let found =
+            pieces::by_whole_parts(context, self).or_else(|| pieces::by_pieces(context, self)).unwrap_or_else(|| {
+                match self.is_sum {
+                    true => series::sum(context, self),
+                    false => integral::integrate(context, self),
+                }
+            });
         found.or_else(|| Some(self.term_by_term(&members?)))
     }
 

@@ -1,7 +1,7 @@
 //! Splitting a range where the body changes its formula: at indicators, cases, |·|, min and max.
 
 use super::terms::signum;
-use super::{Found, Method, Total};
+use super::{Found, Method, Total, strongest};
 use crate::algebra::Context;
 use crate::derivation::Form;
 use crate::expr::{Bound, Domain, Expr, Function, Head, Relation, Symbol};
@@ -29,6 +29,25 @@ pub(super) fn by_pieces(context: &Context, total: &Total) -> Option<Option<Found
             &mut pieces,
         )?;
         combined(context, &pieces)
+    })
+}
+
+/// An integral that holds ⌊x⌋ or ⌈x⌉, as a series of integrals of length 1. `None` if it holds neither.
+pub(super) fn by_whole_parts(context: &Context, total: &Total) -> Option<Option<Found>> {
+    let [floor, ceil] = [Function::Floor, Function::Ceil].map(|function| total.variable.expr().apply(function));
+    (!total.is_sum && (total.body.contains(&floor) || total.body.contains(&ceil))).then(|| {
+        [&total.from, &total.to].iter().all(|end| end.is_infinite() || context.facts().is_whole(end)).then_some(())?;
+        let (index, last) = (Symbol::fresh("k", &[&total.body, &total.from, &total.to]), &total.to - 1);
+        let body = total.body.replace(&floor, &index.expr()).replace(&ceil, &(index.expr() + 1));
+        let inner = context.declaring(&index, Domain::whole_numbers(&total.from, &last));
+        let term = Total { body, from: index.expr(), to: index.expr() + 1, ..total.clone() }
+            .solve(&inner)
+            .filter(|term| term.conditions.is_empty())?;
+        let series =
+            Total { body: inner.factor(&term.value), variable: index, to: last, is_sum: true, ..total.clone() };
+        let mut found = series.solve(context)?;
+        found.lines.insert(0, series.written());
+        Some(found.after(Method::Stepped))
     })
 }
 
@@ -67,6 +86,18 @@ fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Pie
     let with = |replacement: &Expr| Total { body: total.body.replace(&test, replacement), ..total.clone() };
     let (left, relation, right) = test.as_relation()?;
     if left.as_symbol() != Some(variable) || right.has(variable) {
+        let slope = (left - right).derivative(variable);
+        if !slope.has(variable) && signum(context, &slope).is_none() {
+            let level = (left - right).substitute(variable, &Expr::zero());
+            let solved = |relation: Relation| variable.expr().related(relation, context.simplify(&(-&level / &slope)));
+            let when = |case: Expr, test: Expr| (with(&test).body, case);
+            let cases = [
+                when(slope.above(0), solved(relation)),
+                when(slope.below(0), solved(relation.flipped())),
+                (with(&level.related(relation, 0)).body, Expr::boolean(true)),
+            ];
+            return by_constant_cases(context, Total { body: Expr::cases(cases), ..total.clone() }, condition, pieces);
+        }
         return split(context, with(&solved(context, &total, &(left - right), relation)?), condition, pieces);
     }
     let answer = |holds: bool| with(&Expr::boolean(holds));
@@ -112,6 +143,9 @@ fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Pie
             (false, false) => high.above(low),
         },
         known => known,
+    };
+    let at_most = |low: &Expr, high: &Expr| {
+        if low.looks_negative() && high.looks_negative() { at_most(&-high, &-low) } else { at_most(low, high) }
     };
     let (all_above, all_below) = (at_most(&next, &total.from), at_most(&total.to, &last));
     // A piece that may be empty, but never runs backwards, needs no case of its own.
@@ -226,7 +260,7 @@ fn combined(context: &Context, pieces: &[Piece]) -> Option<Found> {
     if pieces.iter().any(|piece| piece.condition.truth().is_none()) {
         let values: Vec<(Expr, Expr)> =
             parts.iter().zip(&pieces).map(|(part, piece)| (part.value.clone(), piece.condition.clone())).collect();
-        let value = Expr::cases(by_cases(context, values, &[])?);
+        let value = Expr::cases(by_cases(context, context, values, &[])?);
         return Some(Found { value, ..Found::sum(parts).without_lines().after(Method::Split) });
     }
     let mut found = match <[Found; 1]>::try_from(parts) {
@@ -260,7 +294,8 @@ fn as_mirror_images(context: &Context, first: &Piece, second: &Piece) -> Option<
 }
 
 /// The sum of values that each count under a condition, as cases of which the first to hold applies.
-fn by_cases(context: &Context, values: Vec<(Expr, Expr)>, path: &[Expr]) -> Option<Vec<(Expr, Expr)>> {
+/// `context` is `outer` with the tests that have been made, and `path` lists those of them that held.
+fn by_cases(outer: &Context, context: &Context, values: Vec<(Expr, Expr)>, path: &[Expr]) -> Option<Vec<(Expr, Expr)>> {
     context.budget().spend(2000)?;
     let open = |condition: &Expr| {
         Expr::and(
@@ -274,7 +309,7 @@ fn by_cases(context: &Context, values: Vec<(Expr, Expr)>, path: &[Expr]) -> Opti
         .collect();
     let Some(test) = values.iter().find_map(|(_, condition)| condition.conjuncts().first()) else {
         let value = context.simplify(&values.into_iter().map(|(value, _)| value).sum());
-        return Some(vec![(value, Expr::and(path.to_vec()))]);
+        return Some(vec![(value, Expr::and(strongest(outer, path.to_vec())))]);
     };
     let test =
         if matches!(test.as_relation(), Some((_, Relation::Greater, _))) { test.complement() } else { test.clone() };
@@ -283,6 +318,7 @@ fn by_cases(context: &Context, values: Vec<(Expr, Expr)>, path: &[Expr]) -> Opti
             condition.replace(holds, &Expr::boolean(true)).replace(&holds.complement(), &Expr::boolean(false))
         };
         by_cases(
+            outer,
             &context.assuming(holds),
             values.iter().map(|(value, condition)| (value.clone(), settle(condition))).collect(),
             path,
