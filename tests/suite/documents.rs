@@ -174,6 +174,8 @@ fn a_fraction_is_not_stacked_within_another() {
 
 #[test]
 fn markdown_keeps_to_commands_that_github_and_pandoc_share() {
+    let cases = rendered("floor(cases(1/2 if a > 1, 0 otherwise))", Format::Markdown);
+    assert_eq!(cases.matches('&').count(), cases.matches(r"& \text").count(), "{cases}");
     let markdown = rendered("X ~ Gamma(shape, rate); derive", Format::Markdown);
     assert!([r"\,", r"\{", r"\thinspace", r"\operatorname"].iter().all(|command| !markdown.contains(command)));
 }

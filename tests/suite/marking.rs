@@ -79,6 +79,7 @@ fn entries_of_vectors_and_matrices_are_marked() {
         &["mle = (xbar, sum((x - xbar)^2)/(n - 1))", "score(mu) = sum(x - mu)"],
     );
     assert!(run(&format!("{NORMAL}\ncheck score = 0")).errors()[0].contains("score(mu)"));
+    assert!(run("X ~ Exponential(2); check mle = xbar").errors()[0].contains("no unknown parameter"));
 }
 
 #[test]

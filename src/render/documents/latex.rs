@@ -1,6 +1,6 @@
 //! A LaTeX handout that needs pdflatex and amsmath alone.
 
-use super::latex_lines::{PAGE, rows};
+use super::latex_lines::{PAGE, Row, rows};
 use super::latex_math::{Size, latex};
 use super::{Inline, SECTION_LEVEL, inlines, latex_text, measure};
 use crate::derivation::{Report, Table, Text};
@@ -90,7 +90,7 @@ fn step(view: &StepView, names: &Names) -> String {
     let body = match &view.body {
         BodyView::Empty => None,
         BodyView::Chains(chains) => {
-            let rows = rows(chains, &mut remark, names);
+            let rows: Vec<String> = rows(chains, &mut remark, names).iter().map(Row::aligned).collect();
             (!rows.is_empty()).then(|| format!("\\begin{{align*}}\n{}\n\\end{{align*}}", rows.join(" \\\\\n{}")))
         }
         BodyView::Table(contents) => Some(table(contents, names)),

@@ -23,8 +23,24 @@ struct Run {
     is_factor: bool,
 }
 
+/// What stands on each side of the mark that aligns.
+pub struct Row {
+    left: String,
+    right: String,
+}
+
+impl Row {
+    pub fn aligned(&self) -> String {
+        format!("{} &{}", self.left, self.right).trim_start().into()
+    }
+
+    pub fn alone(&self) -> String {
+        format!("{} {}", self.left, self.right).trim_start().into()
+    }
+}
+
 /// The rows of an `align*` or `aligned` environment. The remark is taken if it fits at the end of the last.
-pub fn rows(chains: &[Chain], remark: &mut Option<&Text>, names: &Names) -> Vec<String> {
+pub fn rows(chains: &[Chain], remark: &mut Option<&Text>, names: &Names) -> Vec<Row> {
     let lines = lines(chains, names, PAGE);
     let margin = lines.iter().map(|line| measure::width(&line.left)).fold(0.0, f32::max);
     let room = (PAGE - margin).max(PAGE / 3.0);
@@ -36,7 +52,7 @@ pub fn rows(chains: &[Chain], remark: &mut Option<&Text>, names: &Names) -> Vec<
         }
         let mut runs = Vec::new();
         split(&line.right, 0, room, &mut runs);
-        let (mut rest, mut lead) = (&runs[..], format!("{left} &"));
+        let (mut rest, mut lead) = (&runs[..], String::new());
         while !rest.is_empty() {
             let is_first = rest.len() == runs.len();
             let (taken, later) = rest.split_at(fitting(rest, if is_first { room } else { room - CONTINUATION_INDENT }));
@@ -44,16 +60,16 @@ pub fn rows(chains: &[Chain], remark: &mut Option<&Text>, names: &Names) -> Vec<
                 lead.push_str(r"\times ");
             }
             taken.iter().for_each(|run| append(&mut lead, &run.text));
-            rows.push(lead.trim().replacen("& ", "&", 1));
+            rows.push(Row { left: std::mem::take(&mut left), right: lead.trim().into() });
             last_width = margin + taken.iter().map(|run| run.width).sum::<f32>();
-            (rest, lead) = (later, r"&\qquad {}".into());
+            (rest, lead) = (later, r"\qquad {}".into());
         }
     }
     let beside = remark.and_then(|remark| in_a_formula(remark, names));
     if let Some((last, beside)) =
         rows.last_mut().zip(beside.filter(|node| last_width + 2.0 + measure::width(node) <= PAGE))
     {
-        last.extend([r" \qquad ", &latex(&beside, Size::Small)]);
+        last.right.extend([r" \qquad ", &latex(&beside, Size::Small)]);
         *remark = None;
     }
     rows

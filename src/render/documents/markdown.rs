@@ -52,9 +52,9 @@ fn body(
         BodyView::Empty => return None,
         BodyView::Chains(chains) => match rows(chains, remark, names).as_slice() {
             [] => return None,
-            [row] => format!("$$\n{}\n$$", displayed(row.replacen('&', "", 1).trim())),
+            [row] => format!("$$\n{}\n$$", displayed(&row.alone())),
             rows => {
-                let rows: Vec<String> = rows.iter().map(|row| displayed(row)).collect();
+                let rows: Vec<String> = rows.iter().map(|row| displayed(&row.aligned())).collect();
                 format!("$$\n\\begin{{aligned}}\n{}\n\\end{{aligned}}\n$$", rows.join(" \\\\\n"))
             }
         },
@@ -76,6 +76,9 @@ fn displayed(row: &str) -> String {
 fn guarded(latex: &str) -> String {
     let replacements = [
         (r"\enspace ", r"\ "),
+        // Pandoc lacks this one size of bracket.
+        (r"\Bigl", r"\biggl"),
+        (r"\Bigr", r"\biggr"),
         ("}_", "} _ "),
         (")_", ") _ "),
         ("]_", "] _ "),

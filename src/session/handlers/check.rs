@@ -82,6 +82,9 @@ fn named_subject(
                 .with_help(format!("give them all in brackets, or name one, as in `check {word}({first}) = ...`")),
         }
     };
+    if all.is_empty() {
+        return Err(Failure::new(subject.span, "the model has no unknown parameter"));
+    }
     let of_all = |name: Form| name.at(all);
     let (word, letter) = match subject.question {
         Question::Likelihood | Question::Loglik if count != 1 => return Err(misfit(1, "")),
