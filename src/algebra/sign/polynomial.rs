@@ -82,6 +82,8 @@ impl Context {
             let is_tied = |condition: &Expr| condition.has(symbol) && condition.has_data() && e.has_aggregate();
             (!e.symbols().iter().any(is_bounded_by_it) && !self.facts().conditions().iter().any(is_tied))
                 .then_some(())?;
+            // Each sum that holds the symbol brings a new one into the slope, which is then no easier.
+            (e.find_all(&|part| part.as_aggregate().is_some() && part.has(symbol)).len() < 3).then_some(())?;
             let slope = Some(self.slope_sign(e, symbol)).filter(|slope| slope.is_one_sided())?;
             let from_end = |end: &Option<Bound>, to: Expr, side: Side, growth: Sign| {
                 let limit = self.limit(e, symbol, &to, side).filter(|limit| !limit.is_infinite());
