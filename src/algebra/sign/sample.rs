@@ -64,7 +64,10 @@ impl Context {
         let at_mean = summand.rewrite(&|part| {
             if part == inner { Some(centre / &sample.size) } else { part.as_aggregate().map(|_| part.clone()) }
         });
-        if at_mean.has_row_of(sample.block) || !self.is_continuous(&summand, row) {
+        // A second variable in the summand may cancel at the mean, and still weight the rows.
+        let has_another =
+            summand.symbols().iter().any(|other| other != row && other.row_of().is_some() && summand.has(other));
+        if has_another || at_mean.has_row_of(sample.block) || !self.is_continuous(&summand, row) {
             return None;
         }
         let by_inner = |e: &Expr| e.derivative(row) / inner.derivative(row);

@@ -153,6 +153,12 @@ impl Context {
                 let condition = if base.is(Constant::E) { always } else { base.related(Relation::NotEqual, 1) };
                 then(exponent, vec![Solution::new(value.log() / base.log(), [value.above(0), condition])])
             }
+            (Head::Mul, _)
+                if let Some((angle, power)) =
+                    as_tangent(inner).filter(|(angle, _)| self.is_where_monotone(Sin, angle)) =>
+            {
+                only(angle, value.pow(power).apply(Atan), always)
+            }
             (Head::Mul | Head::Pow, _) if self.sign(inner).is_positive() => {
                 only(&self.log_of(inner), value.log(), value.above(0))
             }
@@ -172,6 +178,10 @@ impl Context {
                             if *function == Sin { arcsine } else { Expr::pi() / 2 - arcsine },
                             between((-1).into(), 1.into()),
                         )
+                    }
+                    Tan if self.is_where_monotone(Sin, argument) => only(argument, inverse(Atan), always),
+                    Tanh => {
+                        only(argument, ((value + 1) / (Expr::one() - value)).log() / 2, between((-1).into(), 1.into()))
                     }
                     Phi => only(argument, inverse(PhiInverse), between(0.into(), 1.into())),
                     PhiInverse => only(argument, inverse(Phi), always),
@@ -224,4 +234,11 @@ impl Context {
         };
         Some(self.roots(&(with.pow(2) - plain.pow(2)), unknown)?.into_iter().map(checked).collect())
     }
+}
+
+/// sin z/cos z as (z, 1), and its reciprocal as (z, −1).
+fn as_tangent(e: &Expr) -> Option<(&Expr, i64)> {
+    let angle = e.factors().iter().find_map(|factor| factor.base().as_call(Function::Sin))?.first()?;
+    let tangent = angle.apply(Function::Sin) / angle.apply(Function::Cos);
+    [1, -1].into_iter().find(|&power| tangent.pow(power) == *e).map(|power| (angle, power))
 }

@@ -2,6 +2,7 @@
 
 use crate::algebra::{Context, reading_cost, with_common_factor};
 use crate::expr::{Aggregate, Expr, Function, Head};
+use crate::probability::model::Block;
 
 /// The term as weight × log, if it has just one log.
 fn split_log(term: &Expr) -> Option<(Expr, Expr)> {
@@ -120,6 +121,16 @@ pub(super) fn in_reading_order(sum: &Expr) -> Vec<Expr> {
         (has_data, has_data != term.has_parameter(), split_log(term).is_none(), term.looks_negative(), term.size())
     });
     terms
+}
+
+/// A power of an indicator has no log to speak of, but can still make L zero.
+pub(super) fn vanishing_factors(block: &Block) -> Expr {
+    let of_power = |power: &Expr| {
+        let indicators =
+            power.base().split_factors(|factor| factor.as_call(Function::Ind).is_some() && !factor.has_parameter()).0;
+        block.sample.product(&indicators.pow(power.exponent()))
+    };
+    block.density.factors().iter().filter(|factor| !factor.exponent().is_one()).map(of_power).product()
 }
 
 /// The factors of L, from the terms of ℓ: c log u gives u^c, and c Σ log u gives (∏u)^c.

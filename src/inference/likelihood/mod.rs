@@ -4,6 +4,7 @@ mod derivatives;
 mod entangled;
 mod gather;
 mod labels;
+mod removable;
 mod support;
 mod working;
 
@@ -24,6 +25,8 @@ pub struct Likelihood {
     pub terms: Vec<Expr>,
     /// ℓ where L > 0, as a sum of terms, constants kept.
     pub log: Expr,
+    /// ℓ without the branches that only fill in its limit at one value of a parameter.
+    pub smooth_log: Expr,
     /// L with its products gathered, without the indicator of a moving support.
     pub product: Expr,
     /// The moving support, as conditions on the whole sample such as max(x) ≤ θ. L is 0 where one fails.
@@ -50,9 +53,10 @@ impl Likelihood {
         let terms = gather::in_reading_order(&log);
         let support: Vec<Expr> = blocks.iter().flat_map(|block| support::over_sample(context, block)).collect();
         let proviso = support::smallest_is_seen(blocks, &support);
-        let score =
-            problem.model.parameters.iter().map(|parameter| tidy(context, &log.derivative(parameter))).collect();
-        Self { product: gather::exponentiated(&terms), row_logs, terms, log, support, proviso, score }
+        let smooth_log = removable::without_filled_points(context, &log);
+        let score = problem.model.parameters.iter().map(|by| tidy(context, &smooth_log.derivative(by))).collect();
+        let product = gather::exponentiated(&terms) * blocks.iter().map(gather::vanishing_factors).product::<Expr>();
+        Self { product, row_logs, terms, log, smooth_log, support, proviso, score }
     }
 
     /// L for every value of the parameters.

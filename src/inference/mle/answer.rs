@@ -31,6 +31,7 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
         };
         return Mle::without_estimate(profile.steps, why, if is_open { Outcome::None } else { Outcome::Unknown });
     }
+    let stated = provisos::worth_stating(profile.problem, &stated);
     let provisos: Vec<Expr> = stated.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
     let is_single = model.parameters.len() == 1;
     let reason = match profile.is_proved {
@@ -48,7 +49,6 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
     if profile.is_proved && profile.equations.is_empty() {
         step = step.claiming(is_maximum(&profile, &estimates, &provisos));
     }
-    let stated = provisos::worth_stating(profile.problem, &stated);
     let provided = provided(&profile, &stated, &estimates);
     match provided {
         Some(provided) if is_single => profile.steps.push(step.provided(text!("provided {}", provided))),

@@ -10,7 +10,7 @@ use crate::inference::Problem;
 
 /// The budget for one parameter's search.
 const EFFORT: usize = 120_000;
-/// A longer estimate is of no use to a reader, and the equation is left to stand.
+/// A longer value in the other parameters gives a profile that is of no use, and the equation is left to stand.
 const MAX_ESTIMATE_COST: usize = 1500;
 
 /// Past this, an estimate that holds other parameters makes a profile that is rarely solved.
@@ -103,8 +103,8 @@ fn best_search(profile: &Profile, stands_alone: bool) -> Option<Candidate> {
         let search = || profile.stage(index).filter(|stage| stage.stands_alone(&remaining) == stands_alone)?.search();
         let Some(found) = profile.context.budget().within(EFFORT, search) else { continue };
         let cost = match &found.peak {
-            Peak::Root(value) | Peak::Point(value) if reading_cost(value) > MAX_ESTIMATE_COST => continue,
             Peak::Root(value) | Peak::Point(value) if !value.has_any(&remaining) => 0,
+            Peak::Root(value) | Peak::Point(value) if reading_cost(value) > MAX_ESTIMATE_COST => continue,
             // A piecewise value would hide the other parameters' scores.
             Peak::Point(value) if *value.head() == Head::Cases => continue,
             Peak::Root(value) | Peak::Point(value) => {

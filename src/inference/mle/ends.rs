@@ -8,12 +8,12 @@ use crate::text;
 
 /// If a parameter only moves the support, the smallest support that holds the data has the most mass to spare.
 pub(super) fn by_nested_supports(stage: &Stage) -> Option<Found> {
-    let (block, _) = stage.problem.model.iid().filter(|(block, _)| block.measure != Measure::None)?;
-    let is_apart = |term: &Expr| !term.has(stage.parameter) || !term.has_data();
+    let (block, variable) = stage.problem.model.iid().filter(|(block, _)| block.measure != Measure::None)?;
+    let is_apart = |term: &Expr| !term.has(stage.parameter) || !term.has(&variable.symbol);
     let is_own = |(source, _): &(Expr, bool)| !source.has_data() || stage.problem.likelihood().support.contains(source);
     let row_log = stage.context.log_of(&block.density);
     let is_plain = row_log.terms().iter().all(is_apart) && stage.region.sources.iter().all(is_own);
-    (is_plain && stage.objective.terms().iter().all(is_apart) && !stage.is_profile).then_some(())?;
+    (is_plain && !stage.is_profile).then_some(())?;
     let (direction, movement) = match stage.region.of_data {
         [Some(_), None] => (-1, "grows, so the constant falls"),
         [None, Some(_)] => (1, "shrinks, so the constant rises"),
@@ -53,8 +53,7 @@ pub(super) fn monotone(stage: &Stage, direction: i64, provisos: Vec<Expr>, reaso
                 conclusion = conclusion.then(" The support is open there, but the density's value at one point is a convention, so the end counts.");
             }
             // An open end of the space is not reached, even where it is tighter than the data's.
-            let own = stage.context.facts().domain(parameter);
-            let own = if is_lower { own.lower } else { own.upper };
+            let own = if is_lower { region.own.lower.as_ref() } else { region.own.upper.as_ref() };
             if let Some(open) = own.filter(|own| {
                 !own.closed
                     && end

@@ -2,7 +2,7 @@
 
 use super::notation::hatted;
 use super::profile::Profile;
-use super::stage::is_unwieldy;
+use super::stage::{Stage, is_unwieldy};
 use super::{Mle, Outcome, answer, corner, discrete, provisos, stationary};
 use crate::algebra::{Context, Side, reading_cost, with_common_factor};
 use crate::derivation::{Claim, Form, Step, Text};
@@ -13,7 +13,8 @@ use crate::probability::model::Measure;
 use crate::text;
 
 /// The budget for making one equation shorter, or for showing that its root is unique.
-const EFFORT: usize = 60_000;
+const EFFORT: usize = 40_000;
+const MAX_SUBSTITUTED_COST: usize = 300;
 
 pub(super) fn left_over(mut profile: Profile) -> Mle {
     if let Some((steps, why)) = obstacle(&profile) {
@@ -22,14 +23,20 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
     }
     let (problem, remaining) = (profile.problem, profile.remaining());
     let context = problem.context();
-    // An estimate that no simplifying shortens stays under its name.
-    let is_knotted = profile.is_at_roots && profile.removed.iter().any(|(_, value)| is_knotted(context, value));
-    let reduced = |(parameter, score): &(Symbol, Expr)| match is_knotted {
-        true => equation(&profile, &problem.score_by(parameter), false),
-        false => equation(&profile, score, !profile.is_settled()),
+    let reduced = |keeps_names: bool| -> Vec<Equation> {
+        let of_score = |(parameter, score): &(Symbol, Expr)| match keeps_names {
+            true => equation(&profile, &problem.score_by(parameter), false),
+            false => equation(&profile, score, !profile.is_settled()),
+        };
+        profile.scores.iter().map(|pair| context.budget().within(EFFORT, || of_score(pair))).collect()
     };
-    let found: Vec<Equation> =
-        profile.scores.iter().map(|pair| context.budget().within(EFFORT, || reduced(pair))).collect();
+    // An estimate stays under its name if putting it in would only lengthen the equations.
+    let can_keep_names = profile.is_at_roots && !profile.is_settled();
+    let substituted = (!can_keep_names || !profile.removed.iter().any(|(_, value)| is_knotted(context, value)))
+        .then(|| reduced(false))
+        .filter(|found| !can_keep_names || found.iter().all(|equation| equation.cost() <= MAX_SUBSTITUTED_COST));
+    let keeps_names = substituted.is_none();
+    let found = substituted.unwrap_or_else(|| reduced(true));
     if found.iter().any(|equation| !(&equation.left - &equation.right).has_any(&remaining)) {
         return Mle::without_estimate(
             profile.steps,
@@ -53,7 +60,7 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
         ),
     };
     let named: Vec<Symbol> = profile.named.iter().chain(estimates.iter().map(|(own, _)| own)).cloned().collect();
-    let in_remaining = |e: Expr| if is_knotted { e.substitute_all(&estimates) } else { e };
+    let in_remaining = |e: Expr| if keeps_names { e.substitute_all(&estimates) } else { e };
     let equations: Vec<Expr> = found.iter().map(|equation| in_remaining(&equation.left - &equation.right)).collect();
     let shown = |equation: &Equation| Form::from(&equation.left).equals(&equation.right);
     let mut step = Step::lines(reason, found.iter().map(shown)).equations().answer();
@@ -64,8 +71,9 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
             is: gap * in_remaining(equation.factor.clone()),
         });
     }
-    let mut steps = vec![hatted(step, &named)];
-    let argument = context.budget().within(EFFORT, || uniqueness(&profile, is_knotted));
+    let reason = step.reason.clone();
+    let mut steps = vec![Step { reason, ..hatted(step, &named) }];
+    let argument = context.budget().within(EFFORT, || uniqueness(&profile, (!keeps_names).then(|| &found[0])));
     let is_proved = argument.is_some() && profile.is_proved;
     let needed = argument
         .as_ref()
@@ -91,7 +99,7 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
         steps.push(Step::lines("Then", lines).answer());
     }
     profile.steps.extend(steps);
-    let provisos = provisos.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
+    let provisos = stated.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
     let equations = [profile.equations, equations].concat();
     Mle { outcome: Outcome::Implicit { estimates, equations }, provisos, is_proved, steps: profile.steps }
 }
@@ -132,7 +140,7 @@ fn obstacle(profile: &Profile) -> Option<(Vec<Step>, Text)> {
         if score.is_fault() {
             return not_found(text!("The derivative by {} was not found.", parameter));
         }
-        if corner::has_corner(&problem.likelihood().log, parameter) || corner::has_corner(score, parameter) {
+        if corner::has_corner(&problem.likelihood().smooth_log, parameter) || corner::has_corner(score, parameter) {
             let place = profile.stage(index).and_then(|stage| corner::place_of_maximum(&stage));
             return not_found(place.unwrap_or_else(|| {
                 text!("The likelihood has corners in {}, and its maximum may lie at one.", parameter)
@@ -141,8 +149,21 @@ fn obstacle(profile: &Profile) -> Option<(Vec<Step>, Text)> {
     }
     let is_moving = !problem.likelihood().support.is_empty()
         && profile.conditions.iter().any(|condition| condition.has_data() && condition.has_any(&remaining));
-    (is_moving && !vanishes_at_moving_ends(profile))
-        .then(|| not_found("The maximum may lie where the edge of the support meets an observation.".into()))?
+    (is_moving && !vanishes_at_moving_ends(profile)).then(|| not_found(at_root_or_edge(profile)))?
+}
+
+fn at_root_or_edge(profile: &Profile) -> Text {
+    let stage = profile.stage(0).filter(|_| profile.scores.len() == 1);
+    let edges = stage.iter().flat_map(|stage| {
+        stage.region.of_data.iter().flatten().map(|edge| Form::from(stage.parameter).equals(&edge.value))
+    });
+    match edges.collect::<Vec<_>>() {
+        edges if edges.is_empty() => "The maximum may lie where the edge of the support meets an observation.".into(),
+        edges => text!(
+            "The maximum may lie at a root of the score, or at {}, where the edge of the support meets an observation.",
+            Form::one_or(edges, Form::Or)
+        ),
+    }
 }
 
 fn vanishes_at_moving_ends(profile: &Profile) -> bool {
@@ -219,7 +240,8 @@ fn equation(profile: &Profile, score: &Expr, is_substituted: bool) -> Equation {
 /// Whether it holds a sum of logs of brackets, which no simplifying shortens.
 fn is_knotted(context: &Context, value: &Expr) -> bool {
     value.any(&|part| {
-        part.as_call(Function::Log).is_some_and(|inner| inner[0].is_sum())
+        part.as_call(Function::Log).is_some()
+            && part.free_block().is_some()
             && is_entangled(context, part, &Expr::has_parameter)
     })
 }
@@ -253,13 +275,12 @@ fn separated(context: &Context, score: &Expr, size: &Expr) -> Option<Equation> {
         .filter(|best| best.left.has_parameter() && !best.left.has_aggregate())
 }
 
-fn uniqueness(profile: &Profile, is_knotted: bool) -> Option<Step> {
+fn uniqueness(profile: &Profile, reduced: Option<&Equation>) -> Option<Step> {
     let model = &profile.problem.model;
     let by_line = || {
-        Some(profile)
-            .filter(|profile| profile.scores.len() == 1 && !is_knotted)?
-            .stage(0)
-            .and_then(|stage| stationary::single_peak(&stage))
+        let (stage, reduced) = (profile.stage(0).filter(|_| profile.scores.len() == 1)?, reduced?);
+        let short = (&reduced.left + reduced.right.negated()).distribute(&reduced.factor);
+        stationary::single_peak(&Stage { score: if stage.is_profile { &short } else { stage.score }, ..stage })
     };
     let by_information = || {
         let is_regular = profile.problem.likelihood().support.is_empty()

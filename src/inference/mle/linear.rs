@@ -81,7 +81,7 @@ fn normal_equations(profile: &Profile) -> Option<(Vec<Row>, Vec<Expr>)> {
         group.push(next);
     }
     let group: Vec<_> = linear.into_iter().filter(|member| group.contains(member)).collect();
-    let curvature = with_common_factor(&-group[0].1.derivative(&group[0].0));
+    let curvature = with_common_factor(&group[0].1.derivative(&group[0].0).negated());
     let scale = curvature.split_factors(|factor| !factor.has_aggregate() && factor.exponent().looks_negative()).0;
     let equations: Vec<Expr> = group.iter().map(|(_, score)| score.distribute(&scale.recip())).collect();
     let zeros: Vec<(Symbol, Expr)> = group.iter().map(|(parameter, _)| (parameter.clone(), Expr::zero())).collect();

@@ -36,7 +36,7 @@ pub(super) struct Profile<'a> {
     pub otherwise: Option<Text>,
     pub steps: Vec<Step>,
     pub is_proved: bool,
-    /// Whether every removed parameter is at a root of its score.
+    /// Whether every removed parameter is at a root of its own score.
     pub is_at_roots: bool,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Profile<'a> {
             problem,
             context,
             uncoupled,
-            objective: found.log.clone(),
+            objective: found.smooth_log.clone(),
             scores: problem.model.parameters.iter().cloned().zip(found.score.iter().cloned()).collect(),
             conditions: found.support.iter().chain(space).cloned().collect(),
             removed: Vec::new(),
@@ -96,8 +96,7 @@ impl<'a> Profile<'a> {
 
     pub fn stage(&self, index: usize) -> Option<Stage<'_>> {
         let (parameter, score) = &self.scores[index];
-        let region =
-            Region::of(self.context, self.uncoupled, parameter, &self.conditions).filter(|_| !score.is_fault())?;
+        let region = Region::of(self.context, self.uncoupled, parameter, &self.conditions)?;
         Some(Stage {
             problem: self.problem,
             context: self.context,
@@ -226,7 +225,7 @@ impl<'a> Profile<'a> {
     /// Goes back to ℓ itself, with only the short estimates put in.
     fn restart(&mut self) {
         let short: Vec<_> = self.settled.iter().filter(|(own, _)| !self.named.contains(own)).cloned().collect();
-        self.objective = self.problem.likelihood().log.substitute_all(&short);
+        self.objective = self.problem.likelihood().smooth_log.substitute_all(&short);
         for (parameter, score) in &mut self.scores {
             *score = self.problem.score_by(parameter).substitute_all(&short);
         }

@@ -7,6 +7,8 @@ use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Relation, Symbol};
 pub(super) struct Region {
     /// A bound that the data set counts as closed, since a density's value at one point is a convention.
     pub domain: Domain,
+    /// The parameter's range in the space, whatever the data.
+    pub own: Domain,
     /// The conditions that hold the parameter, each with the end that it sets: true for the lower.
     pub sources: Vec<(Expr, bool)>,
     /// For the lower end and the upper: the bound that the data alone set, as open or closed as the support.
@@ -16,8 +18,12 @@ pub(super) struct Region {
 impl Region {
     /// `uncoupled` does not assume the conditions. `None` if they do not leave an interval.
     pub fn of(context: &Context, uncoupled: &Context, parameter: &Symbol, conditions: &[Expr]) -> Option<Self> {
-        let mut region =
-            Self { domain: uncoupled.facts().domain(parameter), sources: Vec::new(), of_data: [None, None] };
+        let mut region = Self {
+            domain: uncoupled.facts().domain(parameter),
+            own: uncoupled.facts().domain(parameter),
+            sources: Vec::new(),
+            of_data: [None, None],
+        };
         let narrow = |end: &mut Option<Bound>, bound: Bound, is_lower: bool| {
             let bound = end.take().map_or(bound.clone(), |old| context.tighter(old, bound, is_lower));
             *end = Some(Bound { value: with_magnitude(&bound.value), ..bound });

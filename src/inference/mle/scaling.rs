@@ -34,6 +34,6 @@ pub(super) fn reduce(profile: &mut Profile) -> Option<()> {
     profile.remove(a, value, true);
     profile.scores[0].1 = &profile.scores[0].1 * stretch;
     profile.conditions.extend(inside.conjuncts().iter().filter(|part| context.decide(part) != Some(true)).cloned());
-    profile.is_proved = false;
+    (profile.is_proved, profile.is_at_roots) = (false, false);
     Some(())
 }

@@ -68,6 +68,9 @@ impl Found {
 
 impl Stage<'_> {
     pub fn search(&self) -> Option<Found> {
+        if self.score.is_fault() {
+            return ends::by_nested_supports(self);
+        }
         if self.region.domain.is_discrete() {
             return discrete::search(self);
         }

@@ -92,7 +92,7 @@ fn by_concavity(stage: &Stage) -> Option<Step> {
         context.sign(&second)
     };
     let by_terms = Some(whole).filter(|sign| sign.is_one_sided());
-    let is_worth_opening = stage.is_profile && !is_opened && stage.score.size() < 60;
+    let is_worth_opening = stage.is_profile && !is_opened && stage.score.size() < 90;
     let sign = by_terms
         .or_else(|| is_worth_opening.then(|| context.sign(&context.expand(stage.score).derivative(parameter))))
         .filter(|sign| sign.is_nonpositive() && !sign.is_zero() && context.is_continuous(stage.score, parameter))?;
