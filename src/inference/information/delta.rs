@@ -176,7 +176,7 @@ impl Target<'_> {
     fn in_own_terms(&self, variance: &Expr) -> Option<(Step, Expr)> {
         let (outer, used) = (self.problem.context(), self.used());
         let is_renaming = self.value.as_symbol().is_some_and(|parameter| parameter.name() == self.symbol.name());
-        (!is_renaming && !variance.has_aggregate() || used.len() == 1 && !is_renaming).then_some(())?;
+        (!is_renaming && (used.len() == 1 || !variance.has_aggregate())).then_some(())?;
         let end = |edge: i64, side: i64| {
             outer.sign(&((self.value - edge) * side)).is_positive().then(|| Bound::open(edge)).flatten()
         };

@@ -3,7 +3,8 @@ use crate::numeric::special::ln_gamma;
 use std::f64::consts::{LN_2, PI};
 
 const INF: f64 = f64::INFINITY;
-type Case = (fn(f64) -> f64, f64, f64, f64);
+type Integrand = fn(f64) -> f64;
+type Case = (Integrand, f64, f64, f64);
 
 fn normal(x: f64, mean: f64, sd: f64) -> f64 {
     (-0.5 * ((x - mean) / sd).powi(2)).exp() / (sd * (2.0 * PI).sqrt())
@@ -66,7 +67,7 @@ fn hard_integrals_are_right() {
 
 #[test]
 fn divergent_and_undefined_integrals_are_declined() {
-    let cases: [(fn(f64) -> f64, f64, f64); 10] = [
+    let cases: [(Integrand, f64, f64); 10] = [
         (|x| (1.0 - x * x).powf(-3.7), -1.0, 1.0),
         (|x| 1.0 / x, 1.0, INF),
         (|x| 1.0 / x, 0.0, 1.0),
