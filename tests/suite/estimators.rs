@@ -257,6 +257,15 @@ fn two_extremes_combine() {
 }
 
 #[test]
+fn a_table_is_conditioned_on_its_counts() {
+    let table = "pmf f(x; p, q) = cases(p if x = 1, q/3 if x = 2, 2 q/3 if x = 3, 1 - p - q if x = 4)
+        for x in {1, 2, 3, 4} where p > 0, q > 0, p + q < 1";
+    // The groups {1}, {2, 3} and {4} have 2, 2 and 1 values, in 30 orders, and the second splits as 1/3 and 2/3.
+    assert_answers(table, &[("x", &[1.0, 1.0, 2.0, 3.0, 4.0])], &[("conditional", "/formula", "(2/9)/30")]);
+    assert_eq!(run(&format!("{table}\numvue p q")).result()["conditions"][0], "n >= 2");
+}
+
+#[test]
 fn recorded_times_are_not_taken_for_lifetimes() {
     let censored = format!("{EXPONENTIAL} censored by d");
     for question in ["moments", "estimator mean(X)", "umvue lambda"] {

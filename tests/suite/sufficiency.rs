@@ -78,6 +78,10 @@ fn designs_share_their_statistics() {
 fn incompleteness_and_minimal_order_statistics_need_a_reason() {
     finds("X ~ Normal(t, t^2) where t > 0", json!(["sum(x)", "sum(x^2)"]), Some(true), Some(false));
     finds("pdf f(x; t) = 1/(pi (1 + (x - t)^2))", json!("order"), Some(true), Some(false));
+    let waiting = "pmf f(x; r, p) = Gamma(x + r)/(Gamma(r) x!) p^r (1 - p)^x where r > 0, 0 < p < 1";
+    finds(waiting, json!("order"), Some(true), None);
+    let half = "pdf f(x; m, s) = 2 exp(-(x - m)^2/(2 s^2))/(s sqrt(2 pi)) for x > m where s > 0";
+    finds(half, json!(["min(x)", "sum(x)", "sum(x^2)"]), Some(true), Some(false));
     finds("X ~ Weibull(k, l)", json!("order"), Some(true), Some(false));
     finds("pdf f(x; s) = s/(pi (s^2 + x^2)) where s > 0", json!("order"), None, Some(false));
     // Curved, and yet complete for one observation: no witness may be claimed.

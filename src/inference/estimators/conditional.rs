@@ -13,13 +13,14 @@ use crate::probability::sampling::{
     self, Reduction, Worked, append_new, checked, conditional_form, proviso, strongest,
 };
 use crate::text;
+use std::collections::BTreeMap;
 
 const TITLE: &str = "The sample given the sufficient statistic";
 
 pub fn conditional(problem: &Problem) -> Report {
     let sufficiency = problem.sufficiency();
     let found = match &sufficiency.factorisation {
-        Some(factorisation) => given_statistics(problem, factorisation),
+        Some(factorisation) => given_statistics(problem, factorisation).or_else(|| given_counts(problem, factorisation)),
         None => given_order(problem),
     };
     found
@@ -49,32 +50,60 @@ fn given_statistics(problem: &Problem, factorisation: &Factorisation) -> Option<
     let density: Expr = reduction.parts.iter().map(|part| part.law.density.clone()).product();
     let quotient = context.simplify(&(inside_support.substitute_all(&values) / &density));
     let value = problem.context().simplify(&(&factorisation.h * reduction.in_data(&quotient)));
-    if value.has_parameter() {
-        return None;
-    }
+    
     let is_discrete = problem.model.blocks.iter().all(|block| block.measure == Measure::Discrete);
     let statistic = if meanings.len() == 1 && is_discrete { &factorisation.statistics } else { &meanings };
-    let mut steps = vec![
-        Step::show("Take the sufficient statistic.", Form::label("T")).equals(Form::random(Form::tuple(statistic))),
-    ];
-    steps.extend(reduction.steps.clone());
-    let (reason, name) = match is_discrete {
+    let law = Worked {
+        value: reduction.in_data(&density),
+        steps: reduction.steps.clone(),
+        conditions: strongest(problem.context(), reduction.conditions.clone()),
+    };
+    as_ratio(problem, statistic, law, value)
+}
+
+/// A table whose sufficient statistic comes to the counts of some groups of values, which are multinomial.
+fn given_counts(problem: &Problem, factorisation: &Factorisation) -> Option<Report> {
+    let (context, family) = (problem.context(), problem.family());
+    let (block, variable) = problem.model.iid().filter(|(block, _)| block.moving_support().is_empty())?;
+    let (x, terms) = (&variable.symbol, &family.rows[0].terms);
+    let mut groups = BTreeMap::<Vec<Expr>, Vec<Expr>>::new();
+    for member in variable.domain.members().filter(|_| !block.is_once())? {
+        let key = terms.iter().map(|term| context.simplify(&term.statistic.substitute(x, &member))).collect();
+        groups.entry(key).or_default().push(member);
+    }
+    (groups.len() == terms.len() + 1).then_some(())?;
+    let mut groups: Vec<Vec<Expr>> = groups.into_values().collect();
+    groups.sort();
+    let orders = block.sample.size.apply(Function::Factorial);
+    let (mut density, mut value) = (orders.clone(), orders.recip());
+    for members in &groups {
+        let count = |member: &Expr| block.sample.sum(&x.expr().equals(member).indicator());
+        let mass = |member: &Expr| block.density.substitute(x, member);
+        let (total, chance): (Expr, Expr) = (members.iter().map(count).sum(), context.simplify(&members.iter().map(mass).sum()));
+        let within: Expr = members.iter().map(|member| context.simplify(&(mass(member) / &chance)).pow(count(member))).product();
+        density = density * chance.pow(&total) / total.apply(Function::Factorial);
+        value = value * within * total.apply(Function::Factorial);
+    }
+    let steps = vec![Step::say("It is equivalent to the counts of the groups of values that it tells apart, which are multinomial.")];
+    as_ratio(problem, &factorisation.statistics, Worked { value: density, steps, conditions: Vec::new() }, value)
+}
+
+/// The likelihood over the law of the statistic, which comes to `value`.
+fn as_ratio(problem: &Problem, statistic: &[Expr], law: Worked, value: Expr) -> Option<Report> {
+    (!value.has_parameter()).then_some(())?;
+    let mut steps =
+        vec![Step::show("Take the sufficient statistic.", Form::label("T")).equals(Form::random(Form::tuple(statistic)))];
+    steps.extend(law.steps);
+    let (reason, name) = match problem.model.blocks.iter().all(|block| block.measure == Measure::Discrete) {
         true => ("The sample fixes T, so its conditional probability is its own probability over that of T.", "P"),
         false => ("The sample fixes T, so divide its density by that of T.", "f"),
     };
-    let conditions = strongest(problem.context(), reduction.conditions.clone());
-    let ratio = Form::from(&problem.likelihood().product).divided_by(reduction.in_data(&density));
-    steps.push(checked(
-        problem.context(),
-        Step::show(reason, sample_given_statistic(name)).equals(ratio).equals(&value).answer(),
-        &conditions,
-    )?);
+    let ratio = Form::from(&problem.likelihood().product).divided_by(law.value);
+    let step = Step::show(reason, sample_given_statistic(name)).equals(ratio).equals(&value).answer();
+    steps.push(checked(problem.context(), step, &law.conditions)?);
     steps.push(Step::say("No parameter is left, which is what it means for T to be sufficient.").answer());
-    Some(Report::new(
-        TITLE,
-        steps,
-        Value::object([("formula", value.into()), ("statistics", statistic.clone().into())]),
-    ))
+    let result = [("formula", value.into()), ("statistics", statistic.to_vec().into()), ("conditions", law.conditions.into())];
+    Some(Report::new(TITLE, steps, Value::object(result)))
 }
 
 fn given_order(problem: &Problem) -> Option<Report> {

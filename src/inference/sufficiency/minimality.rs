@@ -67,6 +67,10 @@ pub fn of_order_statistics(problem: &Problem) -> Option<Text> {
     if !rest.terms().iter().all(|term| !(term / kernel).has_data()) {
         return None;
     }
+    if let Some([inner]) = kernel.as_call(Function::Log).and_then(|inner| inner[0].as_call(Function::Gamma)) {
+        let is_shift = inner.derivative(x).abs().is_one() && is_fixed;
+        return is_shift.then(|| text!("the factors {} can be told apart by their poles", Form::row(inner.gamma())));
+    }
     match kernel.as_call(Function::Log) {
         Some(inner) => roots_give_the_sample(context, &inner[0], x)
             .then(|| text!("the factors {} can be told apart by their zeros, real or complex", Form::row(&inner[0]))),

@@ -204,7 +204,8 @@ impl<'a> Standard<'a> {
             let by_ends = [&least, &greatest].map(|end| &total / (end - &self.location));
             return [ratio].into_iter().chain(others).chain(by_ends).map(|ancillary| (ancillary, 2)).collect();
         }
-        vec![((mean - &least) / (greatest - least), 3)]
+        let by_spread = [&least, &greatest].map(|end| (&mean - end).pow(2) / &spread);
+        [(&mean - &least) / (&greatest - &least)].into_iter().chain(by_spread).map(|ancillary| (ancillary, 3)).collect()
     }
 }
 

@@ -217,7 +217,7 @@ fn near_end(context: &Context, law: &Law, inward: i64) -> Option<Kind> {
     let context = context.declaring(&law.variable, law.domain.clone());
     let at_end = |e: &Expr| {
         let limit = context.limit(&context.simplify(e), &law.variable, &end, side)?;
-        Some(context.simplify(&limit)).filter(|limit| super::is_finite(limit))
+        Some(context.simplify(&limit)).filter(super::is_finite)
     };
     let gap = law.variable.expr() - &end;
     let order = context.simplify(&(at_end(&(context.log_of(&law.density).derivative(&law.variable) * &gap))? + 1));

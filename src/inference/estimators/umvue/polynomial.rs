@@ -4,7 +4,7 @@ use super::is_closed;
 use crate::derivation::{Form, Step};
 use crate::expr::Expr;
 use crate::inference::Problem;
-use crate::probability::sampling::{self, Worked, strongest};
+use crate::probability::sampling::{self, Worked, strongest, with_sizes_that_divide};
 
 const MAX_STATISTICS: usize = 4;
 
@@ -56,9 +56,6 @@ fn combination(problem: &Problem, target: &Expr, candidates: &[Expr]) -> Option<
         Step::show("Combine them so that all but the target cancels.", Form::expectation(&value).meaning(&mean))
             .equals(target),
     ];
-    Some(Worked {
-        value,
-        steps,
-        conditions: strongest(context, used.iter().flat_map(|(_, (_, mean))| mean.conditions.clone())),
-    })
+    let conditions = strongest(context, used.iter().flat_map(|(_, (_, mean))| mean.conditions.clone()));
+    Some(Worked { conditions: with_sizes_that_divide(context, conditions, &[&value]), value, steps })
 }

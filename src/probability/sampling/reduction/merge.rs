@@ -151,7 +151,7 @@ let mut has_merged = false;
             [(a, b, [shape, other_shape], [rate, other_rate]), (b, a, [other_shape, shape], [other_rate, rate])]
         {
             let unit = shapes[0] * rates[1] / (rates[0] * shapes[1]);
-            let meaning = context.simplify(&(&unit).recip()) * &top.meaning / &bottom.meaning;
+            let meaning = context.simplify(&unit.recip()) * &top.meaning / &bottom.meaning;
             let ratio = self.add_standard(meaning, Standard::Fisher { above: shapes[0] * 2, below: shapes[1] * 2 });
             let reason = "The ratio of two independent gamma variables, each divided by its mean, has an F law.";
             if self.accept_ratio(&[(top.variable(), unit * ratio * bottom.variable())], bottom, true, reason).is_some()
