@@ -266,6 +266,20 @@ fn a_table_is_conditioned_on_its_counts() {
 }
 
 #[test]
+fn a_sum_that_serves_one_parameter_of_several_gives_conditional_means() {
+    let values: Values = &[("mu", &[0.3]), ("sigma", &[1.4]), ("x", REALS)];
+    assert_answers(NORMAL, values, &[("E[X_1 X_2 given mean(X)]", "/formula", "mean(x)^2 - sigma^2/n")]);
+}
+
+#[test]
+fn a_truncated_count_has_its_best_estimator() {
+    let model = format!("{POISSON} truncated to x >= 1 once");
+    for (count, expected) in [(&[2.0], "2"), (&[3.0], "0")] {
+        assert_answers(&model, &[("x", count)], &[("umvue 1 - exp(-lambda)", "/formula", expected)]);
+    }
+}
+
+#[test]
 fn recorded_times_are_not_taken_for_lifetimes() {
     let censored = format!("{EXPONENTIAL} censored by d");
     for question in ["moments", "estimator mean(X)", "umvue lambda"] {

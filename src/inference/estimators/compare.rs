@@ -11,6 +11,9 @@ use crate::inference::Problem;
 use crate::probability::sampling::{LargeSample, Shape, checked, proviso, strongest, undecided};
 use crate::text;
 
+/// Past this, a proof of which is better gives way to a numerical check.
+const EFFORT: usize = 150_000;
+
 /// The two estimators' mean squared errors, exact or to first order.
 struct Risks {
     values: [Expr; 2],
@@ -126,8 +129,10 @@ impl Risks {
             steps.extend(checked(problem.context(), step.answer(), &self.conditions));
         }
         let context = problem.context().assuming(&Expr::and(self.conditions.clone()));
-        let proved =
-            proved_verdict(&context, names, ratio, self.is_exact).map(|verdict| Text::from(opening).then(verdict));
+        let proved = context
+            .budget()
+            .within(EFFORT, || proved_verdict(&context, names, ratio, self.is_exact))
+            .map(|verdict| Text::from(opening).then(verdict));
         let scanned = || Curves::of(problem, &self.values, &self.conditions, scale, self.is_exact)?.verdict(names);
         let unknown = || text!("{} is better where its mean squared error is the smaller.", names[0].random());
         steps.push(Step::say(proved.or_else(scanned).unwrap_or_else(unknown)).answer());

@@ -2,7 +2,7 @@
 
 use super::{Named, is_closed, umvue};
 use crate::algebra::reading_cost;
-use crate::derivation::{Form, Label, Report, Step, Value};
+use crate::derivation::{Form, Label, Report, Step, Text, Value};
 use crate::expr::{Aggregate, Expr, Function, Symbol};
 use crate::inference::Problem;
 use crate::inference::sufficiency::{Factorisation, determines};
@@ -20,7 +20,9 @@ const TITLE: &str = "The sample given the sufficient statistic";
 pub fn conditional(problem: &Problem) -> Report {
     let sufficiency = problem.sufficiency();
     let found = match &sufficiency.factorisation {
-        Some(factorisation) => given_statistics(problem, factorisation).or_else(|| given_counts(problem, factorisation)),
+        Some(factorisation) => {
+            given_statistics(problem, factorisation).or_else(|| given_counts(problem, factorisation))
+        }
         None => given_order(problem),
     };
     found
@@ -50,7 +52,7 @@ fn given_statistics(problem: &Problem, factorisation: &Factorisation) -> Option<
     let density: Expr = reduction.parts.iter().map(|part| part.law.density.clone()).product();
     let quotient = context.simplify(&(inside_support.substitute_all(&values) / &density));
     let value = problem.context().simplify(&(&factorisation.h * reduction.in_data(&quotient)));
-    
+
     let is_discrete = problem.model.blocks.iter().all(|block| block.measure == Measure::Discrete);
     let statistic = if meanings.len() == 1 && is_discrete { &factorisation.statistics } else { &meanings };
     let law = Worked {
@@ -79,20 +81,25 @@ fn given_counts(problem: &Problem, factorisation: &Factorisation) -> Option<Repo
     for members in &groups {
         let count = |member: &Expr| block.sample.sum(&x.expr().equals(member).indicator());
         let mass = |member: &Expr| block.density.substitute(x, member);
-        let (total, chance): (Expr, Expr) = (members.iter().map(count).sum(), context.simplify(&members.iter().map(mass).sum()));
-        let within: Expr = members.iter().map(|member| context.simplify(&(mass(member) / &chance)).pow(count(member))).product();
+        let (total, chance): (Expr, Expr) =
+            (members.iter().map(count).sum(), context.simplify(&members.iter().map(mass).sum()));
+        let within: Expr =
+            members.iter().map(|member| context.simplify(&(mass(member) / &chance)).pow(count(member))).product();
         density = density * chance.pow(&total) / total.apply(Function::Factorial);
         value = value * within * total.apply(Function::Factorial);
     }
-    let steps = vec![Step::say("It is equivalent to the counts of the groups of values that it tells apart, which are multinomial.")];
+    let steps = vec![Step::say(
+        "It is equivalent to the counts of the groups of values that it tells apart, which are multinomial.",
+    )];
     as_ratio(problem, &factorisation.statistics, Worked { value: density, steps, conditions: Vec::new() }, value)
 }
 
 /// The likelihood over the law of the statistic, which comes to `value`.
 fn as_ratio(problem: &Problem, statistic: &[Expr], law: Worked, value: Expr) -> Option<Report> {
     (!value.has_parameter()).then_some(())?;
-    let mut steps =
-        vec![Step::show("Take the sufficient statistic.", Form::label("T")).equals(Form::random(Form::tuple(statistic)))];
+    let mut steps = vec![
+        Step::show("Take the sufficient statistic.", Form::label("T")).equals(Form::random(Form::tuple(statistic))),
+    ];
     steps.extend(law.steps);
     let (reason, name) = match problem.model.blocks.iter().all(|block| block.measure == Measure::Discrete) {
         true => ("The sample fixes T, so its conditional probability is its own probability over that of T.", "P"),
@@ -102,7 +109,8 @@ fn as_ratio(problem: &Problem, statistic: &[Expr], law: Worked, value: Expr) -> 
     let step = Step::show(reason, sample_given_statistic(name)).equals(ratio).equals(&value).answer();
     steps.push(checked(problem.context(), step, &law.conditions)?);
     steps.push(Step::say("No parameter is left, which is what it means for T to be sufficient.").answer());
-    let result = [("formula", value.into()), ("statistics", statistic.to_vec().into()), ("conditions", law.conditions.into())];
+    let result =
+        [("formula", value.into()), ("statistics", statistic.to_vec().into()), ("conditions", law.conditions.into())];
     Some(Report::new(TITLE, steps, Value::object(result)))
 }
 
@@ -193,17 +201,23 @@ fn within_a_row(problem: &Problem, statistic: &Named, given: &Expr) -> Option<Wo
 
 /// Given a complete sufficient statistic, the conditional mean is its only function with the right mean.
 fn by_completeness(problem: &Problem, statistic: &Named, given: &[Expr]) -> Option<Worked> {
-    let (context, sufficiency) = (problem.context(), problem.sufficiency());
+    let (model, context, sufficiency) = (&problem.model, problem.context(), problem.sufficiency());
     let sufficient = &sufficiency.factorisation.as_ref().filter(|_| sufficiency.complete == Some(true))?.statistics;
-    let model = &problem.model;
-    (determines(model, given, sufficient) && determines(model, sufficient, given) && !statistic.value.has_parameter())
-        .then_some(())?;
-    let mean = sampling::mean_of(&problem.model, statistic).filter(|mean| is_closed(&mean.value))?;
-    let found = umvue::unbiased_function(problem, &mean.value, sufficient).ok()?;
+    let is_all = determines(model, given, sufficient) && determines(model, sufficient, given);
+    let parameter = if is_all { None } else { Some(parameter_served_by(problem, given)?) };
+    (!statistic.value.has_parameter()).then_some(())?;
+    let mean = sampling::mean_of(model, statistic).filter(|mean| is_closed(&mean.value))?;
+    let (found, scope) = match parameter {
+        None => (umvue::unbiased_function(problem, &mean.value, sufficient).ok()?, Text::default()),
+        Some(parameter) => (
+            umvue::function_with_mean(problem, &given[0], parameter, &mean.value)?,
+            text!(" for {} when the other parameters are held fixed", parameter),
+        ),
+    };
     let mut steps = mean.steps;
     let reason =
-        "{} is complete and sufficient, so the conditional mean is the only function of it that has this mean.";
-    steps.push(Step::say(text!(reason, Form::random(Form::tuple(given)))));
+        "{} is complete and sufficient{}, so the conditional mean is the only function of it that has this mean.";
+    steps.push(Step::say(text!(reason, Form::random(Form::tuple(given)), scope)));
     append_new(&mut steps, found.steps);
     let conditions = strongest(context, [mean.conditions, found.conditions].concat());
     steps.push(
@@ -212,4 +226,15 @@ fn by_completeness(problem: &Problem, statistic: &Named, given: &[Expr]) -> Opti
             .provided(proviso(&conditions)),
     );
     Some(Worked { value: found.value, steps, conditions })
+}
+
+/// The parameter that meets the data in this one sum alone.
+fn parameter_served_by<'a>(problem: &'a Problem, given: &[Expr]) -> Option<&'a Symbol> {
+    let ([sum], family) = (given, problem.family()) else { return None };
+    let is_fixed = problem.model.blocks.iter().all(|block| block.moving_support().is_empty());
+    let is_served = |parameter: &&Symbol| {
+        let met: Vec<_> = family.whole.terms.iter().filter(|term| term.natural.has(parameter)).collect();
+        matches!(met[..], [term] if term.statistic == *sum)
+    };
+    problem.model.parameters.iter().find(is_served).filter(|_| is_fixed && family.whole.is_exponential())
 }

@@ -41,14 +41,6 @@ pub struct Sufficiency {
     completeness: Vec<Step>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Property {
-    Sufficient,
-    Minimal,
-    Complete,
-    Ancillary,
-}
-
 impl Problem {
     pub fn family(&self) -> Rc<Family> {
         self.remembered(|problem| Family::of(&problem.model))
@@ -152,7 +144,8 @@ pub fn sufficient(problem: &Problem) -> Report {
         .extend([&sufficiency.form, &sufficiency.minimality, &sufficiency.completeness].into_iter().flatten().cloned());
     let open = [("minimal", sufficiency.minimal), ("complete", sufficiency.complete)];
     let is_reduced_further = sufficiency.factorisation.is_none() && even_variable(&problem.model).is_some();
-    let is_open = |(name, holds): &&(&str, Option<bool>)| holds.is_none() && !(is_reduced_further && *name == "minimal");
+    let is_open =
+        |(name, holds): &&(&str, Option<bool>)| holds.is_none() && !(is_reduced_further && *name == "minimal");
     let undecided: Vec<&str> = open.iter().filter(is_open).map(|(name, _)| *name).collect();
     if !undecided.is_empty() {
         steps.push(Step::say(format!("It was not decided whether this statistic is {}.", undecided.join(" or "))));
@@ -193,7 +186,7 @@ fn unreduced(problem: &Problem, minimal: Option<bool>) -> Vec<Step> {
         ),
     };
     let remark = even_variable(model).map(|variable| {
-Step::say(text!(
+        Step::say(text!(
             "The density is even, so the signs can go too: the ordered {} are sufficient.",
             Form::row(variable.symbol.expr().abs())
         ))

@@ -5,13 +5,14 @@ use super::mapping::{Mapping, express, stand_in};
 use super::sampler::decimal;
 use super::witness::{Pair, Search, least_rows, unequal_ratios, unordered_rows, values_of};
 use super::wording::{Finding, parameters, values_at};
-use super::{Factorisation, Property, ancillarity, completeness};
+use super::{Factorisation, ancillarity, completeness};
 use crate::algebra::reading_cost;
 use crate::derivation::{Body, Form, Report, Step, Table, Text, Value};
 use crate::expr::{Expr, Symbol};
 use crate::inference::Problem;
 use crate::numeric::evaluate::Point;
 use crate::probability::model::Model;
+use crate::syntax::ast::Property;
 use crate::text;
 
 /// Whether the statistic, given by its components, has the property.

@@ -21,12 +21,6 @@ pub fn with_likelihood(request: &mut Request, mut report: Report) -> Outcome<Rep
 pub fn judge(request: &mut Request, property: Property, components: &[Node]) -> Outcome<Report> {
     let problem = request.problem()?;
     let statistic = components.iter().map(|node| component(request, node)).collect::<Outcome<Vec<_>>>()?;
-    let property = match property {
-        Property::Sufficient => sufficiency::Property::Sufficient,
-        Property::Minimal => sufficiency::Property::Minimal,
-        Property::Complete => sufficiency::Property::Complete,
-        Property::Ancillary => sufficiency::Property::Ancillary,
-    };
     Ok(sufficiency::judge(&problem, property, &statistic))
 }
 

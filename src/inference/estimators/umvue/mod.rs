@@ -16,6 +16,8 @@ use crate::probability::sampling::statistic::as_sum;
 use crate::probability::sampling::{Part, Reduction, Worked, checked, proviso, strongest, with_sizes_that_divide};
 use crate::text;
 
+const MOST_CUT_OFF: i64 = 5;
+
 /// Why there is no answer.
 pub enum Missing {
     NotFound,
@@ -125,7 +127,9 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
             Some(standard) => {
                 through_standard(&context, part, standard, parameter, &value, reduction.parts.len() == 1)?
             }
-            None => through_end(&context, &part.law, parameter, &value).ok_or(Missing::NotFound)?,
+            None => through_end(&context, &part.law, parameter, &value)
+                .or_else(|| through_truncation(&context, part, parameter, &value))
+                .ok_or(Missing::NotFound)?,
         };
         conditions.extend(found.conditions);
         where_finite.extend(found.where_finite);
@@ -214,6 +218,34 @@ fn through_standard(
         let why = inversion::obstacle(&context, standard, &key, &target).filter(|_| is_only_part);
         why.map_or(Missing::NotFound, |why| Missing::Impossible(text!(why, Form::random(&part.meaning), argument)))
     })
+}
+
+/// A count whose first few values are cut off: find the function for the whole law that is 0 at those values.
+fn through_truncation(context: &Context, part: &Part, parameter: &Symbol, target: &Expr) -> Option<Inverted> {
+    let law = Some(&part.law).filter(|law| law.domain.whole)?;
+    let first = law.domain.from().as_i64().filter(|first| (1..=MOST_CUT_OFF).contains(first))?;
+    let domain = Domain { lower: Bound::closed(0), ..law.domain.clone() };
+    let wide = context.declaring(&law.variable, domain.clone());
+    let whole = Law::new(&wide, &law.variable, domain, law.density.clone());
+    let standard = whole.as_standard()?;
+    let kept = wide.simplify(&(standard.density(&part.variable()) / &law.density));
+    let goal = Some(wide.expand(&(target * kept))).filter(|goal| !goal.has(&law.variable))?;
+    let mut found = through_standard(&wide, part, standard, parameter, &goal, false).ok()?;
+    // What the function takes at a value that is cut off must add nothing to its mean.
+    let is_zero_at = |value: i64| wide.is_zero(&found.value.substitute(&law.variable, &value.into()));
+    (0..first).all(is_zero_at).then_some(())?;
+    found.value = context.simplify(&found.value);
+    Some(found)
+}
+
+/// The function of one sum that has this mean as one parameter varies. It may hold the other parameters.
+pub fn function_with_mean(problem: &Problem, sum: &Expr, parameter: &Symbol, mean: &Expr) -> Option<Worked> {
+    let reduction = Reduction::of(&problem.model, std::slice::from_ref(sum))?;
+    let ([part], context) = (reduction.parts.as_slice(), reduction.context()) else { return None };
+    let found = through_standard(&context, part, part.law.as_standard()?, parameter, mean, false).ok()?;
+    let value = problem.context().simplify(&reduction.in_data(&found.value));
+    let conditions = strongest(problem.context(), [found.conditions, reduction.conditions.clone()].concat());
+    (!value.has(parameter) && is_closed(&value)).then_some(Worked { value, steps: reduction.steps.clone(), conditions })
 }
 
 /// For an extreme, the density is k(t)/K(θ) up to an end that θ moves. Differentiate ∫ h k = g K at that end.
