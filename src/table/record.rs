@@ -1,4 +1,6 @@
 //! Cutting text into records, and records into cells.
+//!
+//! The csv crate cannot split on runs of spaces, and lets a broken quotation swallow the rows after it in silence.
 
 use super::cell::text_of;
 

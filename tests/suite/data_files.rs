@@ -17,7 +17,7 @@ fn read(text: &str, names: &[&str]) -> Result<Columns, TableError> {
     read_with(text.as_bytes(), names, Hints::default())
 }
 
-const TWO_COLUMNS: [&str; 22] = [
+const TWO_COLUMNS: [&str; 24] = [
     "x,y\n1.5,10\n-2.25,20\n3,1200\n",
     "\u{feff}x,y\r\n1.5,10\r\n-2.25,20\r\n3,1200",
     "x,y\r1.5,10\r-2.25,20\r3,1200\r",
@@ -40,6 +40,8 @@ const TWO_COLUMNS: [&str; 22] = [
     "\"\",\"x\",\"y\"\n\"1\",1.5,10\n\"2\",-2.25,20\n\"3\",3,1.2e3\n",
     "| x | y |\n|---|---|\n| 1.5 | 10 |\n| -2.25 | 20 |\n| 3 | 1200 |\n",
     "x,y\nNA,1\n1.5,10\n7,\n-2.25,20\n#N/A,4\n3,1200\n",
+    "```csv\nx,y\n1.5,10\n-2.25,20\n3,1200\n```\n",
+    "\"a;b\";x;y\n\"c;d\";\"1,5\";10\n\"\";-2,250;20\ne;3,;1200\n",
 ];
 
 #[test]
@@ -89,6 +91,8 @@ fn doubtful_files_are_refused_with_the_row() {
         ("x\n1,234\n567\n", "\"1,234\" in row 2 is ambiguous"),
         ("x;y\n1.234;1\n567;2\n", "\"1.234\" in row 2 is ambiguous"),
         ("x\n1.5\n2.5\n3,5\n", "\"3,5\" in row 4 does not use"),
+        ("x\nabout 2\n3\n4\n", "row 2 has \"about 2\""),
+        ("x\n４\n3\n4\n", "row 2 has \"４\""),
         ("x\n", "no rows of numbers"),
     ];
     for (text, expected) in cases {
@@ -111,17 +115,28 @@ fn a_large_file_keeps_its_order_and_its_line_numbers() {
     }
 }
 
-/// `LOGLIK_FUZZ_ROUNDS=1000000` makes it long.
+#[test]
+fn files_past_the_limits_are_refused() {
+    let long = Hints { bytes: 5 << 30, ..Hints::default() };
+    let endless_row = format!("x\n1\n2\n{}\n", "3".repeat(5 << 20));
+    for outcome in [read_with(b"x\n1\n", &["x"], long), read(&"1,".repeat(1 << 17), &["1"]), read(&endless_row, &["x"])]
+    {
+        assert!(matches!(outcome, Err(TableError::TooLarge(_) | TableError::BadCell { line: 4, .. })));
+    }
+}
+
+/// `LOGLIK_FUZZ_SECONDS=1200` makes it go on for that long.
 #[test]
 fn mutated_files_are_read_or_refused_and_every_line_is_accounted_for() {
-    let rounds = std::env::var("LOGLIK_FUZZ_ROUNDS").ok().and_then(|rounds| rounds.parse().ok()).unwrap_or(3000);
+    let seconds = std::env::var("LOGLIK_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let start = std::time::Instant::now();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(6);
     let workbook: &[u8] = include_bytes!("../data/two-sheets.xlsx");
-    for round in 0..rounds {
+    for round in (0..).take_while(|&round| round < 3000 || start.elapsed().as_secs() < seconds) {
         let seed = TWO_COLUMNS.get(round % (TWO_COLUMNS.len() + 1)).map_or(workbook, |text| text.as_bytes());
         let mut bytes = seed.to_vec();
         for _ in 0..random.random_range(1..5) {
-            let alphabet = b"\"\",,;; \t\n\r#.-e19x\0\xff";
+            let alphabet = b"\"\",,;; \t\n\r#`|.-e19x\0\xff";
             let (at, byte) = (random.random_range(0..bytes.len()), alphabet[random.random_range(0..alphabet.len())]);
             match random.random_range(0..3) {
                 0 => bytes[at] = byte,

@@ -106,7 +106,8 @@ pub fn shown_float(value: f64) -> Form {
 
 /// A typed value: a decimal where that is exact and short, else as it is.
 pub fn shown_number(value: &Expr) -> Form {
-    let is_decimal = value.as_number().is_some() && (value * 1_000_000_000).as_i64().is_some();
+    let places = 13 - number_of(value).abs().log10().clamp(-300.0, 300.0) as i64;
+    let is_decimal = value.as_number().is_some() && (value * Expr::int(10).pow(places)).as_i64().is_some();
     if is_decimal { shown_float(number_of(value)) } else { value.into() }
 }
 

@@ -98,6 +98,16 @@ impl Data {
         point
     }
 
+    /// Whether a column is so large or so small that its powers leave the range of floating point.
+    pub fn has_extreme_values(&self) -> bool {
+        let largest = |column: &Vec<f64>| column.iter().fold(0.0, |largest, value| value.abs().max(largest));
+        self.samples
+            .iter()
+            .flat_map(|sample| &sample.columns)
+            .map(largest)
+            .any(|size| size != 0.0 && !(1e-40..1e40).contains(&size))
+    }
+
     pub fn is_summarised(&self, block: u8) -> bool {
         self.summaries.iter().any(|(statistic, _)| blocks_of(statistic).contains(&block))
     }

@@ -12,6 +12,7 @@ use crate::numeric::symmetric::{Spectrum, dot};
 /// The 97.5% point of the standard normal distribution.
 pub const NORMAL_POINT: f64 = 1.959_963_984_540_054;
 
+const MANY_ROWS: usize = 20_000;
 /// The most searches for one end of an interval.
 const MOST_EVALUATIONS: usize = 80;
 
@@ -32,6 +33,13 @@ fn by_newton(surface: &Surface, summit: &Summit, parameter: usize, side: f64) ->
     let error = column[parameter].sqrt();
     let mut point: Values =
         summit.point.iter().zip(column).map(|(value, part)| value + side * NORMAL_POINT * part / error).collect();
+    if surface.row_count() > MANY_ROWS {
+        // With so many rows ℓ is nearly quadratic, and its value alone shows how nearly.
+        let stretch = NORMAL_POINT / (2.0 * (summit.height.value - surface.height(&point).value)).sqrt();
+        if (stretch - 1.0).abs() < 3e-3 {
+            return Some(summit.point[parameter] + side * NORMAL_POINT * error * stretch);
+        }
+    }
     let others: Vec<usize> = (0..count).filter(|&at| at != parameter).collect();
     for round in 0..10 {
         let slope = Some(surface.slope(&point)).filter(|slope| slope.is_finite())?;
@@ -77,10 +85,14 @@ impl Trail<'_> {
             return f64::NAN;
         }
         let best = profile(self.surface, &vec![Hold::Free; self.near.len()], &self.near, self.parameter, value);
-        let fall =
-            if matches!(best.shape, Shape::Unbounded(_)) { 0.0 } else { self.summit.height.value - best.height.value };
-        let excess = (2.0 * fall).max(0.0).sqrt() - NORMAL_POINT;
-        self.is_sure = best.shape != Shape::Stalled && best.height.noise < 1e-4;
+        // A search that runs up a spike has left the hill that the interval describes, so it must try nearer.
+        let is_lost = matches!(best.shape, Shape::Unbounded(_));
+        let excess = if is_lost {
+            1.0
+        } else {
+            (2.0 * (self.summit.height.value - best.height.value)).max(0.0).sqrt() - NORMAL_POINT
+        };
+        self.is_sure = !is_lost && best.shape != Shape::Stalled && best.height.noise < 1e-4;
         if excess < 0.0 {
             self.inside = value;
             if best.is_isolated() {

@@ -2,13 +2,8 @@
 
 use super::chart::Hold;
 use super::newton::{Shape, Summit, climb};
-use super::rough::{hill, profile};
+use super::rough::{affordable_grid, hill, narrow, profile};
 use super::surface::Surface;
-
-/// Up to this many kinks are all tried; more are narrowed down from a grid.
-const MOST_AT_ONCE: usize = 400;
-/// The cost in additions of one pass at each kink of a grid, where there are no jumps to make every kink count.
-const AFFORDABLE: usize = 4_000_000;
 
 pub struct Kinks<'a> {
     pub surface: &'a Surface<'a>,
@@ -59,26 +54,10 @@ impl Kinks<'_> {
 
     fn by_grid(&self, start: &[f64]) -> (usize, Summit) {
         let count = self.surface.kink_places().len();
-        let at_once = if self.may_jump {
-            MOST_AT_ONCE
-        } else {
-            (AFFORDABLE / self.surface.cost().max(1)).clamp(12, MOST_AT_ONCE)
+        let visit = |best: &Summit, index: usize| {
+            self.at_kink(if best.is_isolated() && best.height.value.is_finite() { &best.point } else { start }, index)
         };
-        let (mut range, mut best) = (0..count, (count / 2, self.at_kink(start, count / 2)));
-        loop {
-            let stride = range.len().div_ceil(at_once);
-            for index in range.step_by(stride) {
-                let near = if best.1.is_isolated() && best.1.height.value.is_finite() { &best.1.point } else { start };
-                let summit = self.at_kink(near, index);
-                if summit.height.assured() > best.1.height.assured() {
-                    best = (index, summit);
-                }
-            }
-            if stride == 1 {
-                return best;
-            }
-            range = best.0.saturating_sub(stride)..(best.0 + stride + 1).min(count);
-        }
+        narrow(count, affordable_grid(self.surface, self.may_jump), (count / 2, self.at_kink(start, count / 2)), &visit)
     }
 
     /// The best kink, unless ℓ is level beside it or rises to a smooth maximum.

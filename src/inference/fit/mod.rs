@@ -16,7 +16,9 @@ mod starts;
 mod statistics;
 mod summaries;
 mod surface;
+mod units;
 mod verdict;
+mod vetting;
 
 pub use admissible::{Violation, first_violation, imply_constants, shown_float, shown_number};
 pub use data::{Data, Numbers, Observations, blocks_of, number_of, row_symbols, scalar_symbols};
@@ -70,7 +72,8 @@ impl Fit {
             .as_ref()
             .filter(|_| mle.as_ref().is_some_and(|mle| mle.is_proved))
             .map(|point| newton::climb(surface, &free, point));
-        let mut found = match proved.filter(|summit| verdict::kind_of(surface, summit) == Kind::Regular) {
+        let is_settled = |summit: &Summit| verdict::kind_of(surface, summit) == Kind::Regular;
+        let mut found = match proved.filter(is_settled) {
             Some(best) => Found { best, others: Vec::new(), unbounded: None, starts: 1 },
             None => {
                 let hints: Vec<Values> =
@@ -78,6 +81,10 @@ impl Fit {
                 search::search(surface, data, &free, &unset, &hints)?
             }
         };
+        // With data in absurd units, it is overflow that looks like a lack of bounds.
+        if !is_sound(&found.best) && data.has_extreme_values() {
+            found.best.shape = Shape::Stalled;
+        }
         let closed = closed.filter(|point| found.best.is_isolated() && agrees(surface, &found.best, point));
         if let Some(point) = closed.clone().filter(|_| !matches!(found.best.shape, Shape::Peak(_))) {
             (found.best.height, found.best.point) = (surface.height(&point), point);
@@ -126,6 +133,13 @@ impl Fit {
         let is_continuous = matches!(surface.plan.roughness, Roughness::AtRows { may_jump: false, .. });
         (self.standard_error(parameter).is_some() || self.kind == Kind::Kink && is_continuous)
             .then(|| intervals::profile_interval(surface, &self.found.best, parameter))
+    }
+}
+
+fn is_sound(summit: &Summit) -> bool {
+    match &summit.shape {
+        Shape::Peak(covariance) => covariance.iter().all(|entry| *entry == 0.0 || entry.is_normal()),
+        shape => *shape == Shape::Kink,
     }
 }
 

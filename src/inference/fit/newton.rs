@@ -231,7 +231,9 @@ impl Ascent<'_> {
             }
             here = next;
             self.record(&here);
-            if is_settled && (here.decrement < here.slope.height.noise.clamp(1e-18, 1e-12) / 100.0 || round >= 3) {
+            if is_settled
+                && (here.decrement < (1e3 * here.slope.height.noise).powi(2).clamp(1e-20, 1e-14) || round >= 3)
+            {
                 shape = Some(self.settled_shape(&here, round));
                 break;
             } else if round == 59 {
@@ -247,7 +249,8 @@ impl Ascent<'_> {
         let variances = here.spectrum.inverse_diagonal();
         // Far along the way to a limit, rounding can pass for a very flat maximum.
         let is_faint = |&(&at, &variance): &(&usize, &f64)| {
-            self.chart.is_stretched(at) && (variance > 1e8 || variance * here.slope.height.noise > 1e-3)
+            self.chart.is_stretched(at)
+                && (variance > 1e8 || variance * here.slope.height.noise > if variance > 100.0 { 1e-3 } else { 2e-2 })
         };
         let faint: Vec<(&usize, &f64)> = self.chart.free.iter().zip(&variances).filter(is_faint).collect();
         if !faint.is_empty() && here.spectrum.rank() == free {
@@ -258,6 +261,8 @@ impl Ascent<'_> {
             faint.iter().map(heading).collect::<Option<_>>().map_or(Shape::Stalled, Shape::Runaway)
         } else if slow_rounds > 8 {
             Shape::Blunt
+        } else if let Some(shape) = self.false_peak(here, &variances) {
+            shape
         } else if here.spectrum.is_positive_definite() {
             let rows = || here.jacobian.chunks(free);
             let solved: Vec<Values> = rows().map(|row| here.spectrum.solve(row)).collect();
@@ -276,6 +281,34 @@ impl Ascent<'_> {
             let gone: Vec<_> = self.gone_far(here).into_iter().filter(|(at, _)| level.contains(at)).collect();
             if gone.is_empty() { Shape::Ridge(level) } else { Shape::Runaway(gone) }
         }
+    }
+
+    /// Where the information is slight beside the size of a parameter, the values of ℓ must bear it out.
+    fn false_peak(&self, here: &Station, variances: &[f64]) -> Option<Shape> {
+        let free = &self.chart.free;
+        let is_vague =
+            |&k: &usize| !self.chart.is_stretched(free[k]) && variances[k] > 1e4 * here.coordinates[free[k]].powi(2);
+        let vague: Vec<usize> = (0..free.len()).filter(is_vague).collect();
+        let first = *vague.first().filter(|_| here.spectrum.is_positive_definite())?;
+        let fall =
+            |step: &[f64], length: f64| here.slope.height.value - self.height(&self.moved(here, step, length)).value;
+        let column = here.spectrum.solve(&(0..free.len()).map(|k| f64::from(k == first)).collect::<Values>());
+        let length = 0.02 / variances[first].sqrt();
+        let measured = fall(&column, length) + fall(&column, -length);
+        if (measured - 4e-4).abs() < 2e-4 + here.slope.height.tolerance() {
+            return None;
+        }
+        let outwards: Values =
+            (0..free.len()).map(|k| if vague.contains(&k) { here.coordinates[free[k]] } else { 0.0 }).collect();
+        let is_leaving = fall(&outwards, -1.0) > 1e-3 && (vague.len() > 1 || fall(&outwards, 1.0) < 1e-6);
+        let ends = vague.iter().map(|&k| (free[k], End::towards(outwards[k])));
+        Some(if is_leaving {
+            Shape::Runaway(ends.collect())
+        } else if fall(&outwards, -1.0) < 1e-9 && measured.abs() < 1e-9 {
+            Shape::Ridge(ends.map(|end| end.0).collect())
+        } else {
+            Shape::Blunt
+        })
     }
 
     fn gone_far(&self, here: &Station) -> Vec<(usize, End)> {

@@ -32,6 +32,8 @@ pub struct Plan {
     pub derivatives: Pass,
     /// As `derivatives`, along one direction for each parameter. They follow the other inputs, one after the other.
     directional: OnceCell<Pass>,
+    /// As `value` and `derivatives`, with kinks rounded off and a barrier at each wall, to the degree of a last input.
+    softened: OnceCell<[Pass; 2]>,
     /// What `once` computes.
     pub reduced: Part,
     by_rows: Vec<(u8, Part)>,
@@ -92,9 +94,7 @@ impl Plan {
         let varied = model.parameters.iter().cloned().enumerate();
         let varied: Vec<_> =
             varied.filter(|(_, parameter)| !model.context.facts().domain(parameter).is_discrete()).collect();
-        let axis =
-            |at: usize| varied.iter().filter(|own| own.0 == at).map(|own| (own.1.clone(), Expr::one())).collect();
-        let axes: Vec<Direction> = (0..model.parameters.len()).map(axis).collect();
+        let axes = axes(&varied, model.parameters.len());
         let [value, derivatives] = [&[], &axes[..]].map(|axes| Pass::new(&reduced, &row_parts, axes, &statistics, &[]));
         let varying: Vec<&Expr> = reduced.terms.iter().chain(row_parts.iter().flat_map(|part| &part.1.terms)).collect();
         let roughness = Roughness::of(&varying, &context, &model.parameters, &statistics);
@@ -106,6 +106,7 @@ impl Plan {
             value,
             derivatives,
             directional: OnceCell::new(),
+            softened: OnceCell::new(),
             reduced,
             by_rows: row_parts,
             varied,
@@ -122,6 +123,16 @@ impl Plan {
                 |rates: &[Symbol]| self.varied.iter().map(|(at, symbol)| (symbol.clone(), rates[*at].expr())).collect();
             let directions: Vec<Direction> = rates.chunks(count).map(direction).collect();
             Pass::new(&self.reduced, &self.by_rows, &directions, &self.statistics, &rates)
+        })
+    }
+
+    pub fn softened(&self) -> &[Pass; 2] {
+        self.softened.get_or_init(|| {
+            let softness = [Symbol::dummy("#softness")];
+            let by_rows: Vec<_> =
+                self.by_rows.iter().map(|(block, part)| (*block, part.softened(&softness[0].expr()))).collect();
+            let axes = axes(&self.varied, self.charts.domains.len());
+            [&[], &axes[..]].map(|axes| Pass::new(&self.reduced, &by_rows, axes, &self.statistics, &softness))
         })
     }
 
@@ -155,6 +166,33 @@ impl Plan {
     }
 }
 
+fn axes(varied: &[(usize, Symbol)], count: usize) -> Vec<Direction> {
+    (0..count)
+        .map(|at| varied.iter().filter(|own| own.0 == at).map(|own| (own.1.clone(), Expr::one())).collect())
+        .collect()
+}
+
+/// With |u| rounded off to √(u² + softness²), also where it hides in the larger or smaller of two values.
+fn rounded_off(e: &Expr, softness: &Expr) -> Expr {
+    let e = e.map_args(|arg| if arg.has_parameter() { rounded_off(arg, softness) } else { arg.clone() });
+    let size = |gap: &Expr| (gap.pow(2) + softness.pow(2)).sqrt();
+    match (e.head(), e.args()) {
+        (Head::Call(Function::Abs), [inner]) => size(inner),
+        (Head::Call(Function::Max), [a, b]) => (a + b + size(&(a - b))) / 2,
+        (Head::Call(Function::Min), [a, b]) => (a + b - size(&(a - b))) / 2,
+        _ => e,
+    }
+}
+
+/// The two sides of an inequality, the lower first.
+fn sides(condition: &Expr) -> Option<(&Expr, &Expr)> {
+    match condition.as_relation()? {
+        (left, Relation::Less | Relation::LessEqual, right) => Some((left, right)),
+        (left, Relation::Greater | Relation::GreaterEqual, right) => Some((right, left)),
+        _ => None,
+    }
+}
+
 impl Pass {
     fn new(
         once: &Part,
@@ -172,6 +210,14 @@ impl Pass {
 }
 
 impl Part {
+    fn softened(&self, softness: &Expr) -> Self {
+        let barriers = self.conditions.iter().filter_map(sides).map(|(low, high)| softness * (high - low).log());
+        Self {
+            terms: self.terms.iter().map(|term| rounded_off(term, softness)).chain(barriers).collect(),
+            conditions: self.conditions.clone(),
+        }
+    }
+
     fn outputs(&self) -> [Expr; 3] {
         let failures = self.conditions.iter().map(|condition| Expr::one() - with_slack(condition).indicator()).sum();
         [self.terms.iter().cloned().sum(), self.terms.iter().map(Expr::abs).sum(), failures]
@@ -181,11 +227,8 @@ impl Part {
 /// The condition with its ends closed, and room for rounding, so that a point on its edge passes.
 fn with_slack(condition: &Expr) -> Expr {
     condition.rewrite(&|part| {
-        let (low, high) = match part.as_relation()? {
-            (left, Relation::Less | Relation::LessEqual, right) => (left, right),
-            (left, Relation::Greater | Relation::GreaterEqual, right) => (right, left),
-            _ => return Some(part.clone()),
-        };
+        part.as_relation()?;
+        let Some((low, high)) = sides(part) else { return Some(part.clone()) };
         let size: Expr = low.terms().iter().chain(high.terms()).map(Expr::abs).sum();
         Some(low.at_most(high + size / 1_000_000_000_000_000))
     })

@@ -20,6 +20,8 @@ pub struct Refitter<'a> {
     /// The estimates, then whether the provisos hold and the estimates lie in the space.
     closed: Option<Formulas>,
     free: Vec<Hold>,
+    /// The work of the searches so far, in units of about what one draw takes.
+    pub work: usize,
 }
 
 pub struct Refit {
@@ -40,7 +42,7 @@ impl<'a> Refitter<'a> {
                 &closed.iter().map(|(_, formula)| formula.clone()).chain([is_valid]).collect::<Vec<_>>(),
             )
         });
-        Self { problem, plan, closed, free: vec![Hold::Free; model.parameters.len()] }
+        Self { problem, plan, closed, free: vec![Hold::Free; model.parameters.len()], work: 0 }
     }
 
     pub fn is_closed(&self) -> bool {
@@ -48,7 +50,7 @@ impl<'a> Refitter<'a> {
     }
 
     /// `None` if the sample has no maximum. Of a level stretch at the top, as for a median, some point is taken.
-    pub fn fit(&self, numbers: &Numbers, near: &[f64]) -> Option<Refit> {
+    pub fn fit(&mut self, numbers: &Numbers, near: &[f64]) -> Option<Refit> {
         let surface = Surface::over(self.problem, &self.plan, numbers.clone());
         let count = near.len();
         if let Some(closed) = &self.closed {
@@ -63,6 +65,7 @@ impl<'a> Refitter<'a> {
             return Some(Refit { covariance: is_regular.then(|| (0..count).flat_map(column).collect()), estimates });
         }
         let summit = persist(&surface, ascend(&surface, &self.free, near));
+        self.work += surface.passes.get() * (surface.cost() + 5000) / 400;
         let kind = kind_of(&surface, &summit);
         let is_level_stretch = kind == Kind::Ridge && matches!(&summit.shape, Shape::Ridge(level) if level.len() == 1);
         let covariance =

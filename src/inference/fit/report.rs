@@ -304,6 +304,17 @@ impl Writer<'_> {
                 Text::listing(names)
             )));
         }
+        let noise = self.fit.found.best.height.noise;
+        if noise > 1e-5 {
+            steps.push(
+                Step::say(text!(
+                    "Rounding error in {} is about {}, so the last digits here are uncertain.",
+                    Form::label("ell"),
+                    rounded(noise, 1)
+                ))
+                .answer(),
+            );
+        }
         if lines.iter().flat_map(|line| line.profile).flatten().any(f64::is_nan) {
             steps
                 .push(Step::say("An end marked ? was not found: the profile could not be followed that far.").answer());
@@ -396,6 +407,10 @@ impl Writer<'_> {
                 .zip(2..10)
                 .map(|(other, rank)| (rank.to_string(), &other.point[..], other.height.value));
             steps.push(Step::new(reason, self.table_of_points("rank", points)).answer());
+            let is_plausible = 2.0 * (found.best.height.value - found.others[0].height.value) < NORMAL_POINT.powi(2);
+            if is_plausible && self.fit.kind == Kind::Regular {
+                steps.push(Step::say("A 95% likelihood region holds more than one of these maxima, so the intervals above may be only part of it."));
+            }
         }
         let other = |other: &Summit| {
             let estimates = Value::by_symbol(self.parameters.iter().zip(other.point.iter().copied()));

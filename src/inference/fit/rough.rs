@@ -9,8 +9,6 @@ use super::surface::Surface;
 use crate::numeric::program::{Program, Values};
 use crate::numeric::simplex;
 
-/// A range with up to this many whole numbers has them all tried.
-const MOST_ENUMERATED: f64 = 300.0;
 /// Past this, neighbouring whole numbers are hard to tell apart.
 const LARGEST_WHOLE: f64 = 1e15;
 
@@ -40,13 +38,51 @@ fn reach(surface: &Surface, holds: &[Hold], start: &[f64], is_wide: bool) -> Sum
     }
 }
 
-/// Goes on from a climb that stalled: Newton's step can be blocked by a wall, or by the crease where two bounds meet.
-pub fn persist(surface: &Surface, summit: Summit) -> Summit {
-    let is_discrete = |at: usize| summit.holds[at] == Hold::Free && surface.plan.charts.domains[at].is_discrete();
-    match summit.shape == Shape::Stalled && !(0..summit.holds.len()).any(is_discrete) {
-        true => without_derivatives(surface, &summit.holds.clone(), summit),
-        false => summit,
+/// Goes on from a climb that was blocked by a wall, or that came to rest on a crease.
+pub fn persist(surface: &Surface, mut summit: Summit) -> Summit {
+    let holds = summit.holds.clone();
+    let is_discrete = |at: usize| holds[at] == Hold::Free && surface.plan.charts.domains[at].is_discrete();
+    let is_creased = summit.shape == Shape::Kink && matches!(surface.plan.roughness, Roughness::Anywhere);
+    if !(is_creased || summit.shape == Shape::Stalled) || (0..holds.len()).any(is_discrete) {
+        return summit;
     }
+    if is_creased || surface.plan.is_walled() {
+        // A barrier cannot be climbed from the wall itself.
+        let start = summit.path.first().filter(|_| surface.plan.is_walled()).map_or(&summit.point, |first| &first.0);
+        let point = by_softening(surface, &holds, start, is_creased);
+        let height = surface.height(&point);
+        if height.value > summit.height.value {
+            (summit.point, summit.height) = (point, height);
+        }
+    }
+    without_derivatives(surface, &holds, summit)
+}
+
+/// Follows the maximum of ever less softened likelihoods, which does not stick on a crease or a wall as a simplex can.
+fn by_softening(surface: &Surface, holds: &[Hold], start: &[f64], has_kinks: bool) -> Values {
+    // What is under a kink may be in the units of the data, or have none.
+    let observed = surface
+        .numbers
+        .rows
+        .iter()
+        .filter_map(|rows| rows.columns.last())
+        .flat_map(|column| column.windows(2).take(50));
+    let spread = observed
+        .map(|pair| (pair[0] - pair[1]).abs())
+        .reduce(f64::max)
+        .filter(|&spread| has_kinks && spread > 0.0)
+        .unwrap_or(1.0);
+    let (mut point, mut softness) = (Values::from_slice(start), 0.1 * spread.max(1.0));
+    while softness > 1e-12 * spread.min(1.0) {
+        surface.softness.set(softness);
+        let summit = climb(surface, holds, &point);
+        if summit.height.value.is_finite() && !matches!(summit.shape, Shape::Unbounded(_) | Shape::Runaway(_)) {
+            point = summit.point;
+        }
+        softness /= 10.0;
+    }
+    surface.softness.set(0.0);
+    point
 }
 
 /// The best point with one more parameter fixed at this value.
@@ -73,21 +109,59 @@ pub fn hill(mut position: f64, mut best: Summit, visit: &dyn Fn(&Summit, f64) ->
     (position, best)
 }
 
+/// How many values of one parameter can be tried at once. Where ℓ jumps, no value says much of its neighbours.
+pub fn affordable_grid(surface: &Surface, may_jump: bool) -> usize {
+    let (additions, least, most) = if may_jump { (200_000_000, 300, 3000) } else { (4_000_000, 12, 400) };
+    (additions / surface.cost().max(1)).clamp(least, most)
+}
+
+/// The best of `count` positions: all are tried if they are few, and otherwise ever finer grids around the best so far.
+pub fn narrow(
+    count: usize,
+    at_once: usize,
+    mut best: (usize, Summit),
+    visit: &dyn Fn(&Summit, usize) -> Summit,
+) -> (usize, Summit) {
+    let mut range = 0..count;
+    loop {
+        let stride = range.len().div_ceil(at_once);
+        for position in range.step_by(stride) {
+            let summit = visit(&best.1, position);
+            if summit.height.assured() > best.1.height.assured() {
+                best = (position, summit);
+            }
+        }
+        if stride == 1 {
+            return best;
+        }
+        let reach = stride * (at_once / 50).max(1);
+        range = best.0.saturating_sub(reach)..(best.0 + reach + 1).min(count);
+    }
+}
+
 fn over_whole_numbers(surface: &Surface, holds: &[Hold], start: &[f64], at: usize) -> Summit {
     let [lower, upper] = surface.range(&surface.chart(holds), start, at);
-    let members = match &surface.plan.charts.domains[at].listed {
-        Some(members) => {
-            Program::compile(members, &surface.plan.statistics.symbols, &[]).values(&surface.inputs(start))
-        }
-        None if upper - lower <= MOST_ENUMERATED => {
-            (lower.ceil() as i64..=upper.floor() as i64).map(|member| member as f64).collect()
-        }
-        None => Values::new(),
-    };
     let near = |summit: &Summit, value: f64| profile(surface, holds, &summit.point, at, value);
-    let first = profile(surface, holds, start, at, start[at]);
-    let (mut best, others): (Summit, Vec<Summit>) = if members.is_empty() {
-        let (position, mut best) = hill(start[at], first, &|summit, value| Some(near(summit, value)));
+    let mut first = profile(surface, holds, start, at, start[at]);
+    let (mut best, others): (Summit, Vec<Summit>) = if let Some(members) = &surface.plan.charts.domains[at].listed {
+        let members = Program::compile(members, &surface.plan.statistics.symbols, &[]).values(&surface.inputs(start));
+        let all: Vec<Summit> = members.iter().map(|&member| near(&first, member)).collect();
+        (all.iter().fold(&first, |best, other| if other.is_above(best) { other } else { best }).clone(), all)
+    } else {
+        if (0.0..LARGEST_WHOLE).contains(&(upper.floor() - lower.ceil())) {
+            // A search for another whole number may be nested in each visit.
+            let is_last = (at + 1..holds.len()).all(|other| !surface.plan.charts.domains[other].is_discrete());
+            let at_once = if is_last {
+                affordable_grid(surface, !matches!(surface.plan.roughness, Roughness::Smooth))
+            } else {
+                120
+            };
+            let (least, origin) = (lower.ceil(), first.clone());
+            let visit = |_: &Summit, position: usize| near(&origin, least + position as f64);
+            first =
+                narrow((upper.floor() - least) as usize + 1, at_once, ((start[at] - least) as usize, first), &visit).1;
+        }
+        let (position, mut best) = hill(first.point[at], first, &|summit, value| Some(near(summit, value)));
         let leaving = vec![(at, End::towards(position))];
         if position.abs() >= LARGEST_WHOLE
             && best.height.assured() > near(&best, (position / 4.0).round()).height.value + 0.1
@@ -101,9 +175,6 @@ fn over_whole_numbers(surface: &Surface, holds: &[Hold], start: &[f64], at: usiz
         }
         let neighbours = [-1.0, 1.0].map(|side| near(&best, position + side));
         (best, neighbours.into())
-    } else {
-        let all: Vec<Summit> = members.iter().map(|&member| near(&first, member)).collect();
-        (all.iter().fold(&first, |best, other| if other.is_above(best) { other } else { best }).clone(), all)
     };
     if best.is_isolated() && others.iter().any(|other| other.point[at] != best.point[at] && !best.is_above(other)) {
         best.shape = Shape::Ridge(vec![at]);
@@ -154,5 +225,20 @@ fn without_derivatives(surface: &Surface, holds: &[Hold], rough: Summit) -> Summ
         _ => Shape::Stalled,
     };
     let point = point(&top);
+    let point = if shape == Shape::Kink { with_smooth_parameters_exact(surface, &chart.free, point) } else { point };
     Summit { height: surface.height(&point), point, shape, holds: holds.to_vec(), path: rough.path }
+}
+
+/// A simplex compares values, and so places a smooth maximum to half the digits only.
+fn with_smooth_parameters_exact(surface: &Surface, free: &[usize], mut point: Values) -> Values {
+    for &at in free {
+        let (slope, mut moved) = (surface.slope(&point), point.clone());
+        let step = slope.gradient[at] / slope.information[at * (point.len() + 1)];
+        moved[at] += step;
+        if (0.0..1e-6).contains(&(step * slope.gradient[at])) && surface.height(&moved).value >= slope.height.assured()
+        {
+            point = moved;
+        }
+    }
+    point
 }

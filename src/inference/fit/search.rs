@@ -7,6 +7,8 @@ use super::plan::Roughness;
 use super::rough::{ascend, persist, survey};
 use super::starts::Scout;
 use super::surface::Surface;
+use super::units::rescaled_starts;
+use super::vetting::{vet_flat, vet_unbounded};
 use crate::numeric::program::Values;
 
 /// The cost of one pass, in additions, that a search from many starts can afford.
@@ -37,7 +39,7 @@ impl Summit {
 /// `hints` are tried first; a NaN in one is a parameter still to choose. Fixed parameters have their values in `held`.
 /// `None` if the data were impossible at every point tried.
 pub fn search(surface: &Surface, data: &Data, holds: &[Hold], held: &[f64], hints: &[Values]) -> Option<Found> {
-    let rows: usize = surface.plan.value.rows.iter().map(|(block, _)| surface.numbers.rows[*block].count()).sum();
+    let rows = surface.row_count();
     let pilot_rows = (AFFORDABLE * rows / surface.cost().max(1)).clamp(100, 2000);
     if rows <= 2 * pilot_rows {
         return explore(surface, holds, held, hints);
@@ -57,7 +59,11 @@ pub fn search(surface: &Surface, data: &Data, holds: &[Hold], held: &[f64], hint
     }
     let climb_all = |(done, start): (usize, &Values)| {
         surface.announce("Fitting", done, starts.len());
-        persist(surface, ascend(surface, holds, start))
+        let mut summit = vet_unbounded(surface, persist(surface, ascend(surface, holds, start)));
+        if summit.shape == Shape::Blunt {
+            summit.shape = vet_flat(surface, &summit);
+        }
+        summit
     };
     let found = ranked(starts.iter().enumerate().map(climb_all).collect(), 0);
     let spike = Scout::new(surface, holds).spike(&scouted.best).filter(|_| scouted.unbounded.is_some());
@@ -76,9 +82,12 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
     let count = if is_enumerated {
         2
     } else {
-        (2 + free.len().pow(2)).min(24).min(2 + 24 * AFFORDABLE / surface.cost().max(1))
+        (4 + free.len().pow(2)).min(24).min(2 + 24 * AFFORDABLE / surface.cost().max(1))
     };
-    let scouted = scout.starts(held, count);
+    let rescaled = (free.len() == holds.len() && !is_enumerated).then(|| rescaled_starts(surface, count)).flatten();
+    let mut scouted = rescaled.unwrap_or_default();
+    scouted.retain(|start| surface.height(start).value.is_finite());
+    scouted.extend(scout.starts(held, if scouted.is_empty() { count } else { count / 3 }));
     let completed = hints.iter().map(|hint| {
         let fallback = |at: usize| scouted.first().map_or(f64::NAN, |start| start[at]);
         (0..hint.len()).map(|at| if hint[at].is_nan() { fallback(at) } else { hint[at] }).collect::<Values>()
@@ -86,8 +95,17 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
     let starts: Vec<Values> = completed.chain(scouted.iter().cloned()).collect();
     let mut summits = Vec::new();
     for (done, start) in starts.iter().enumerate() {
+        if done >= 8 + hints.len() && is_unanimous(&summits) {
+            break;
+        }
         surface.announce("Searching", done, starts.len());
-        summits.push(survey(surface, holds, start));
+        summits.push(vet_unbounded(surface, survey(surface, holds, start)));
+    }
+    if free.len() > 2 && !is_enumerated && !is_unanimous(&summits) {
+        let best = ranked(summits.clone(), hints.len())?.best;
+        let centres = scouted.iter().take(2).chain([&best.point].into_iter().filter(|_| best.is_isolated()));
+        let nearby: Vec<Values> = centres.flat_map(|centre| scout.around(centre, count / 3)).collect();
+        summits.extend(nearby.iter().map(|start| vet_unbounded(surface, ascend(surface, holds, start))));
     }
     // The simplex is slow, so only the highest stalls get it, unless nothing else was found.
     let summits_found = summits.iter().filter(|summit| summit.is_isolated());
@@ -97,14 +115,16 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
         .filter(|summit| summit.shape == Shape::Stalled && summit.height.assured() > to_beat)
         .collect();
     stalls.sort_by(|a, b| b.height.assured().total_cmp(&a.height.assured()));
-    stalls.into_iter().take(3).for_each(|stall| *stall = persist(surface, stall.clone()));
+    stalls.into_iter().take(3).for_each(|stall| *stall = vet_unbounded(surface, persist(surface, stall.clone())));
     let best = ranked(summits.clone(), hints.len())?.best;
-    let humps = if is_enumerated { Vec::new() } else { scout.other_humps(&best) };
-    summits.extend(humps.iter().take(4 * count).map(|hump| ascend(surface, holds, hump)));
+    let humps = if is_enumerated { Vec::new() } else { [scout.along_ridges(&best), scout.other_humps(&best)].concat() };
+    summits.extend(humps.iter().take(4 * count).map(|hump| vet_unbounded(surface, ascend(surface, holds, hump))));
     let mut found = ranked(summits, hints.len())?;
-    if let (Shape::Ridge(level), Roughness::Smooth, false) = (&found.best.shape, &surface.plan.roughness, is_enumerated)
-    {
-        found.best.shape = level_shape(surface, &found.best, level);
+    if found.best.shape == Shape::Kink {
+        found.best = persist(surface, found.best);
+    }
+    if matches!(surface.plan.roughness, Roughness::Smooth) && !is_enumerated {
+        found.best.shape = vet_flat(surface, &found.best);
     }
     if found.unbounded.is_none() && found.best.is_isolated() {
         found.unbounded = scout.spike(&found.best).map(|end| vec![end]);
@@ -112,30 +132,9 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
     Some(found)
 }
 
-/// A curvature of zero is not yet a ridge: ℓ may fall by a higher power on both sides, or have reached a limit on one.
-fn level_shape(surface: &Surface, summit: &Summit, level: &[usize]) -> Shape {
-    let chart = surface.chart(&summit.holds);
-    let origin = surface.locate(&chart, &summit.point);
-    let falls = |at: usize, side: f64| {
-        [1.0, 8.0, 64.0].into_iter().any(|distance| {
-            let mut coordinates = origin.clone();
-            coordinates[at] += side * distance * if chart.is_stretched(at) { 1.0 } else { origin[at].abs().max(1.0) };
-            let other = surface.height(&surface.point(&chart, &coordinates));
-            other.value.is_finite() && other.value + other.tolerance() < summit.height.value - 1e-6
-        })
-    };
-    let sides: Vec<(usize, [bool; 2])> = level.iter().map(|&at| (at, [falls(at, -1.0), falls(at, 1.0)])).collect();
-    let one_sided = sides.iter().filter(|(_, [below, above])| below != above);
-    let leaving: Vec<_> =
-        one_sided.map(|&(at, [below, _])| (at, if below { End::Upper } else { End::Lower })).collect();
-    let is_flat = |&(at, _): &(usize, End)| {
-        surface.slope(&summit.point).information[at * (summit.point.len() + 1)] * summit.point[at].powi(2) < 1e-9
-    };
-    match sides[..] {
-        [(_, [true, true])] => Shape::Blunt,
-        _ if !leaving.is_empty() && leaving.iter().all(is_flat) => Shape::Runaway(leaving),
-        _ => Shape::Ridge(level.to_vec()),
-    }
+/// Whether every climb so far has ended at the same peak.
+fn is_unanimous(summits: &[Summit]) -> bool {
+    summits.iter().all(|summit| matches!(summit.shape, Shape::Peak(_)) && summit.is_same_as(&summits[0]))
 }
 
 /// An isolated maximum is preferred to a likelihood that is unbounded elsewhere; otherwise the highest wins.

@@ -58,6 +58,12 @@ impl<'a> Scout<'a> {
                     first_positive([(quantile(0.75) - quantile(0.25)) / 1.35, quantile(1.0) - quantile(0.0), size]);
                 if matches!(symbol.role(), Role::Covariate { .. }) {
                     slopes.extend([1.0 / size, response_size / size]);
+                    // A curve in one covariate may have a centre and a width.
+                    if surface.problem.model.blocks[block].covariates.len() == 1 {
+                        places.extend([0.5, 0.2, 0.8].map(quantile));
+                        sizes.extend([spread, spread / 10.0]);
+                        landmarks.extend(values);
+                    }
                     continue;
                 }
                 response_size = size;
@@ -160,6 +166,48 @@ impl<'a> Scout<'a> {
             }
         }
         starts
+    }
+
+    /// Points scattered about one that already has the right units.
+    pub fn around(&self, centre: &[f64], count: usize) -> Vec<Values> {
+        let (mut random, origin) = (Xoshiro256PlusPlus::seed_from_u64(1), self.surface.locate(&self.chart, centre));
+        let mut scatter = |_| {
+            let mut coordinates = origin.clone();
+            for &at in &self.chart.free {
+                let is_among_data = self
+                    .landmarks
+                    .first()
+                    .zip(self.landmarks.last())
+                    .is_some_and(|(low, high)| (*low..=*high).contains(&centre[at]));
+                if self.chart.is_stretched(at) {
+                    coordinates[at] += random.random_range(-2.0..2.0);
+                } else if is_among_data && random.random_bool(0.5) {
+                    coordinates[at] = self.landmarks[random.random_range(0..self.landmarks.len())];
+                }
+            }
+            self.surface.point(&self.chart, &coordinates)
+        };
+        (0..count).map(&mut scatter).collect()
+    }
+
+    /// Points a few standard errors away along each direction in which a peak is poorly determined.
+    pub fn along_ridges(&self, summit: &Summit) -> Vec<Values> {
+        let (Shape::Peak(covariance), count @ 2..) = (&summit.shape, summit.point.len()) else { return Vec::new() };
+        let (origin, mut points) = (self.surface.locate(&self.chart, &summit.point), Vec::new());
+        for &at in self.chart.free.iter().filter(|&&at| self.chart.is_stretched(at)) {
+            let (column, error) = (&covariance[at * count..][..count], covariance[at * count + at].sqrt());
+            let nudged: Values =
+                summit.point.iter().zip(column).map(|(value, part)| value + 1e-4 * part / error).collect();
+            let nudged = self.surface.locate(&self.chart, &nudged);
+            let rates: Values = self.chart.free.iter().map(|&own| 1e4 * (nudged[own] - origin[own])).collect();
+            let rate = 1e4 * (nudged[at] - origin[at]).abs();
+            if rate > 0.3 {
+                points.extend([-3.0, 3.0].map(|side| {
+                    self.surface.point(&self.chart, &self.chart.moved(&origin, &rates, side / rate.max(1.0)))
+                }));
+            }
+        }
+        points
     }
 
     /// Takes the best choice for each parameter in turn.

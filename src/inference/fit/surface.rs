@@ -9,7 +9,7 @@ use crate::inference::Problem;
 use crate::numeric::program::{Program, Values};
 use crate::numeric::symmetric::{Spectrum, dot};
 use crate::text;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// Told the task in hand, how much of it is done, and how much there is.
@@ -24,6 +24,12 @@ pub struct Surface<'a> {
     /// The terms that are free of the parameters; `None` if summaries leave them unknown.
     constant: Option<f64>,
     kink_places: OnceCell<Vec<f64>>,
+    /// While it is not 0, ℓ is the plan's softened one.
+    pub(super) softness: Cell<f64>,
+    /// How many times ℓ has been worked out.
+    pub(super) passes: Cell<usize>,
+    /// A search ends where its result is then asked for.
+    last_slope: RefCell<Option<(Values, Slope)>>,
     progress: Progress<'a>,
     task: Cell<(&'static str, u64, u64)>,
 }
@@ -38,6 +44,7 @@ pub struct Height {
 }
 
 /// ℓ with its derivatives by some coordinates.
+#[derive(Clone)]
 pub struct Slope {
     pub height: Height,
     pub gradient: Values,
@@ -118,6 +125,9 @@ impl<'a> Surface<'a> {
             inputs,
             constant,
             kink_places: OnceCell::new(),
+            softness: Cell::new(0.0),
+            passes: Cell::new(0),
+            last_slope: RefCell::new(None),
             progress: &|_, _, _| {},
             task: Cell::new(("Fitting", 0, 1)),
         }
@@ -147,6 +157,11 @@ impl<'a> Surface<'a> {
         inputs
     }
 
+    /// The rows that each pass runs over.
+    pub(super) fn row_count(&self) -> usize {
+        self.plan.value.rows.iter().map(|(block, _)| self.numbers.rows[*block].count()).sum()
+    }
+
     /// The cost of one pass with derivatives, in additions.
     pub(super) fn cost(&self) -> usize {
         let Pass { once, rows } = &self.plan.derivatives;
@@ -168,6 +183,7 @@ impl<'a> Surface<'a> {
     }
 
     fn run(&self, pass: &Pass, inputs: Values) -> (Height, Values) {
+        self.passes.update(|passes| passes + 1);
         let mut totals = pass.once.values(&inputs);
         if self.problem.context().budget().is_interrupted() {
             totals[2] = 1.0;
@@ -187,17 +203,35 @@ impl<'a> Surface<'a> {
     }
 
     pub(super) fn height(&self, parameters: &[f64]) -> Height {
-        self.run(&self.plan.value, self.inputs(parameters)).0
+        let (pass, inputs) = self.pass(parameters, false);
+        self.run(pass, inputs).0
+    }
+
+    fn pass(&self, parameters: &[f64], has_derivatives: bool) -> (&Pass, Values) {
+        let mut inputs = self.inputs(parameters);
+        if self.softness.get() == 0.0 {
+            return (if has_derivatives { &self.plan.derivatives } else { &self.plan.value }, inputs);
+        }
+        inputs.push(self.softness.get());
+        (&self.plan.softened()[usize::from(has_derivatives)], inputs)
     }
 
     /// By the parameters themselves.
     pub fn slope(&self, parameters: &[f64]) -> Slope {
-        let mut slope = self.slope_by(&self.plan.derivatives, self.inputs(parameters));
+        let (pass, inputs) = self.pass(parameters, true);
+        let key = || parameters.iter().copied().chain([self.softness.get()]);
+        if let Some((_, slope)) = self.last_slope.borrow().as_ref().filter(|last| last.0.iter().copied().eq(key())) {
+            return slope.clone();
+        }
+        let mut slope = self.slope_by(pass, inputs);
         // Rounding a large parameter, or its difference from the data, moves every row's term.
         let curvatures = slope.information.iter().step_by(parameters.len() + 1);
         let jitter: f64 =
             parameters.iter().zip(curvatures).map(|(value, curvature)| value.abs() * curvature.abs().sqrt()).sum();
         slope.height.noise += if jitter.is_finite() { f64::EPSILON * jitter } else { 0.0 };
+        if self.row_count() > 10_000 {
+            self.last_slope.replace(Some((key().collect(), slope.clone())));
+        }
         slope
     }
 
@@ -257,7 +291,10 @@ impl<'a> Surface<'a> {
         let slope = Some(Slope { height: plain.height, gradient, information }).filter(Slope::is_finite)?;
         let mut spectrum = Spectrum::new(&slope.information, free);
         // Covariates far from zero, such as years, make the columns nearly parallel, and the Hessian squares the trouble.
-        if spectrum.is_ill_conditioned() && self.problem.model.blocks.iter().any(|block| !block.covariates.is_empty()) {
+        if spectrum.is_ill_conditioned()
+            && self.softness.get() == 0.0
+            && self.problem.model.blocks.iter().any(|block| !block.covariates.is_empty())
+        {
             let (directions, mut inputs) = (spectrum.directions(), self.inputs(&point));
             let direction = |k: usize| &directions[k * free..][..free];
             let rate = |at: usize| {

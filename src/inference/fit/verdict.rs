@@ -127,8 +127,9 @@ pub fn explanation(surface: &Surface, summit: &Summit, kind: Kind) -> Text {
             named(&mut (0..parameters.len()).filter(|&at| surface.plan.charts.domains[at].is_discrete()))
         ),
         (Kind::Singular, _) => "The observed information is singular at the maximum, so no standard errors are given.".into(),
-        (Kind::Limit, _) => text!("There is no maximum in the parameter space: the likelihood keeps rising as {}.", towards()),
-        (Kind::Unbounded, _) if summit.height.noise > 1e-4 => text!("No maximum was found: the likelihood appears to be unbounded. It grows steadily as {}, as far as rounding error lets it be followed.", towards()),
+        (Kind::Limit, _) if parameters.len() > 1 => text!("No maximum was found in the parameter space: the likelihood keeps rising as {}.", towards()),
+(Kind::Limit, _) => text!("There is no maximum in the parameter space: the likelihood keeps rising as {}.", towards()),
+        (Kind::Unbounded, _) if surface.height(&summit.point).noise > 1e-4 => text!("No maximum was found: the likelihood appears to be unbounded. It grows steadily as {}, as far as rounding error lets it be followed.", towards()),
 (Kind::Unbounded, _) => text!("There is no maximum: the likelihood is unbounded, and grows without limit as {}.", towards()),
         (Kind::Ridge, Shape::Ridge(level)) if level.len() == 1 => {
             text!("The maximum is not unique: the likelihood is equally high at neighbouring values of {}.", &parameters[level[0]])
@@ -137,6 +138,6 @@ pub fn explanation(surface: &Surface, summit: &Summit, kind: Kind) -> Text {
             "The maximum is not unique: the likelihood is level along a ridge, so these data cannot tell {} apart.",
             named(&mut level.iter().copied())
         ),
-        _ => "No maximum was found. The search stopped where the likelihood still rises, at the edge of the region in which the data are possible or it can be computed.".into(),
+        _ => "No maximum was found. The search stopped where the likelihood still rises, at the edge of the region in which the data are possible or it can be computed. Other units for the data, or a start given with `fit from`, may help.".into(),
     }
 }

@@ -61,7 +61,10 @@ fn conditionals(model: &Model, block: &Block, inputs: &[Symbol]) -> Result<Vec<C
         let earlier: Vec<Symbol> = block.variables[..at].iter().map(|variable| variable.symbol.clone()).collect();
         let log = context.log_of(&joint);
         // Without the factors that hold only earlier variables, one table may serve for all their values.
-        let own = log.split_terms(|term| domain.is_discrete() || term.has(symbol) || !term.has_any(&earlier)).0;
+        let own_terms =
+            |log: &Expr| log.split_terms(|term| domain.is_discrete() || term.has(symbol) || !term.has_any(&earlier)).0;
+        let own = Some(own_terms(&log)).filter(|own| own.has_any(&earlier)).map(|own| own_terms(&context.expand(&own)));
+        let own = own.filter(|own| !own.has_any(&earlier)).unwrap_or_else(|| own_terms(&log));
         let density = Expr::cases([(own.exp(), constraint.clone())]);
         let range: Vec<Expr> =
             [domain.from(), domain.to()].into_iter().chain(domain.listed.iter().flatten().cloned()).collect();

@@ -16,7 +16,7 @@ use crate::text;
 
 pub const MOST_SAMPLES: usize = 10_000_000;
 const USUAL_SAMPLES: usize = 10_000;
-/// Unless more are asked for, sampling stops at a round number after this many draws, or cells of tables.
+/// Unless more are asked for, sampling stops at a round number after this many draws, or as much other work.
 const USUAL_WORK: usize = 10_000_000;
 
 pub enum Subject {
@@ -66,7 +66,8 @@ pub fn simulate(
     let model = &problem.model;
     let truth: Vec<f64> = settings.truth.iter().map(super::fit::number_of).collect();
     let mut sampler = Sampler::new(model, &truth, &settings.design, settings.seed)?;
-    let refitter = subjects.iter().any(|subject| matches!(subject, Subject::Mle(_))).then(|| Refitter::new(problem));
+    let mut refitter =
+        subjects.iter().any(|subject| matches!(subject, Subject::Mle(_))).then(|| Refitter::new(problem));
     let with_gradient = |subject: &Subject| {
         let gradient = model.parameters.iter().map(|parameter| subject.formula().derivative(parameter));
         Formulas::new(model, &[subject.formula().clone()].into_iter().chain(gradient).collect::<Vec<_>>())
@@ -77,15 +78,13 @@ pub fn simulate(
     let (wanted, mut done, mut rows, mut without_mle) = (settings.samples.unwrap_or(USUAL_SAMPLES), 0, 0, 0);
     let proceed = || !problem.context().budget().is_interrupted();
     while done < wanted && proceed() {
-        if settings.samples.is_none()
-            && matches!(done, 100 | 200 | 500 | 1000 | 2000 | 5000)
-            && 2 * (rows + sampler.work) > USUAL_WORK
-        {
+        let work = rows + sampler.work + refitter.as_ref().map_or(0, |refitter| refitter.work);
+        if settings.samples.is_none() && matches!(done, 100 | 200 | 500 | 1000 | 2000 | 5000) && 2 * work > USUAL_WORK {
             break;
         }
         progress("Simulating", done as u64, wanted as u64);
         let numbers = sampler.draw(&proceed)?;
-        let fit = refitter.as_ref().and_then(|refitter| refitter.fit(&numbers, &truth));
+        let fit = refitter.as_mut().and_then(|refitter| refitter.fit(&numbers, &truth));
         for ((subject, formulas), draws) in subjects.iter().zip(&formulas).zip(&mut draws) {
             match (subject, &fit) {
                 (Subject::Statistic { .. }, _) => draws.values.push(formulas.values(&truth, &numbers)[0]),

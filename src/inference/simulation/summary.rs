@@ -22,6 +22,7 @@ struct Theory {
     limit_variance: Option<f64>,
     /// Whether it is built from sums alone, so that a normal curve is of interest.
     is_smooth: bool,
+    is_interior: bool,
 }
 
 impl Theory {
@@ -44,13 +45,18 @@ impl Theory {
             let worked = budget.within(EXACT_EFFORT, || moment(statistic.as_ref()?))?;
             value(&Expr::and(worked.conditions)).filter(|&holds| holds == 1.0).and(value(&worked.value))
         };
+        // At an end of the space there is no normal limit.
+        let is_interior = model.parameters.iter().zip(&truth).all(|(symbol, &true_value)| {
+            model.context.facts().domain(symbol).ends().all(|end| value(&end.value) != Some(true_value))
+        });
         let is_extreme =
             |part: &Expr| matches!(part.head(), Head::Over(Aggregate::Min | Aggregate::Max | Aggregate::Order, _));
         Self {
             target: target.and_then(|target| value(&target.value)),
             mean: exact(&|statistic| sampling::expectation(model, statistic)),
             variance: exact(&|statistic| sampling::variance(model, statistic)),
-            limit_variance: limit.as_ref().and_then(value).filter(|variance| variance.is_normal()),
+            limit_variance: limit.as_ref().and_then(value).filter(|variance| variance.is_normal() && is_interior),
+            is_interior,
             is_smooth: statistic.is_some_and(|statistic| statistic.has_aggregate() && !statistic.any(&is_extreme)),
         }
     }
@@ -103,7 +109,7 @@ fn rows(draws: &Draws, theory: &Theory) -> Vec<Row> {
     if draws.intervals > 0 {
         let share = draws.covering as f64 / draws.intervals as f64;
         let error = (share * (1.0 - share) / draws.intervals as f64).sqrt();
-        rows.push(("coverage", "95% Wald coverage", (share, error), None, Some(0.95)));
+        rows.push(("coverage", "95% Wald coverage", (share, error), None, theory.is_interior.then_some(0.95)));
     }
     rows
 }

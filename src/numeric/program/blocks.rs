@@ -8,6 +8,8 @@ use std::ops::Range;
 
 const BLOCK: usize = 256;
 const TASK: usize = 32 * BLOCK;
+/// The numbers in a line of the cache. A vector that straddles two lines costs twice as much to load.
+const LINE: usize = 8;
 /// Of an operation that has a vector form.
 const MOST_OPERANDS: usize = 3;
 static ABSENT: [f64; BLOCK] = [f64::NAN; BLOCK];
@@ -153,9 +155,11 @@ impl Program {
     }
 
     fn run(&self, uniform: &[f64], rows: Rows, range: Range<usize>, mut take: impl FnMut(usize, &[f64], usize)) {
-        let (schedule, stride) = (&self.schedule, range.len().min(BLOCK));
-        let mut file = vec![0.0; schedule.registers * stride];
-        file.chunks_mut(stride.max(1)).zip(&schedule.broadcast).for_each(|(register, &at)| register.fill(uniform[at]));
+        let (schedule, stride) = (&self.schedule, range.len().clamp(1, BLOCK).next_multiple_of(LINE));
+        let mut storage = vec![0.0; schedule.registers * stride + LINE];
+        let unaligned = storage.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE);
+        let file = &mut storage[unaligned..];
+        file.chunks_mut(stride).zip(&schedule.broadcast).for_each(|(register, &at)| register.fill(uniform[at]));
         dispatch!(Level::new(), _ => {
             for start in range.clone().step_by(BLOCK) {
                 let length = stride.min(range.end - start);

@@ -134,6 +134,14 @@ impl Chain<'_> {
             Operation::ScaledBessel => {
                 (Expr::call(Function::BesselI, args.clone()) * (-args[1].abs()).exp()).derivative(&symbols[k])
             }
+            Operation::Call(function @ (Function::GammaP | Function::GammaQ)) if k == 0 => {
+                let rate = self.out.emit(Operation::GammaTailRate(1), &operands);
+                return if function == Function::GammaP { self.out.negative(rate) } else { rate };
+            }
+            Operation::GammaTailRate(1) if k == 0 => return self.out.emit(Operation::GammaTailRate(2), &operands),
+            Operation::GammaTailRate(1) => {
+                Expr::call(Function::GammaQ, args.clone()).derivative(&symbols[1]).derivative(&symbols[0])
+            }
             Operation::Call(function) => Expr::call(function, args.clone()).derivative(&symbols[k]),
             Operation::Integral(body) | Operation::Series(body) => {
                 let whole;

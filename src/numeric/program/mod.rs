@@ -46,6 +46,8 @@ enum Operation {
     LogPhi,
     /// `[order, z]`: Bessel's I, over exp |z|.
     ScaledBessel,
+    /// `[a, z]`: the derivative of `GammaQ` by a, of this order.
+    GammaTailRate(usize),
     Compare(Relation),
     /// `[condition, value, value otherwise]`
     Select,
@@ -98,6 +100,7 @@ impl Program {
             | Operation::LogBeta
             | Operation::LogPhi
             | Operation::ScaledBessel => 200,
+            Operation::GammaTailRate(_) => 1000,
             Operation::Exp | Operation::ExpMinusOne | Operation::Log | Operation::LogOnePlus | Operation::Power => 10,
             _ => 1,
         };
@@ -137,6 +140,7 @@ impl Program {
             Operation::Power if operand(0).is_nan() => operand(1).powf(operand(2)),
             Operation::Power => operand(0).exp(),
             Operation::ScaledBessel => special::scaled_bessel_i(operand(0), operand(1)),
+            Operation::GammaTailRate(order) => special::gamma_q_by_shape(operand(0), operand(1))[order - 1],
             Operation::LogGamma => special::ln_gamma(operand(0)),
             Operation::LogBeta => special::ln_beta(operand(0), operand(1)),
             Operation::LogPhi => special::ln_normal_cdf(operand(0)),

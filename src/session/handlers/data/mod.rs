@@ -2,6 +2,8 @@
 
 mod file;
 mod simulation;
+#[cfg(test)]
+mod tests;
 mod typed;
 
 pub use file::data_file;
