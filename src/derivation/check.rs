@@ -131,8 +131,9 @@ fn derivative_holds(of: &Expr, by: &Symbol, is: &Expr, point: &Point) -> Option<
     let (centre, claimed) = (point.get(by)?, point.value(is));
     let mut moved = point.clone();
     let mut verdict = None;
-    for relative_step in [1e-5, 1e-7, 1e-3] {
-        let step = relative_step * centre.abs().max(0.01);
+    let scale = centre.abs().max(0.01);
+    // A space may be far narrower than that scale.
+    for step in [1e-5 * scale, 1e-7 * scale, 1e-3 * scale, 1e-5 * centre.abs()] {
         let [below, above] = [centre - step, centre + step].map(|value| {
             moved.set(by, value);
             moved.value(of)

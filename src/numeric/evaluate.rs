@@ -4,7 +4,7 @@ use super::quadrature::{integrate, sum_series};
 use super::special;
 use crate::expr::{Aggregate, Constant, Expr, Function, Head, Symbol};
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 /// Values for symbols: one number each, or a column for a row variable. A symbol may have both.
 #[derive(Clone, Debug, Default)]
@@ -12,7 +12,12 @@ pub struct Point {
     scalars: Vec<(Symbol, f64)>,
     columns: Vec<(Symbol, std::rc::Rc<[f64]>)>,
     statistics: Statistics,
+    /// While an integral or a series is being evaluated, how many more terms it and those inside it may take.
+    terms_left: Cell<Option<u32>>,
 }
+
+/// Enough for a double integral, but not for a triple one.
+const MAX_TERMS: u32 = 400_000;
 
 /// The value and the spread of each aggregate or integral that has been met, until a symbol is set.
 #[derive(Debug, Default)]
@@ -225,12 +230,20 @@ impl Point {
     fn total(&self, e: &Expr, scope: &Scope) -> Option<f64> {
         let [body, bound, from, to] = e.args() else { return None };
         let (variable, from, to) = (bound.as_symbol()?, self.walk(from, scope), self.walk(to, scope));
-        let term = |at: f64| self.walk(body, &Scope::Value(variable, at, scope));
+        let is_outermost = self.terms_left.get().is_none();
+        self.terms_left.set(Some(self.terms_left.get().unwrap_or(MAX_TERMS)));
+        let is_spent = || self.terms_left.get() == Some(0);
+        let term = |at: f64| {
+            self.terms_left.update(|left| left.map(|left| left.saturating_sub(1)));
+            if is_spent() { f64::NAN } else { self.walk(body, &Scope::Value(variable, at, scope)) }
+        };
         let total = match e.head() {
             Head::Integral => integrate(term, from, to, &self.kinks(body, variable, scope)),
             _ => sum_series(term, from, to),
         };
-        total.map(|estimate| estimate.value)
+        let value = total.filter(|_| !is_spent()).map(|estimate| estimate.value);
+        self.terms_left.update(|left| left.filter(|_| !is_outermost));
+        value
     }
 
     /// 1/Γ is 0 at the poles of Γ.
