@@ -6,6 +6,10 @@ use divan::Bencher;
 use expectrl::Expect;
 use loglik::{Content, NoFiles, Options, Session, render};
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const CASES: &str = include_str!("cases.lik");
 const BINARY: &str = env!("CARGO_BIN_EXE_loglik");
 
