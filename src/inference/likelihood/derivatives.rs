@@ -113,6 +113,9 @@ pub fn hessian(problem: &Problem) -> Report {
         return Report::not_found(title, Vec::new(), why);
     }
     let (score, matrix) = (&problem.likelihood().score, &problem.hessian().0);
+    if matrix.iter().flatten().any(Expr::is_fault) {
+        return Report::not_found(title, Vec::new(), "The second derivative was not found.");
+    }
     let upper = || (0..parameters.len()).flat_map(|i| (i..parameters.len()).map(move |j| (i, j)));
     let line = |(i, j): (usize, usize)| {
         derivative_label(parameters, &[&parameters[i], &parameters[j]]).equals(termwise(&matrix[i][j]))

@@ -108,6 +108,12 @@ fn constant_on_both_sides(weight: &Expr) -> Option<Expr> {
     (inside == outside).then_some(inside)
 }
 
+/// −(θΣx + Σy/θ) is two terms.
+pub(super) fn without_outer_minus(log: Expr) -> Expr {
+    let opened = |term: &Expr| if (-term).is_sum() { (-term).negated() } else { term.clone() };
+    log.terms().iter().map(opened).sum()
+}
+
 /// Several samples share their logs: −(m/2) log σ² − (n/2) log σ² = −((m + n)/2) log σ².
 pub(super) fn by_logs_over_blocks(log: Expr, blocks: usize) -> Expr {
     if blocks == 1 { log } else { grouped_by_log(&log, |weight| with_common_factor(&weight)) }

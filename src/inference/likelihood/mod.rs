@@ -49,7 +49,7 @@ impl Likelihood {
             let table = entangled::tabulated(context, block, row).map(|table| gather::by_logs(context, &table));
             block.sample.sum_of_terms(table.as_ref().unwrap_or(row))
         });
-        let log = gather::by_logs_over_blocks(sums.sum(), blocks.len());
+        let log = gather::by_logs_over_blocks(sums.map(gather::without_outer_minus).sum(), blocks.len());
         let terms = gather::in_reading_order(&log);
         let support: Vec<Expr> = blocks.iter().flat_map(|block| support::over_sample(context, block)).collect();
         let proviso = support::smallest_is_seen(blocks, &support);

@@ -4,6 +4,7 @@ use super::stage::{Found, Peak, Stage};
 use crate::algebra::Context;
 use crate::derivation::{Form, Step, Text};
 use crate::expr::{Aggregate, Domain, Expr, Function, Head, Symbol};
+use crate::probability::model::Block;
 use crate::text;
 
 fn is_corner(part: &Expr, parameter: &Symbol) -> bool {
@@ -52,10 +53,17 @@ fn on_side(context: &Context, e: &Expr, parameter: &Symbol, gap: &Expr, side: i6
     Some(e.rewrite(&resolved)).filter(|smooth| !has_corner(smooth, parameter))
 }
 
+/// The block and its row's log-likelihood, if no other block holds the parameter.
+fn only_sample_with<'a>(stage: &Stage<'a>) -> Option<(&'a Block, Expr)> {
+    let rows = stage.problem.likelihood().row_logs.clone();
+    let mut holding = stage.problem.model.blocks.iter().zip(rows).filter(|(_, row)| row.has(stage.parameter));
+    holding.next().filter(|_| holding.next().is_none())
+}
+
 /// Where the maximum must lie, if ℓ is convex between the corners that the observations make.
 pub(super) fn place_of_maximum(stage: &Stage) -> Option<Text> {
     let (context, parameter) = (stage.context, stage.parameter);
-    let [row] = &stage.problem.likelihood().row_logs[..] else { return None };
+    let row = &only_sample_with(stage)?.1;
     let gap =
         gap_of(row.find_all(&|part| is_corner(part, parameter)).first()?).filter(|gap| gap.free_block().is_some())?;
     let is_convex = |side: i64| {
@@ -74,13 +82,13 @@ pub(super) fn place_of_maximum(stage: &Stage) -> Option<Text> {
 /// ℓ is piecewise linear in g(θ), with a corner at each T(xᵢ).
 fn at_quantile(stage: &Stage, gap: &Expr) -> Option<Found> {
     let (context, parameter) = (stage.context, stage.parameter);
-    let [block] = &stage.problem.model.blocks[..] else { return None };
+    let (block, row) = only_sample_with(stage)?;
     let (statistic, rest) = gap.split_terms(|term| term.free_block().is_some());
     let (statistic, position) =
         if statistic.looks_negative() { (statistic.negated(), rest) } else { (statistic, rest.negated()) };
     (!statistic.has_parameter() && !stage.is_profile && context.monotonicity(&position, parameter).is_some())
         .then_some(())?;
-    let (gap, row) = (&statistic - &position, &stage.problem.likelihood().row_logs[0]);
+    let (gap, row) = (&statistic - &position, &row);
     let [below, above] = [-1, 1].map(|side| on_side(context, row, parameter, &gap, side));
     let (below, above) = (below?, above?);
     let at_corner = context.solve(&gap, &block.variables.first()?.symbol)?;

@@ -1,5 +1,6 @@
 //! Models with no estimate: parameters that cannot be told apart, and likelihoods that are unbounded.
 
+use super::matching::weight_of;
 use super::profile::Profile;
 use super::{Mle, Outcome};
 use crate::algebra::Side;
@@ -35,19 +36,8 @@ pub(super) fn unidentified(problem: &Problem) -> Option<Mle> {
         return None;
     }
     let (reduced, pivots) = context.budget().within(EFFORT, || {
-        let mut rows: std::collections::BTreeMap<(usize, Expr), Vec<Expr>> = Default::default();
-        for ((index, function), (column, parameter)) in functions
-            .iter()
-            .enumerate()
-            .flat_map(|function| parameters.iter().enumerate().map(move |parameter| (function, parameter)))
-        {
-            for (weight, inner) in context
-                .separate(&function.derivative(parameter), &|part| part.has_data() || part.free_block().is_some())
-            {
-                rows.entry((index, inner)).or_insert_with(|| vec![Expr::zero(); parameters.len()])[column] = weight;
-            }
-        }
-        context.row_reduce(&rows.into_values().collect::<Vec<_>>())
+        let matrix: Vec<Vec<Expr>> = functions.iter().flat_map(|function| gradient_rows(problem, function)).collect();
+        context.row_reduce(&matrix)
     })?;
     let free = (0..parameters.len()).find(|column| !pivots.contains(column))?;
     let tied: Vec<(&Symbol, &Expr)> = pivots
@@ -68,6 +58,17 @@ pub(super) fn unidentified(problem: &Problem) -> Option<Mle> {
         names
     );
     Some(Mle::without_estimate(vec![step], why, Outcome::None))
+}
+
+/// For each function of the data in the gradient, its weight in each entry.
+fn gradient_rows(problem: &Problem, function: &Expr) -> Vec<Vec<Expr>> {
+    let in_data = |part: &Expr| part.has_data() || part.free_block().is_some();
+    let separated = |parameter| problem.context().separate(&function.derivative(parameter), &in_data);
+    let entries: Vec<Vec<(Expr, Expr)>> = problem.model.parameters.iter().map(separated).collect();
+    let mut inners: Vec<&Expr> = entries.iter().flatten().map(|(_, inner)| inner).collect();
+    inners.sort();
+    inners.dedup();
+    inners.into_iter().map(|inner| entries.iter().map(|parts| weight_of(parts, inner)).collect()).collect()
 }
 
 /// A small support is listed, since functions that look unlike may agree on it.

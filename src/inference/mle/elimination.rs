@@ -13,13 +13,12 @@ const EFFORT: usize = 120_000;
 /// A longer value in the other parameters gives a profile that is of no use, and the equation is left to stand.
 const MAX_ESTIMATE_COST: usize = 1500;
 
-/// Past this, an estimate that holds other parameters makes a profile that is rarely solved.
-const MAX_PLAIN_COST: usize = 200;
-
 pub(super) enum Ending {
     AllRemoved,
     /// No search succeeds for the parameters that remain.
     Stuck,
+    /// The maximum lies on a line, which is in the space only under this condition.
+    OnLine(Expr),
     Flat(Symbol, Expr, Expr),
     Nowhere(Text),
 }
@@ -34,13 +33,21 @@ struct Candidate {
 pub(super) fn maximise(problem: &Problem) -> Mle {
     let context = problem.context();
     let uncoupled = problem.uncoupled();
+    let on_line;
     let mut profile = Profile::new(problem, context, &uncoupled);
     if let Some(found) = ordered::maximise(&profile) {
         return found;
     }
-    match eliminate(&mut profile) {
+    let mut ending = eliminate(&mut profile);
+    if let Ending::OnLine(condition) = &ending {
+        on_line = context.assuming(condition);
+        profile.context = &on_line;
+        ending = eliminate(&mut profile);
+        profile.context = context;
+    }
+    match ending {
         Ending::AllRemoved => answer::closed(profile),
-        Ending::Stuck => degenerate::unbounded_spike(problem)
+        Ending::Stuck | Ending::OnLine(_) => degenerate::unbounded_spike(problem)
             .or_else(|| degenerate::unbounded_profile(&profile))
             .or_else(|| degenerate::symmetric(problem))
             .or_else(|| ordered::at_closed_end(problem))
@@ -78,11 +85,10 @@ pub(super) fn eliminate(profile: &mut Profile) -> Ending {
             if profile.context.budget().within(EFFORT, || matching::by_statistics(profile)).is_some() {
                 break;
             }
-            best = best.into_iter().chain(best_search(profile, false)).min_by_key(|candidate| candidate.cost);
-            let is_hard = best.as_ref().is_none_or(|best| best.cost > MAX_PLAIN_COST);
-            if is_hard && profile.context.budget().within(EFFORT, || scaling::reduce(profile)).is_some() {
-                continue;
+            if let Some(condition) = profile.context.budget().within(EFFORT, || scaling::reduce(profile)) {
+                return Ending::OnLine(condition);
             }
+            best = best.into_iter().chain(best_search(profile, false)).min_by_key(|candidate| candidate.cost);
         }
         let Some(Candidate { parameter, mut found, .. }) = best else { return Ending::Stuck };
         profile.record(&parameter, &mut found);

@@ -25,6 +25,11 @@ fn is_smooth(profile: &Profile) -> bool {
         && profile.scores.iter().all(is_free)
 }
 
+/// Among pairs of a weight and what it multiplies.
+pub(super) fn weight_of(parts: &[(Expr, Expr)], inner: &Expr) -> Expr {
+    parts.iter().find(|(_, own)| own == inner).map_or_else(Expr::zero, |(weight, _)| weight.clone())
+}
+
 pub(super) fn is_count(e: &Expr) -> bool {
     matches!(e.as_aggregate(), Some((Aggregate::Sum, _, body)) if body.as_call(Function::Ind).is_some())
 }
@@ -73,10 +78,7 @@ pub(super) fn by_statistics(profile: &mut Profile) -> Option<()> {
     statistics.dedup();
     (statistics.len() >= remaining.len() && !statistics.iter().any(Expr::has_parameter)).then_some(())?;
     let row = |parts: &Vec<(Expr, Expr)>| {
-        let weight = |column: &Expr| {
-            parts.iter().find(|(_, inner)| inner == column).map_or_else(Expr::zero, |part| part.0.clone())
-        };
-        statistics.iter().chain([&Expr::one()]).map(weight).collect()
+        statistics.iter().chain([&Expr::one()]).map(|statistic| weight_of(parts, statistic)).collect()
     };
     let (rows, pivots) = context.row_reduce(&parts.iter().map(row).collect::<Vec<_>>())?;
     (pivots.len() == remaining.len() && !pivots.contains(&statistics.len())).then_some(())?;

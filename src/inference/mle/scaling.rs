@@ -7,12 +7,16 @@ use crate::inference::likelihood::{derivative_label, is_entangled};
 use crate::text;
 
 /// Removes one of two parameters by the equation a·∂ℓ/∂a + b·∂ℓ/∂b = 0, where that is linear in them.
-pub(super) fn reduce(profile: &mut Profile) -> Option<()> {
+/// Gives the condition for the removed one to lie in its range.
+pub(super) fn reduce(profile: &mut Profile) -> Option<Expr> {
     let (problem, context) = (profile.problem, profile.context);
     let [a, b] = &profile.remaining()[..] else { return None };
     let is_open = [a, b].iter().all(|own| context.facts().domain(own).ends().all(|end| !end.closed));
     (is_open && profile.removed.is_empty() && profile.named.is_empty() && profile.conditions.is_empty())
         .then_some(())?;
+    let is_joint_divisor =
+        |part: &Expr| part.base().is_sum() && part.exponent().looks_negative() && part.has(a) && part.has(b);
+    profile.scores.iter().all(|(_, score)| score.any(&is_joint_divisor)).then_some(())?;
     let of_block = |(block, row): (&crate::probability::model::Block, &Expr)| {
         let of_term = |term: &Expr| context.factor(&(term.derivative(a) * a + term.derivative(b) * b));
         let along: Expr = row.terms().iter().map(of_term).sum();
@@ -33,7 +37,7 @@ pub(super) fn reduce(profile: &mut Profile) -> Option<()> {
     let inside = context.facts().domain(a).between_ends(&value);
     profile.remove(a, value, true);
     profile.scores[0].1 = &profile.scores[0].1 * stretch;
-    profile.conditions.extend(inside.conjuncts().iter().filter(|part| context.decide(part) != Some(true)).cloned());
+    profile.provisos.push(inside.clone());
     (profile.is_proved, profile.is_at_roots) = (false, false);
-    Some(())
+    Some(inside)
 }

@@ -118,11 +118,19 @@ impl Stage<'_> {
             Some(direction) => {
                 ends::monotone(self, direction.signum(), pattern.provisos, self.slope_step(direction.signum()))
             }
+            None if self.is_profile && self.is_awkward(&pattern.core) => None,
             None => match stationary::search(self, &pattern) {
                 Some(found) if found.is_proved => Some(found),
                 local => candidates::search(self, &pattern.core).or(local),
             },
         }
+    }
+
+    /// A long quadratic that may open either way: no one formula gives its peak, and signs of its roots are costly.
+    fn is_awkward(&self, core: &Expr) -> bool {
+        const MAX_SIZE: usize = 60;
+        let coefficients = (core.size() > MAX_SIZE).then(|| self.context.coefficients(core, &self.parameter.expr()));
+        matches!(coefficients.flatten().as_deref(), Some([_, _, leading]) if !self.context.sign(leading).is_one_sided())
     }
 
     /// The derivative of this order, as it is named in the working.

@@ -52,6 +52,14 @@ fn several_samples() {
     let pooled = "X ~ Normal(a, s^2) size m also Y ~ Normal(b, s^2) size n";
     closed(pooled, &[("a", "2"), ("b", "3.5"), ("s^2", "1")], &[TWO]);
     closed("X ~ Poisson(l) size m also Y ~ Poisson(r l) size n", &[("l", "2"), ("r", "1.75")], &[TWO]);
+    closed("X ~ Laplace(a, s) size m also Y ~ Laplace(b, s) size n", &[("a", "2"), ("b", "3.5"), ("s", "6/7")], &[TWO]);
+}
+
+#[test]
+fn a_third_sample_of_the_total() {
+    let counts: Values = &[("x", &[1.0, 3.0]), ("y", &[4.0, 2.0]), ("z", &[8.0, 6.0])];
+    let model = "X ~ Poisson(a) size n also Y ~ Poisson(b) size n also Z ~ Poisson(a + b) size n";
+    closed(model, &[("a", "2.4"), ("b", "3.6")], &[counts]);
 }
 
 #[test]
