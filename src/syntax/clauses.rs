@@ -20,7 +20,7 @@ pub fn clauses<'a>(mut input: Tokens<'a>, sample: &mut SampleSyntax, model: &mut
         }
         input = input.skip(usize::from(has_comma));
         input = input.skip(usize::from(input.ahead(0) == "and"));
-        let after_word = input.skip(1);
+        let after_word = input.skip(if (input.ahead(0), input.ahead(1)) == ("for", "all") { 2 } else { 1 });
         let is_zero = matches!(input.text(input.here()), "0" | "zero");
         input = match input.ahead(0) {
             "for" | "when" => extend_or_declare(after_word, &mut sample.support, &mut model.known)?.0,
@@ -60,7 +60,10 @@ pub fn clauses<'a>(mut input: Tokens<'a>, sample: &mut SampleSyntax, model: &mut
             }
             "iid" => after_word,
             _ if is_zero && OTHERWISE.contains(&input.ahead(1)) => input.skip(2),
-            _ if input.ahead(0) == "also" || input.first().is_none() => return take_size(input, sample),
+            _ if input.ahead(0) == "also" || input.first().is_none() => {
+                sample.given.extend(model.known.extract_if(.., |node| is_about_a_row(node)));
+                return take_size(input, sample);
+            }
             _ if input.remaining().len() == 1 && input.text(input.here()) == "." => after_word,
             _ if has_comma => extend_or_declare(input, &mut sample.support, &mut model.known)?.0,
             _ => return Err(refusal(missing_clause_word(input, sample))),
@@ -134,10 +137,23 @@ fn membership_of_variable<'a>(input: Tokens<'a>, law: &Law) -> Parse<'a, Node> {
     Ok((rest, Node { kind: NodeKind::Member { element, set: Box::new(set) }, span }))
 }
 
+/// Whether this is `t_i` or `t_i > 0`, which is known for each observation.
+fn is_about_a_row(node: &Node) -> bool {
+    match &node.kind {
+        NodeKind::Name(name) => super::without_index(name).is_some(),
+        NodeKind::Comparison { first, rest } => {
+            is_about_a_row(first) || rest.iter().any(|(_, side)| is_about_a_row(side))
+        }
+        NodeKind::Member { element, .. } => is_about_a_row(element),
+        _ => false,
+    }
+}
+
 /// `i = 1, ..., m` numbers the observations, so it gives the size.
 fn take_size<'a>(input: Tokens<'a>, sample: &mut SampleSyntax) -> Parse<'a, ()> {
     let is_index = |name: &str| {
-        name == "i" && !matches!(&sample.law, Law::Formula(law) if law.variables.iter().any(|own| own.text == name))
+        super::words::INDICES.contains(&name)
+            && !matches!(&sample.law, Law::Formula(law) if law.variables.iter().any(|own| own.text == name))
     };
     let last_index = |node: &Node| match &node.kind {
         NodeKind::Member { element, set } => match (&element.kind, &**set) {

@@ -184,10 +184,7 @@ fn counts_by_one(nodes: &[Node]) -> bool {
 }
 
 fn named_set(input: Tokens<'_>) -> Parse<'_, Set> {
-    let (rest, word) = match (input.ahead(0), input.ahead(1), input.ahead(3)) {
-        ("mathbb", "{", "}") => (input.skip(4), input.ahead(2)),
-        (word, ..) => (input.skip(1), word),
-    };
+    let (rest, word) = (input.skip(1), input.ahead(0));
     let plus_length = match (rest.ahead(0), rest.ahead(1), rest.ahead(2), rest.ahead(3)) {
         ("+", ..) => 1,
         ("^", "+", ..) => 2,

@@ -360,5 +360,10 @@ pub fn expression_or_cases(input: Tokens<'_>) -> Parse<'_, Node> {
         cases.push(next);
         rest = after;
     }
+    if rest.ahead(0) == "else" && cases.last().is_some_and(|last| last.condition.is_some()) {
+        let (after, value) = expect(EXPRESSION, expression)(rest.skip(1))?;
+        cases.push(Case { value, condition: None });
+        rest = after;
+    }
     finish(&input, rest, NodeKind::Cases(cases))
 }

@@ -76,7 +76,11 @@ pub fn tokenise(source: &str) -> Vec<Token<'_>> {
             lexer.skip_excess();
         }
     }
-    if source.contains('\\') { super::latex::without_markup(lexer.tokens, source) } else { lexer.tokens }
+    if source.contains('\\') || source.contains(" choose ") {
+        super::latex::without_markup(lexer.tokens, source)
+    } else {
+        lexer.tokens
+    }
 }
 
 struct Lexer<'a> {

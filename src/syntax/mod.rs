@@ -25,7 +25,7 @@ pub use editing::{Highlight, highlight, is_incomplete};
 pub use number::MAX_DIGITS;
 pub use span::{SourceError, Span};
 pub use statement::question_named;
-pub use words::{CLAUSE_WORDS, COMMAND_WORDS, command_named, is_reserved, nearest};
+pub use words::{CLAUSE_WORDS, COMMAND_WORDS, command_named, is_reserved, nearest, without_index};
 
 use ast::{Node, Statement};
 use input::{Context, Fault, Parse, Tokens};

@@ -44,6 +44,14 @@ pub const CLAUSE_WORDS: &[&str] =
 
 const CONNECTIVES: &[&str] = &["and", "or", "not", "in", "if", "otherwise", "else", "elsewhere", "iid"];
 
+/// The letters that number the observations.
+pub const INDICES: [&str; 2] = ["i", "j"];
+
+/// The `t` of `t_i`.
+pub fn without_index(name: &str) -> Option<&str> {
+    name.rsplit_once('_').filter(|(_, index)| INDICES.contains(index)).map(|(stem, _)| stem)
+}
+
 /// Whether the word can never be a name.
 pub fn is_reserved(word: &str) -> bool {
     CLAUSE_WORDS.contains(&word) || CONNECTIVES.contains(&word)

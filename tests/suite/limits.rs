@@ -21,6 +21,7 @@ fn past_a_limit_a_statement_is_refused_and_the_model_is_kept() {
         "1".repeat(1001),
         format!("data x = [{}1]", "1,".repeat(500_000)),
         "9^9^9".into(),
+        format!("X ~ Normal({}, 1)", nested("exp(", "m", ")", 50)),
         nested("logit(", "t", ")", 30),
         nested("f(", "t", ")", 30),
         nested("ind(0 < ", "t", " < 1)", 25),

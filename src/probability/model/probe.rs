@@ -103,7 +103,10 @@ pub fn find_flaw(block: &Block, point: &Point) -> Option<Flaw> {
     };
     // The place that is named is the one where the value is easiest to check.
     let oddness = |value: f64| value.abs().ln().abs();
-    if let Some((row, value)) = values.iter().filter(is_negative).min_by(|a, b| oddness(a.1).total_cmp(&oddness(b.1))) {
+    if let Some((row, value)) = values.iter().filter(is_negative).min_by(|a, b| oddness(a.1).total_cmp(&oddness(b.1)))
+        && value.is_finite()
+        && !has_lost_digits(&block.density, point)
+    {
         return Some(Flaw::Negative((*row).clone(), *value));
     }
     // A few may be lost to overflow in the tails.
@@ -112,6 +115,12 @@ pub fn find_flaw(block: &Block, point: &Point) -> Option<Flaw> {
         return Some(Flaw::Undefined(undefined[undefined.len() / 2].0.clone()));
     }
     (values.iter().filter(|(_, value)| !value.is_finite()).count() * 3 > rows.len()).then_some(Flaw::Infinite)
+}
+
+/// Whether a sum in a constant factor cancels to rounding error, as 1 − Φ(z) does far out in the space.
+fn has_lost_digits(density: &Expr, point: &Point) -> bool {
+    let is_lost = |part: &Expr| part.is_sum() && point.value(part).abs() < 1e-11 * point.magnitude(part);
+    density.factors().iter().any(|factor| !factor.has_data() && factor.any(&is_lost))
 }
 
 /// The density, and 0 where a constraint fails.

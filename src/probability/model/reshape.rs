@@ -21,6 +21,10 @@ fn written_total(block: &Block, body: Form) -> Form {
     })
 }
 
+pub fn diverges_unless(condition: &Expr, total: &Expr, context: &Context) -> bool {
+    context.assuming(&condition.complement()).points().iter().take(2).any(|point| !point.value(total).is_finite())
+}
+
 /// Whether the conditions of a closed form hold over the space, but for its edges. It is a defect if the total
 /// diverges where one fails.
 fn holds_throughout(conditions: &[Expr], numeric: &Expr, context: &Context) -> Result<bool, Defect> {
@@ -29,14 +33,13 @@ fn holds_throughout(conditions: &[Expr], numeric: &Expr, context: &Context) -> R
     }
     let mut holds = true;
     for needed in conditions.iter().filter(|condition| context.decide(condition) != Some(true)) {
-        let outside = context.assuming(&needed.complement());
-        if outside.points().iter().take(2).any(|point| !point.value(numeric).is_finite()) {
+        if diverges_unless(needed, numeric, context) {
             return Err(Defect::new(
                 text!("the total mass is finite only if {}", needed),
                 "add that to the `where` clause",
             ));
         }
-        holds &= outside.points().is_empty();
+        holds &= context.assuming(&needed.complement()).points().is_empty();
     }
     Ok(holds)
 }

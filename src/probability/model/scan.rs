@@ -4,6 +4,7 @@ use super::probe::{
     MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, has_unit_mass_by_terms, is_admissible,
     nested_total, rows, with,
 };
+use super::reshape::diverges_unless;
 use super::space::Space;
 use super::{Block, Defect, Measure};
 use crate::algebra::Context;
@@ -15,6 +16,8 @@ use std::cell::OnceCell;
 
 /// How many combinations of values are tried in search of one at which the density is valid.
 const MOST_TRIALS: usize = 81;
+/// Each variable can double the number of places where an edge is sought.
+const MOST_PARTS: usize = 2000;
 const CORNER_BITS: usize = 3;
 /// An edge that the formula does not show is looked for among the multiples of one over this.
 const FINEST_EDGE: i64 = 12;
@@ -96,10 +99,26 @@ pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool
         space.facts.assume(&range.between_ends(&symbol.expr()));
     }
     space.revisit_conditions(block)?;
+    if !is_normalised {
+        require_convergence(space, block, &open)?;
+    }
     match open.as_slice() {
         [_, .., last] if !holds_in_corners(&trial, space, &base, &open) => Err(ask_for(last)),
         _ => Ok(()),
     }
+}
+
+/// Adds what the integrator knows that the total needs, which may lie beyond the values that were tried.
+fn require_convergence(space: &mut Space, block: &Block, open: &[Symbol]) -> Result<(), Defect> {
+    let ([variable], context, body) = (block.variables.as_slice(), space.context(), constrained_density(block)) else {
+        return Ok(());
+    };
+    let mut needs =
+        total(&context, &body, &variable.symbol, &variable.domain).map_or(Vec::new(), |worked| worked.conditions);
+    let is_possible = !context.assuming(&Expr::and(needs.iter().cloned())).points().is_empty();
+    let numeric = nested_total(&body, &block.variables);
+    needs.retain(|need| is_possible && need.has_any(open) && diverges_unless(need, &numeric, &context));
+    space.require(&needs, std::slice::from_ref(block))
 }
 
 /// Each range was found with the other symbols held still, which misses a limit that ties two together.
@@ -109,7 +128,8 @@ fn holds_in_corners(trial: &Trial, space: &Space, base: &Point, open: &[Symbol])
         for (bit, symbol) in space.facts.symbols().iter().filter(|symbol| open.contains(symbol)).enumerate() {
             let domain = space.facts.domain(symbol);
             let values = match [domain.from(), domain.to()].map(|end| point.value(&end)) {
-                _ if domain.is_discrete() => continue,
+                _ if domain.listed.is_some() => continue,
+                [from, _] if domain.whole => [from.max(-2.0), from.max(-2.0) + 3.0],
                 [from, to] if from.is_infinite() && to.is_infinite() => [-1.9, 2.1],
                 [from, to] => near_ends(from, to),
             };
@@ -185,6 +205,9 @@ fn valid_point(trial: &Trial, context: &Context, start: &Point, open: &[Symbol])
     candidates.find(|point| is_admissible(context.facts(), point) && trial.is_valid(point))
 }
 
+/// A value at which validity may change, as a float and exactly.
+type Edge = (f64, Expr);
+
 struct Scan<'a> {
     trial: &'a Trial<'a>,
     context: &'a Context,
@@ -227,7 +250,7 @@ impl Scan<'_> {
     }
 
     /// The simple fraction at which the verdict changes, such as where a tail stops being integrable.
-    fn edge_between(&self, (from, verdict): (f64, bool), to: f64) -> Option<(f64, Expr)> {
+    fn edge_between(&self, (from, verdict): (f64, bool), to: f64) -> Option<Edge> {
         let unit = FINEST_EDGE as f64;
         let candidates: Vec<i64> = ((from * unit).ceil() as i64..=(to.min(from + FAR) * unit).floor() as i64).collect();
         let is_before = |&step: &i64| self.verdict((step as f64 + 0.5) / unit) == Some(verdict);
@@ -238,7 +261,7 @@ impl Scan<'_> {
     }
 
     /// The edges, and between each two whether the density is valid: `None` where that stretch is ruled out already.
-    fn stretches(&self) -> Option<(Vec<(f64, Expr)>, Vec<Option<bool>>)> {
+    fn stretches(&self) -> Option<(Vec<Edge>, Vec<Option<bool>>)> {
         let known = self.edges();
         let (mut edges, mut valid) = (vec![known[0].clone()], Vec::new());
         for ends in known.windows(2) {
@@ -284,7 +307,7 @@ impl Scan<'_> {
     }
 
     /// Whether the density is valid at an edge, or has a limit there from both sides.
-    fn is_bridged(&self, &(edge, ref exact): &(f64, Expr)) -> bool {
+    fn is_bridged(&self, &(edge, ref exact): &Edge) -> bool {
         let block = self.trial.block;
         let is_steady = |row: &Point| {
             let [left, right, further] =
@@ -298,24 +321,29 @@ impl Scan<'_> {
     }
 
     /// In rising order, with both infinities: the zeros of the sums in the density, and where a power stops being integrable.
-    fn edges(&self) -> Vec<(f64, Expr)> {
+    fn edges(&self) -> Vec<Edge> {
         let (block, symbol) = (self.trial.block, self.symbol);
         let mut parts = Vec::new();
         collect_critical_parts(&block.density, symbol, &mut parts);
         for variable in &block.variables {
             collect_critical_parts(&(variable.domain.to() - variable.domain.from()), symbol, &mut parts);
             let ends: Vec<&Expr> = variable.domain.ends().map(|end| &end.value).collect();
+            if ends.iter().any(|end| end.has(symbol)) {
+                // A moving end can pass a zero or a pole of the density.
+                collect_critical_parts(&block.density, &variable.symbol, &mut parts);
+                parts.push(variable.symbol.expr());
+            }
             let at_ends =
                 |part: &Expr| ends.iter().map(|end| part.substitute(&variable.symbol, end)).collect::<Vec<_>>();
             parts = parts
                 .iter()
                 .flat_map(|part| if part.has(&variable.symbol) { at_ends(part) } else { vec![part.clone()] })
+                .take(MOST_PARTS)
                 .collect();
         }
         let roots = parts.iter().filter(|part| part.symbols() == [symbol.clone()]).flat_map(|part| self.roots(part));
         let usual = [-Expr::infinity(), Expr::zero(), Expr::one(), Expr::infinity()];
-        let mut edges: Vec<(f64, Expr)> =
-            usual.into_iter().chain(roots).map(|edge| (self.base.value(&edge), edge)).collect();
+        let mut edges: Vec<Edge> = usual.into_iter().chain(roots).map(|edge| (self.base.value(&edge), edge)).collect();
         edges.retain(|(value, _)| !value.is_nan());
         edges.sort_by(|a, b| a.0.total_cmp(&b.0));
         edges.dedup_by(|a, b| a.0 == b.0);

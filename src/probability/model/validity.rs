@@ -19,8 +19,6 @@ const MASS_POINTS: usize = 3;
 const WINDOW: i64 = 40;
 const MASS_HELP: &str =
     "check the formula and its support (`for`), or write `propto` in place of `=` to have the constant found";
-/// Far out in the space, a normalising constant can cancel to a speck of either sign.
-const LOST_IN_ROUNDING: f64 = 1e-20;
 const SIGN_EFFORT: usize = 2000;
 const SHOWN_DIGITS: usize = 4;
 
@@ -42,7 +40,7 @@ pub fn check_sign(block: &Block, context: &Context) -> Result<(), Defect> {
     let remote = remote_points(block, context).into_iter().filter_map(|point| find_flaw(block, &point));
     match central
         .filter(|flaw| !matches!(flaw, Flaw::Infinite))
-        .chain(remote.filter(|flaw| matches!(flaw, Flaw::Negative(_, value) if *value < -LOST_IN_ROUNDING)))
+        .chain(remote.filter(|flaw| matches!(flaw, Flaw::Negative(..))))
         .next()
     {
         Some(Flaw::Negative(point, value)) => Err(Defect::new(

@@ -7,8 +7,8 @@ use crate::expr::{Domain, Expr, Role, Sample, Symbol};
 use crate::probability::model::{Block, Measure, Variable};
 use crate::session::resolve::{Binding, NameUse, Resolver, Scope, names_in};
 use crate::session::{Failure, Outcome};
-use crate::syntax::Span;
 use crate::syntax::ast::{FormulaKind, Law, ModelSyntax, Name, Node, NodeKind, Relation, SampleSyntax, SizeSyntax};
+use crate::syntax::{Span, without_index};
 
 #[derive(Default)]
 pub struct Declarations {
@@ -84,11 +84,6 @@ fn size_node(sample: &SampleSyntax) -> Option<Node> {
         Some(SizeSyntax::Size(size)) => Some(size.clone()),
         _ => Some(Node { kind: NodeKind::Name(DEFAULT_SIZE.into()), span: sample.span }),
     }
-}
-
-/// `t_i` declares `t`.
-fn without_index(name: &str) -> &str {
-    name.strip_suffix("_i").unwrap_or(name)
 }
 
 impl Declarations {
@@ -196,7 +191,7 @@ impl Declarations {
         }
         names.censored_by = sample.censored_by.as_ref().map(|name| self.declare_observed(name, role)).transpose()?;
         for given in sample.given.iter().flat_map(subjects) {
-            let name = without_index(given.text);
+            let name = without_index(given.text).unwrap_or(given.text);
             if is_once(sample) {
                 self.declare_constant(name, given.span)?;
             } else if names.covariates.iter().all(|earlier| earlier.name() != name) {
@@ -210,7 +205,7 @@ impl Declarations {
     }
 
     fn declare_observed(&mut self, name: &Name, role: Role) -> Outcome<Symbol> {
-        let written = without_index(&name.text);
+        let written = without_index(&name.text).unwrap_or(&name.text);
         let symbol = Symbol::new(&written.to_lowercase(), role);
         self.bind(symbol.name(), name.span, "an observed value", Binding::Symbol(symbol.clone()))?;
         if written != symbol.name() {

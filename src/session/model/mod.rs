@@ -46,6 +46,7 @@ pub fn declare(request: &mut Request, syntax: &ModelSyntax) -> Outcome<Report> {
     }
     let assumptions = sort_conditions(syntax, &names, &mut blocks, request.source)?;
     for (sample, block) in syntax.samples.iter().zip(&mut blocks) {
+        super::resolve::check_density(&block.block.density, sample.span)?;
         formula::settle_support(block, sample)?;
         check_clauses(sample, block)?;
     }
@@ -86,7 +87,14 @@ fn sort_conditions(
     let of_samples = syntax.samples.iter().flat_map(|sample| sample.support.iter().chain(&sample.given));
     for node in syntax.known.iter().chain(&syntax.space).chain(of_samples) {
         if declarations::is_declaration_only(node) {
-            Resolver::new(&names.scope, source).value(node)?;
+            if Resolver::new(&names.scope, source).value(node)?.has_data() {
+                let name = node.span.text(source);
+                return Err(Failure::new(
+                    node.span,
+                    format!("this says nothing of `{name}`: a condition binds only the names in it"),
+                )
+                .with_help("give each variable its own, as in `for x > 0, y > 0`"));
+            }
             continue;
         }
         let condition = condition_of(node, &names.scope, source)?;
@@ -202,7 +210,8 @@ fn check_clauses(sample: &SampleSyntax, draft: &DraftBlock) -> Outcome<()> {
         return Err(Failure::new(
             sample.span,
             "a density is for one observation, so nothing in it runs over the sample",
-        ));
+        )
+        .with_help("centre a covariate in the data, and give the centred values"));
     }
 
     if block.measure == Measure::Continuous && draft.truncation.iter().any(formula::is_discrete) {

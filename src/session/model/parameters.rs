@@ -106,7 +106,7 @@ impl Finder<'_> {
         if self.names.role_of(name).is_some() || Resolver::new(&self.names.scope, "").is_derived(name) {
             return Ok(false);
         }
-        if let Some(stem) = name.strip_suffix("_i") {
+        if let Some(stem) = crate::syntax::without_index(name) {
             return Err(Failure::new(
                 used.span,
                 format!("`{name}` has a value for each observation, so it cannot be a parameter"),

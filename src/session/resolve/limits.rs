@@ -11,6 +11,9 @@ const PARTS_PER_BYTE: usize = 4;
 const MAX_NESTED_SUMS: usize = 5;
 const MAX_NESTED_INTEGRALS: usize = 3;
 
+/// A density is differentiated twice, and each derivative multiplies its size by its depth.
+const MAX_DENSITY_DEPTH: usize = 50;
+
 fn check_growth(parts: usize, span: Span) -> Outcome<()> {
     if parts > MAX_GROWTH + PARTS_PER_BYTE * (span.end - span.start) {
         let message = format!("this is too large to write out: the limit is {MAX_GROWTH} more parts than were typed");
@@ -37,6 +40,16 @@ pub fn check(value: &Expr, span: Span) -> Outcome<()> {
         return Ok(());
     };
     Err(Failure::new(span, message))
+}
+
+pub fn check_density(density: &Expr, span: Span) -> Outcome<()> {
+    if nesting(density, |_| true) > MAX_DENSITY_DEPTH {
+        return Err(Failure::new(
+            span,
+            format!("this density is nested too deeply: the limit is {MAX_DENSITY_DEPTH} levels"),
+        ));
+    }
+    Ok(())
 }
 
 /// The product and chain rules copy a node once for each of its parts that varies.

@@ -10,6 +10,7 @@ mod scope;
 mod uses;
 
 pub use functions::{built_in_names, function_usages};
+pub use limits::check_density;
 pub use scope::{Binding, Scope};
 pub use uses::{NameUse, names_in};
 

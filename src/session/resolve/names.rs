@@ -101,7 +101,7 @@ impl<'a> Resolver<'a> {
             !digits.is_empty() && declared.strip_suffix(digits).map(|stem| stem.trim_end_matches('_')) == stem(digits)
         };
         let is_observed = |stem: &&str| self.row_symbol(stem).is_some_and(Symbol::is_data);
-        (row_stem("_i").map(Derived::Same))
+        (crate::syntax::without_index(name).filter(|stem| self.row_symbol(stem).is_some()).map(Derived::Same))
             .or_else(|| self.scope.names().find(is_respelling).map(Derived::Same))
             .or_else(|| Some(Derived::Single(stem(digits).filter(is_observed)?, digits.parse().ok()?)))
             .or_else(|| row_stem("bar").map(Derived::Mean))

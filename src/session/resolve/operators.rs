@@ -362,9 +362,9 @@ fn conditional_mean(problem: &Problem, of: &Expr, givens: &[Expr]) -> Option<Wor
     let by_statistics = givens.iter().map(stated_value).collect::<Option<Vec<_>>>().and_then(|stated| {
         let statistics: Vec<Expr> = stated.iter().map(|(statistic, _)| statistic.clone()).collect();
         let mut worked = estimators::conditional_expectation(problem, of, &statistics)?;
-        let at_values = |e: &Expr| stated.iter().fold(e.clone(), |e, (statistic, value)| e.replace(statistic, value));
-        worked.value = at_values(&worked.value);
-        worked.conditions = worked.conditions.iter().map(at_values).collect();
+        for part in worked.conditions.iter_mut().chain([&mut worked.value]) {
+            stated.iter().for_each(|(statistic, value)| *part = part.replace(statistic, value));
+        }
         (!is_event || !worked.value.has_data()).then_some(worked)
     });
     if by_statistics.is_some() || !is_event {

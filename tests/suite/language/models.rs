@@ -35,6 +35,8 @@ fn a_space_that_is_left_out_is_worked_out() {
         ("X ~ Bernoulli(p) where p <= 1/2", "0 < p, p <= 1/2"),
         ("X ~ Bernoulli(p) where 0 <= p <= 1", "0 <= p, p <= 1"),
         ("X ~ Exp(1/t)", "t > 0"),
+        ("pdf f(x; b) propto x/(1 + x) for b + 1 < x < b + 2", "b > -1"),
+        ("pmf f(x; b) propto (b/5)^x for x in {1, 2, ...}", "0 < b, b < 5"),
         ("pdf f(x; b) propto (1 - x^2)^b for -1 < x < 1", "b > -1"),
         ("X ~ Exp(1) truncated to x < t", "t > 0"),
         ("likelihood L(t) = (2 + t)^125 (1 - t)^38 t^34", "0 < t, t < 1"),
@@ -94,6 +96,13 @@ fn a_model_reads_the_same_as_papers_write_it() {
         ("pdf f(x; m) = sech²(x − m)/2", "pdf f(x; m) = 1/(2 cosh(x - m)^2)"),
         ("Y ~ indep Bern(logistic(b x)) given x", "Y ~ Bernoulli(1/(1 + exp(-b x))) given x"),
         ("(A, B) ~ Mult(9; (p, 1 - p)) once", "(A, B) ~ Multinomial(9, p, 1 - p) once"),
+        (
+            r"pmf f(x; p) = {m \choose x} p^x (1-p)^{m-x} \mathbb{1}\{x \le m\}, x \in \mathbb{Z}, x \ge 0, m \in \mathbb{Z}^+ known m",
+            "X ~ Binomial(m, p) known m",
+        ),
+        ("pdf f(x; t) = 1/t if 0 <= x <= t else 0 for all t > 0", "X ~ U(0, t)"),
+        (r"X_1, \ldots, X_n \overset{\text{iid}}{\sim} \mathcal{N}(\mu, 1)", "X ~ N(mu, 1)"),
+        ("Y_j ~ Poisson(b t_j), t_j > 0 known, j = 1, ..., m", "Y ~ Poisson(b t) given t > 0 size m"),
         ("pmf f(x; t) = e^-t t^x/x!, x ∈ ℕ₀", "X ~ Poisson(t)"),
         ("X_1, ..., X_m are iid Gamma(a, b) with a known", "X ~ Gamma(a, b) known a size m"),
         ("X ~ N(mu, s^2) where mu is unknown and s^2 is known", "X ~ Normal(mu, s^2) known s"),
@@ -101,6 +110,12 @@ fn a_model_reads_the_same_as_papers_write_it() {
     ] {
         assert_eq!(run(written).result(), run(plain).result(), "{written}");
     }
+}
+
+#[test]
+fn rounding_far_out_in_the_space_is_no_negative_density() {
+    let model = run("pmf f(x; m) = -exp(-m (x + 1))/((x + 1) log(1 - exp(-m))) where m > 0");
+    assert_eq!(model.errors(), [""; 0]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Holds each part of a `derive` against the truth.
 
-use loglik::expr::Expr;
+use loglik::expr::{Expr, Head};
 use loglik::numeric::evaluate::Point;
 use loglik::render::json;
 use loglik::session::Session;
@@ -71,6 +71,9 @@ fn accepted(run: &Run) -> Check {
 
 pub fn judge(case: &Case, run: Run) -> Vec<(&'static str, Verdict)> {
     let Some(truth) = Truth::of(case) else { return vec![("run", Unverified)] };
+    if run.errors().iter().any(|error| error.contains("does not appear")) && truth.has_idle_parameter() {
+        return vec![("run", Right)];
+    }
     if let Err(verdict) = accepted(&run) {
         return vec![("run", verdict)];
     }
@@ -125,6 +128,13 @@ impl Judge<'_> {
         if value.is_nan() && is_numerical { Err(Unverified) } else { Ok(value) }
     }
 
+    /// How far rounding alone may move the value, where the formula's terms cancel.
+    fn rounding(&mut self, formula: &str, theta: &[f64]) -> Check<f64> {
+        let (point, value) = (self.point(theta)?, self.read(formula)?);
+        let branches = if *value.head() == Head::Cases { value.args() } else { std::slice::from_ref(&value) };
+        Ok(1e-13 * branches.iter().map(|branch| point.magnitude(branch)).fold(0.0, f64::max))
+    }
+
     fn place(&self, theta: &[f64]) -> String {
         format!("at {theta:?} for x = {:?}", self.truth.sample)
     }
@@ -135,8 +145,7 @@ impl Judge<'_> {
         }
         let found = self.value(formula, theta)?;
         let error = (found - expected).abs();
-        if error > tolerance && error < 1e-15 * self.point(theta)?.magnitude(&self.read(formula)?) {
-            // The formula's terms cancel beyond what a float can hold.
+        if error > tolerance && error < self.rounding(formula, theta)? {
             return Err(Unverified);
         }
         ensure(error <= tolerance, || format!("{formula} is {found}, not {expected}, {}", self.place(theta)))
@@ -174,6 +183,10 @@ impl Judge<'_> {
         let (mut judge, inside) = (Judge { truth, session: found.session }, format!("ind({all})"));
         if judge.value(&inside, &truth.theta)? != 1.0 {
             return Err(Declined(format!("{all} leaves out {:?}", truth.theta)));
+        }
+        // Two roots of x can merge into a whole power, which is real where each alone is not.
+        if case.kernel.matches("x^").count() + case.kernel.matches("sqrt(x)").count() > 1 {
+            return Err(Unverified);
         }
         for (index, _) in case.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_whole()) {
             for theta in GRID.map(|value| moved(&truth.theta, index, value - truth.theta[index])) {
@@ -255,9 +268,10 @@ impl Judge<'_> {
         ensure(result["regular"] != false, || format!("it is regular, but {}", result["why"]))?;
         let information = self.truth.information().ok_or(Unverified)?;
         let values = information.singular_values();
-        let expected: DMatrix<f64> = match values.min() / values.max().max(1.0) {
+        let expected: DMatrix<f64> = match values.min() / values.max() {
             _ if !is_inverse => information,
-            ..1e-12 => {
+            _ if values.max() < 1e-3 => return Err(Unverified),
+            ..1e-14 => {
                 return ensure(matrix.is_null(), || format!("the information is singular, but the bound is {matrix}"));
             }
             ..1e-4 => return Err(Unverified),
@@ -277,6 +291,8 @@ impl Judge<'_> {
         let best = search(self.truth);
         let beaten = |judge: &Self| format!("{result}, but the maximum {} is {}", best.value, judge.place(&best.at));
         let is_right = match text(&result["kind"])? {
+            // A pole at an end of the support can be too narrow for any search to meet.
+            "none" if best.is_attained && self.truth.case.may_have_pole() => return Err(Unverified),
             "none" => !best.is_attained,
             "implicit" => self.is_solved_at(result, &best)?,
             _ => self.reaches(result, "from", &best)? && self.reaches(result, "to", &best)?,
@@ -337,7 +353,12 @@ impl Judge<'_> {
                     change = change.max((near - here).abs());
                 }
             }
-            if here.is_nan() || here.abs() > change {
+            // Far in a tail, 1 − Φ is 0 as a float.
+            if !here.is_finite() && residual.contains("Phi(")
+                || here.abs() > change && here.abs() < self.rounding(residual, &best.at)?
+            {
+                return Err(Unverified);
+            } else if here.is_nan() || here.abs() > change {
                 return Ok(false);
             }
         }

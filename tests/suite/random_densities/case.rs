@@ -131,6 +131,12 @@ impl Case {
         self.slots.iter().any(|slot| slot.parameter.is_some() && self.ends.concat().contains(slot.letter))
     }
 
+    /// Whether one parameter can move an end up to an observation while another makes the density infinite there.
+    pub fn may_have_pole(&self) -> bool {
+        let is_singular = ["log(L)", "^(A - 1)", "^(B - 1)"].iter().any(|factor| self.kernel.contains(factor));
+        is_singular && self.has_moving_support() && self.parameters.len() == 2
+    }
+
     pub fn has_whole_parameter(&self) -> bool {
         self.parameters.iter().any(Parameter::is_whole)
     }

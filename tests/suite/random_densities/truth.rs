@@ -94,6 +94,11 @@ impl<'a> Truth<'a> {
         self.sample.iter().map(|&x| log(support.place(x)) - log_total).sum()
     }
 
+    /// Whether the factors that were drawn happen to cancel a parameter.
+    pub fn has_idle_parameter(&self) -> bool {
+        (0..self.theta.len()).any(|index| self.derivative(&[index]).abs() < 1e-8)
+    }
+
     /// The derivative by these parameters in turn, where two lengths of step agree on it.
     pub fn derivative(&self, by: &[usize]) -> f64 {
         let [coarse, middle, fine] = [8e-3, 4e-3, 2e-3].map(|step| self.difference(&self.theta, by, step));
