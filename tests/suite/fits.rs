@@ -103,6 +103,8 @@ fn where_there_is_no_maximum_the_verdict_says_why() {
         ("X ~ Weibull(k, s) censored by d", "x = [1, 2, 3], d = [0, 0, 0]", "limit"),
         ("X ~ Weibull(k, s) censored by d", "x = [1, 2, 3], d = [0, 0, 1]", "unbounded"),
         ("X ~ Normal(m, s^2)", "x = [2, 2, 2]", "unbounded"),
+        ("X ~ Weibull(k, s)", "x = [3]", "unbounded"),
+        ("X ~ Gamma(a, b)", "x = [2, 2, 2]", "unbounded"),
         ("X ~ Cauchy(m, s)", "x = [1, 1, 1, 3]", "unbounded"),
         ("X ~ Cauchy(m, s)", "x = [1, 3]", "ridge"),
         ("X ~ Exponential(a b) where a > 0, b > 0", "x = [1, 2, 3]", "ridge"),
@@ -125,7 +127,7 @@ fn an_irregular_maximum_is_found_and_has_no_standard_error() {
         ("X ~ Binomial(t, p) where t in {1, 2, ...}, 0 < p < 1", "x = [16, 18, 22, 25, 27]", "whole number", 99.0),
         ("X ~ Cauchy(t, 1)", "x = [2, 4]", "singular", 3.0),
         // The best line in absolute error passes through two points, and the narrowest band touches three.
-        ("Y ~ Laplace(a + t u, s) given u", "u = [0, 1, 2, 3, 4], y = [0, 2, 2.1, 2, 4.4]", "kink", 1.1),
+        ("Y ~ Laplace(a + t u, s) given u", "u = [0, 1, 2, 3, 5], y = [0, 2, 2.1, 2, 5.5]", "kink", 1.1),
         (
             "Y ~ Uniform(a + t u - h, a + t u + h) where h > 0 given u",
             "u = [0, 1, 2, 4], y = [0, 2, 2.1, 2]",
@@ -145,6 +147,8 @@ fn other_maxima_and_spikes_are_reported() {
     let cauchy = fit("X ~ Cauchy(t, 1)", "x = [-5, 5]");
     let (best, other) = (&cauchy["estimates"]["t"], &cauchy["other_maxima"][0]["estimates"]["t"]);
     assert!((best.as_f64().unwrap() * other.as_f64().unwrap() + 24.0).abs() < 1e-8, "{cauchy}");
+    let counts = "pmf f(x; p, a, b) = (p exp(-a) a^x + (1 - p) exp(-b) b^x)/x! where 0 < p < 1, a > 0, b > a";
+    assert_near(&fit(counts, "x = [990, 1010, 2990, 3010, 3000]"), "/estimates/b", 3000.0, 1e-9);
     let mixture = fit(MIXTURE, "x = [-1, 0, 1, 18, 20, 22, 20]");
     assert_near(&mixture, "/estimates/t", 2f64.sqrt(), 1e-9);
     assert!(mixture["converged"] == true && mixture["unbounded_elsewhere"] == true);

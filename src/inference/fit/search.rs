@@ -24,15 +24,23 @@ pub struct Found {
 }
 
 impl Summit {
+    /// Whether another summit has a different value of this parameter.
+    fn differs(&self, other: &Self, at: usize) -> bool {
+        let distance = (self.point[at] - other.point[at]).abs();
+        match &self.shape {
+            Shape::Peak(covariance) if covariance[at * (self.point.len() + 1)] > 0.0 => {
+                distance > 1e-3 * covariance[at * (self.point.len() + 1)].sqrt()
+            }
+            // A value near zero is measured against those that the searches passed through.
+            _ => {
+                let passed = self.path.iter().chain(&other.path).map(|(point, _)| point[at].abs()).reduce(f64::max);
+                distance > 1e-4 * self.point[at].abs() + 1e-7 * passed.unwrap_or(0.0)
+            }
+        }
+    }
+
     fn is_same_as(&self, other: &Self) -> bool {
-        let count = self.point.len();
-        let is_close = |at: usize| {
-            let error =
-                if let Shape::Peak(covariance) = &self.shape { covariance[at * count + at].sqrt() } else { 0.0 };
-            (self.point[at] - other.point[at]).abs()
-                <= 1e-3 * error + 1e-4 * self.point[at].abs() * f64::from(error == 0.0)
-        };
-        (0..count).all(is_close)
+        !(0..self.point.len()).any(|at| self.differs(other, at))
     }
 }
 
@@ -169,9 +177,7 @@ fn ranked(mut summits: Vec<Summit>, hinted: usize) -> Option<Found> {
     for summit in summits.into_iter().filter(Summit::is_isolated) {
         let is_level = summit.height.value >= top.value - top.tolerance();
         if is_level && best.shape == Shape::Kink && summit.shape == Shape::Kink && !best.is_same_as(&summit) {
-            best.shape = Shape::Ridge(
-                (0..best.point.len()).filter(|&at| (best.point[at] / summit.point[at] - 1.0).abs() > 1e-4).collect(),
-            );
+            best.shape = Shape::Ridge((0..best.point.len()).filter(|&at| best.differs(&summit, at)).collect());
         }
         // A simplex can come to rest on a crease short of the top, so a lower kink is not trusted to be a maximum.
         let is_trusted = summit.shape != Shape::Kink && (best.is_isolated() || !is_level);

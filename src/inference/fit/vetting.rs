@@ -8,16 +8,12 @@ use super::rough::profile;
 use super::surface::Surface;
 use crate::numeric::program::Values;
 
-/// The summit's point with one free coordinate changed.
-fn shifted(surface: &Surface, summit: &Summit, at: usize, change: impl Fn(f64, bool) -> f64) -> Values {
+/// The summit's point with one free coordinate moved, in units of its own size where it is not stretched.
+fn stepped(surface: &Surface, summit: &Summit, at: usize, distance: f64) -> Values {
     let chart = surface.chart(&summit.holds);
     let mut coordinates = surface.locate(&chart, &summit.point);
-    coordinates[at] = change(coordinates[at], chart.is_stretched(at));
+    coordinates[at] += distance * if chart.is_stretched(at) { 1.0 } else { coordinates[at].abs().max(1.0) };
     surface.point(&chart, &coordinates)
-}
-
-fn stepped(surface: &Surface, summit: &Summit, at: usize, distance: f64) -> Values {
-    shifted(surface, summit, at, |u, is_stretched| u + distance * if is_stretched { 1.0 } else { u.abs().max(1.0) })
 }
 
 fn is_movable(surface: &Surface, summit: &Summit, at: usize) -> bool {
@@ -26,29 +22,43 @@ fn is_movable(surface: &Surface, summit: &Summit, at: usize) -> bool {
 
 /// An unbounded ℓ gains as much over the last stretch as over the one before it. One with a limit gains ever less.
 pub fn vet_unbounded(surface: &Surface, mut summit: Summit) -> Summit {
-    let Shape::Unbounded(ends) = &summit.shape else { return summit };
-    let Some(&(at, end)) = ends.iter().find(|(at, _)| is_movable(surface, &summit, *at)) else { return summit };
-    let inwards = if end == End::Lower { 1.0 } else { -1.0 };
-    let mut near = summit.point.clone();
+    let chart = surface.chart(&summit.holds);
+    let origin = surface.locate(&chart, &summit.point);
+    let ends: Vec<(usize, End)> = match (&summit.shape, summit.path.first()) {
+        (Shape::Unbounded(ends), _) => ends.clone(),
+        // Rounding can halt a climb on its way up a spike.
+        (Shape::Stalled, Some((start, _))) if summit.height.noise > 1e-4 => {
+            let start = surface.locate(&chart, start);
+            let gone = chart.free.iter().filter(|&&at| chart.is_stretched(at) && (origin[at] - start[at]).abs() > 10.0);
+            gone.map(|&at| (at, End::towards(origin[at] - start[at]))).collect()
+        }
+        _ => return summit,
+    };
+    let Some(&(at, _)) = ends.iter().find(|(at, _)| is_movable(surface, &summit, *at)) else { return summit };
     // The search stopped where rounding took over, so the stretches end well before that.
     let clear = (summit.height.noise / 1e-5).ln().clamp(6.0, 14.0);
     let [last, middle, first] = [clear, clear + 4.0, clear + 8.0].map(|back: f64| {
-        let point = shifted(
-            surface,
-            &summit,
-            at,
-            |u, is_stretched| if is_stretched { u + inwards * back } else { u / back.exp() },
-        );
-        let earlier = profile(surface, &summit.holds, &near, at, point[at]);
-        near.clone_from(&earlier.point);
-        earlier
+        // Parameters that left together come back together, which keeps them on their ridge.
+        let mut coordinates = origin.clone();
+        for &(gone, end) in &ends {
+            let inwards = if end == End::Lower { back } else { -back };
+            coordinates[gone] =
+                if chart.is_stretched(gone) { origin[gone] + inwards } else { origin[gone] / back.exp() };
+        }
+        let point = surface.point(&chart, &coordinates);
+        let mut alone = summit.point.clone();
+        alone[at] = point[at];
+        let [together, alone] = [point, alone].map(|start| profile(surface, &summit.holds, &start, at, start[at]));
+        if alone.is_above(&together) { alone } else { together }
     });
     let (late, early) =
         (surface.height(&last.point).assured() - middle.height.value, middle.height.value - first.height.value);
     if !matches!(first.shape, Shape::Unbounded(_)) && !(late > 0.1 && late > 0.3 * early) {
         let has_limit = late.abs() < 0.1 * early + 1e-3 + last.height.tolerance().min(0.1)
             && summit.height.value > first.height.value - summit.height.tolerance();
-        summit.shape = if has_limit { Shape::Runaway(ends.clone()) } else { Shape::Stalled };
+        summit.shape = if has_limit { Shape::Runaway(ends) } else { Shape::Stalled };
+    } else {
+        summit.shape = Shape::Unbounded(ends);
     }
     summit
 }

@@ -255,6 +255,7 @@ impl Program {
             Operation::Compare(Relation::Greater) => binary!(|a, b| f64::from(a > b)),
             Operation::Compare(Relation::GreaterEqual) => binary!(|a, b| f64::from(a >= b)),
             Operation::Compare(Relation::Equal) => binary!(|a, b| f64::from(a == b)),
+            Operation::Steady => unary!(|a| a),
             Operation::Reciprocal => unary!(|a| 1.0 / a),
             Operation::Root => unary!(|a| a.sqrt()),
             Operation::Call(Function::Abs) => unary!(|a| a.abs()),

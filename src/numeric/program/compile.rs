@@ -36,6 +36,16 @@ fn is_exponential(e: &Expr) -> bool {
     !e.is_one() && e.factors().iter().all(is_power)
 }
 
+/// A vast factor of the kinds that are positive in a density.
+fn is_vast_and_positive(e: &Expr) -> bool {
+    let (base, exponent) = (e.base(), e.exponent());
+    let is_power =
+        exponent.has_parameter() || exponent.has_data() && base.as_symbol().is_some_and(Symbol::is_parameter);
+    is_power
+        || base.is(Constant::E)
+        || matches!(base.head(), Head::Call(Function::Gamma | Function::Factorial | Function::Beta))
+}
+
 impl<'a> Compiler<'a> {
     pub fn new(out: &'a mut Builder, inputs: Vec<Symbol>, values: &[usize]) -> Self {
         Self { out, compiled: inputs.iter().map(Symbol::expr).zip(values.iter().copied()).collect(), inputs }
@@ -216,9 +226,31 @@ impl<'a> Compiler<'a> {
                     .collect()
             }
             (Head::Add, [one, rest]) if one.is_one() => vec![self.log_one_plus(e, rest)],
+            (Head::Add, terms) if terms.iter().any(|term| term.factors().iter().any(is_vast_and_positive)) => {
+                self.log_of_sum(terms)
+            }
             _ => vec![self.call(Operation::Log, std::slice::from_ref(e))],
         };
         self.fold(Operation::Add, parts)
+    }
+
+    /// The two parts of log Σ rᵢ exp(lᵢ) = m + log Σ rᵢ exp(lᵢ − m), with m the largest l, as for a mixture.
+    fn log_of_sum(&mut self, terms: &[Expr]) -> Vec<usize> {
+        let (vast, rests): (Vec<Expr>, Vec<Expr>) =
+            terms.iter().map(|term| term.split_factors(is_vast_and_positive)).unzip();
+        let logs: Vec<usize> =
+            vast.iter().map(|vast| if vast.is_one() { self.out.number(0.0) } else { self.log(vast) }).collect();
+        let largest = self.fold(Operation::Compare(Relation::Less), logs.clone());
+        let largest = self.out.emit(Operation::Steady, &[largest]);
+        let shift = self.out.negative(largest);
+        let term = |(log, rest): (usize, &Expr)| {
+            let exponent = self.out.plus(log, shift);
+            let (size, rest) = (self.out.emit(Operation::Exp, &[exponent]), self.value(rest));
+            self.out.product(Operation::Weigh, rest, size)
+        };
+        let terms = logs.into_iter().zip(&rests).map(term).collect();
+        let sum = self.fold(Operation::Add, terms);
+        vec![largest, self.out.emit(Operation::Log, &[sum])]
     }
 
     /// The log of `whole`, which is 1 + `rest`.

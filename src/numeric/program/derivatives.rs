@@ -74,7 +74,9 @@ impl Chain<'_> {
         let rates: Vec<Option<usize>> = operands.iter().map(|&operand| self.known[&(operand, by)]).collect();
         rates.iter().find(|rate| rate.is_some())?;
         match operation {
-            Operation::Compare(_) | Operation::Call(Function::Sign | Function::Floor | Function::Ceil) => None,
+            Operation::Steady
+            | Operation::Compare(_)
+            | Operation::Call(Function::Sign | Function::Floor | Function::Ceil) => None,
             Operation::Add => self.total(rates),
             Operation::Subtract => {
                 let taken = rates[1].map(|rate| self.out.negative(rate));

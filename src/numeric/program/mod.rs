@@ -33,6 +33,8 @@ enum Operation {
     Multiply,
     /// A product in which zero wins over infinity and NaN, as in 0 log 0.
     Weigh,
+    /// Its operand, which cancels from the result and so need not be differentiated.
+    Steady,
     Reciprocal,
     Root,
     Exp,
@@ -131,6 +133,7 @@ impl Program {
             Operation::Subtract => operand(0) - operand(1),
             Operation::Multiply => operand(0) * operand(1),
             Operation::Weigh => kernels::weigh(operand(0), operand(1)),
+            Operation::Steady => operand(0),
             Operation::Reciprocal => operand(0).recip(),
             Operation::Root => operand(0).sqrt(),
             Operation::Exp => operand(0).exp(),

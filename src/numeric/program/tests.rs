@@ -38,6 +38,7 @@ fn values_and_derivatives_agree_with_the_tree_walker() {
             + Expr::call(Function::Max, vec![a.pow(2), x.clone()]),
         Expr::call(Function::Binom, vec![&a * 20, x.clone()]).log()
             + Expr::call(Function::GammaQ, vec![a.clone(), &a * &x / 2]),
+        (x.pow(&a) * (-&x).exp() / a.gamma() + &a * (-&a * &x).exp() + &x / 99).log(),
         Expr::integral(&(t.expr() * &a).apply(Function::Cos), &t, &Expr::zero(), &(&x / 20)),
     ];
     let columns = [(1..300).map(|row| f64::from(row) / 30.0).collect::<Vec<_>>()];
