@@ -153,6 +153,20 @@ fn a_monotone_likelihood() {
 fn a_bound_through_a_root_holds_for_samples_of_either_sign() {
     let model = "pdf f(x; b) propto x^2 for -b^2 < x < 2 b^2 where b > 0";
     closed(model, &[("b", "sqrt(max(max(x)/2, -min(x)))")], &[POSITIVE, MIXED, NEGATIVE]);
+    let model = "pdf f(x; b) propto x^2 for -sqrt(b) < x < 3 where b >= 1/100";
+    closed(model, &[("b", "max(min(min(x), 0)^2, 1/100)")], &[POSITIVE, MIXED]);
+}
+
+#[test]
+fn a_closed_end_beyond_which_there_is_no_model() {
+    let model = "X ~ Poisson(a) size m also Y ~ Poisson(a + d) size n where a > 0, d >= 0";
+    closed(model, &[("a", "2"), ("d", "1")], &[&[("x", &[1.0, 3.0]), ("y", &[3.0])]]);
+    closed(model, &[("a", "3"), ("d", "0")], &[&[("x", &[3.0, 5.0]), ("y", &[1.0])]]);
+}
+
+#[test]
+fn no_single_peak_is_claimed_across_a_pole() {
+    says(&mle("X ~ Normal(1/t, 1) where t != 0", "implicit"), "was not decided");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Where a condition holds, as an interval of one symbol.
 
+use super::Solution;
 use crate::algebra::{Context, Side, Sign};
 use crate::expr::{Bound, Domain, Expr, Function, Relation, Symbol};
 
@@ -61,15 +62,12 @@ impl Context {
         let bound = |value: &Expr, is_lower: bool| (Bound { value: value.clone(), closed }, is_lower);
         let roots = self.all_roots(&gap, unknown)?;
         let domain = self.facts().domain(unknown);
-        let is_inside = |root: &&super::Solution| self.decide(&domain.between_ends(&root.value)) != Some(false);
+        let is_inside = |root: &&Solution| self.decide(&domain.between_ends(&root.value)) != Some(false);
         if let Some(rises) = self.monotonicity(&gap, unknown).or_else(|| self.monotonicity(written, unknown))
             && let [root] = roots.iter().filter(is_inside).collect::<Vec<_>>()[..]
             && root.conditions.iter().all(|condition| condition.has_symbol())
         {
-            return Some(vec![bound(
-                &if root.conditions.is_empty() { root.value.clone() } else { self.kept_real(&root.value) },
-                rises,
-            )]);
+            return Some(vec![bound(&self.as_bound(root), rises)]);
         }
         // Two roots with the gap negative far out on both sides enclose the set.
         let [first, second] = &roots[..] else { return None };
@@ -84,6 +82,19 @@ impl Context {
             bound(&self.without_dominated(Function::Min, &ends), true),
             bound(&self.without_dominated(Function::Max, &ends), false),
         ])
+    }
+
+    /// The root, held at the edge of the values for which it is one: √θ > v gives θ > max(v, 0)².
+    fn as_bound(&self, root: &Solution) -> Expr {
+        let real = if root.conditions.is_empty() { root.value.clone() } else { self.kept_real(&root.value) };
+        let clipped = |value: Expr, condition: &Expr| match condition.as_relation() {
+            Some((gap, Relation::GreaterEqual, zero)) if zero.is_zero() && !self.sign(gap).is_nonnegative() => {
+                let (number, rest) = gap.split_factors(|factor| factor.as_number().is_some());
+                value.replace(&rest, &(Expr::call(Function::Max, vec![gap.clone(), Expr::zero()]) / number))
+            }
+            _ => value,
+        };
+        if real == root.value { root.conditions.iter().fold(real, clipped) } else { real }
     }
 
     /// θ² > v holds for every positive θ if v is negative, so the bound is √max(v, 0). Likewise for a log.

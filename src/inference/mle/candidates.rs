@@ -74,7 +74,7 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
         "The likelihood tends to 0 at the open ends of its range. ".into()
     };
     steps.push(Step::say(text!(
-        "{}So its maximum is at {}: take the one where it is largest.",
+        "{}So its maximum is at {}: take one where it is largest.",
         vanishes,
         places.join(" or ")
     )));

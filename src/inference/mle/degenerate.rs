@@ -259,12 +259,13 @@ fn written_out(e: &Expr, variable: &Symbol, sample: &[i64]) -> Expr {
     })
 }
 
-/// The parameter's reflection in the middle of its range, if that gives the same likelihood for every sample.
+/// The parameter's reflection in the middle of its range, or its reciprocal, if that gives the same likelihood for every sample.
 pub(super) fn mirror_image(problem: &Problem, parameter: &Symbol) -> Option<Expr> {
     let (context, found) = (problem.context(), problem.likelihood());
     let domain = Some(context.facts().domain(parameter)).filter(|domain| domain.listed.is_none())?;
     let image = match domain.ends().count() {
         0 => -parameter.expr(),
+        1 if domain == Domain::positive() => parameter.expr().recip(),
         2 => domain.from() + domain.to() - parameter,
         _ => return None,
     };

@@ -32,54 +32,63 @@ pub(super) fn at_closed_end(problem: &Problem) -> Option<Mle> {
     (parameters.len() > 1).then_some(())?;
     Profile::new(problem, context, &problem.uncoupled()).conditions.is_empty().then_some(())?;
     let condition = if *is_lower { parameter.expr().at_least(end) } else { parameter.expr().at_most(end) };
-    // The end moves out to where a rate or a probability stops making sense.
+    // The end moves out to where a rate or a probability stops making sense. Failing that, it is only opened.
     let is_beyond = |edge: &Option<Bound>| {
         edge.as_ref().is_none_or(|edge| context.decide(&condition.substitute(parameter, &edge.value)) == Some(false))
     };
-    [None, Bound::open(1), Bound::open(0)].into_iter().filter(is_beyond).find_map(|edge| {
+    let widened = [None, Bound::open(1), Bound::open(0)].into_iter().filter(is_beyond);
+    widened.chain([Bound::open(end)]).find_map(|edge| {
         let mut domain = context.facts().domain(parameter);
         *(if *is_lower { &mut domain.lower } else { &mut domain.upper }) = edge;
         inside_or_on_boundary(problem, &context.declaring(parameter, domain), &condition, parameter)
     })
 }
 
-/// `context` does not assume the condition. On the boundary, `fixed` is written through the others.
+/// `context` assumes the condition strictly or not at all. On the boundary, `fixed` is written through the others.
 fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr, fixed: &Symbol) -> Option<Mle> {
-    let (left, _, right) = condition.as_relation()?;
+    let (left, relation, right) = condition.as_relation()?;
     let stops_at_boundary = |part: &Expr| {
         part.has_parameter()
             && part.as_call(Function::Log).is_some_and(|inner| !context.sign(&inner[0]).is_nonnegative())
     };
     let is_smooth = problem.model.parameters.iter().all(|parameter| !context.facts().domain(parameter).is_discrete());
     (is_smooth && !problem.likelihood().log.any(&stops_at_boundary)).then_some(())?;
-    let [edge] = &context.solve(&(left - right), fixed)?[..] else { return None };
+    let is_inside_only = context.decide(condition) == Some(true);
+    let [edge] = &problem.context().all_roots(&(left - right), fixed)?[..] else { return None };
     let solved = |on_boundary: bool| {
         let mut profile = Profile::new(problem, context, context);
         profile.conditions.clear();
         if on_boundary {
             let inside = context.facts().domain(fixed).between_ends(&edge.value);
-            profile
-                .conditions
-                .extend(inside.conjuncts().iter().filter(|part| context.decide(part) != Some(true)).cloned());
+            let is_open_question = |part: &&Expr| !is_inside_only && context.decide(part) != Some(true);
+            profile.conditions.extend(inside.conjuncts().iter().filter(is_open_question).cloned());
             profile.remove(fixed, edge.value.clone(), false);
         }
         let is_closed = matches!(eliminate(&mut profile), Ending::AllRemoved) && profile.equations.is_empty();
         let estimates = profile.estimates();
         let provisos: Vec<Expr> = profile.provisos.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
-        (is_closed && profile.is_proved).then(|| {
+        (is_closed && profile.is_proved && (profile.otherwise.is_some() || !is_inside_only)).then(|| {
             (estimates, provisos::worth_stating(problem, &provisos::tidied(context, &provisos)), profile.steps)
         })
     };
-    let ((free, free_provisos, free_steps), (bound, bound_provisos, bound_steps)) = (solved(false)?, solved(true)?);
-    let is_inside = provisos::balanced(context, &condition.substitute_all(&free));
+    let ((free, free_provisos, free_steps), (bound, mut bound_provisos, bound_steps)) = (solved(false)?, solved(true)?);
+    // The likelihood may instead rise towards an open end, unless its slope across the boundary points outwards.
+    let across = problem.score_by(fixed).substitute_all(&bound);
+    bound_provisos.extend(is_inside_only.then(|| provisos::balanced(context, &across.related(relation.flipped(), 0))));
+    let is_inside = match is_inside_only {
+        true => Expr::and(free_provisos.clone()),
+        false => provisos::balanced(context, &condition.substitute_all(&free)),
+    };
     let lines =
         |values: &[(Symbol, Expr)]| values.iter().map(|(own, value)| Form::from(own).equals(value)).collect::<Vec<_>>();
     let mut profile = Profile::new(problem, problem.context(), context);
-    profile.steps.push(Step::say(text!("Set the condition {} aside for now.", condition)));
+    let opening =
+        if is_inside_only { "Set the boundary of {} aside for now." } else { "Set the condition {} aside for now." };
+    profile.steps.push(Step::say(text!(opening, condition)));
     profile.steps.extend(free_steps);
-    profile.steps.push(Step::lines("So without the condition the maximum is at", lines(&free)).equations());
+    profile.steps.push(Step::lines("So far the maximum is at", lines(&free)).equations());
     profile.steps.push(Step::say(text!(
-        "If {}, this point is in the space. If not, the likelihood rises towards it, and is largest on the boundary {}.",
+        "If {}, this point is in the space. If not, the likelihood has no peak inside, so any maximum lies on the boundary {}.",
         &is_inside,
         left.equals(right)
     )));
