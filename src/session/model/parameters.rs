@@ -103,7 +103,9 @@ impl Finder<'_> {
                     "give the parameter another name; a known value for each observation is declared with `given`",
                 ));
         }
-        if self.names.role_of(name).is_some() || Resolver::new(&self.names.scope, "").is_derived(name) {
+        let resolver = Resolver::new(&self.names.scope, "");
+        let is_threshold = resolver.is_single(name) && name.starts_with(char::is_lowercase);
+        if self.names.role_of(name).is_some() || resolver.is_derived(name) && !is_threshold {
             return Ok(false);
         }
         if let Some(stem) = crate::syntax::without_index(name) {

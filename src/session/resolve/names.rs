@@ -78,6 +78,11 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Whether the name would be read as one observation, as `x0` and `X_1` are unless they are declared.
+    pub fn is_single(&self, name: &str) -> bool {
+        matches!(self.derived(name), Some(Derived::Single(..)))
+    }
+
     /// Whether the name is a declared one with an ending, such as `x_i`.
     pub fn is_derived(&self, name: &str) -> bool {
         self.derived(name).is_some()

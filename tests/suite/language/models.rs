@@ -127,6 +127,7 @@ fn a_squared_variance_is_the_parameter() {
         ("X ~ Normal(mu, sigma^2) known mu", "sigma^2"),
         ("X ~ N(mu, s^2) size m also Y ~ N(nu, s^2)", "mu, nu, s^2"),
         ("X ~ Bernoulli(pi)", "pi"),
+        ("X ~ Pareto(a, x_0)", "a, x_0"),
         ("X ~ Uniform(theta, 2 pi)", "theta"),
         ("Y ~ Poisson(beta(1 + t_i)) given t_i > 0", "beta"),
     ] {
