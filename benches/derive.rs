@@ -93,7 +93,7 @@ mod large {
 
     #[divan::bench(args = [10, 100], sample_count = 5)]
     fn table_cells(count: usize) -> String {
-        let share = |j: usize| if j % 2 == 0 { "p" } else { "(1 - p)" };
+        let share = |j: usize| if j.is_multiple_of(2) { "p" } else { "(1 - p)" };
         let total = |j: usize| (1..=count).filter(|k| k % 2 == j % 2).sum::<usize>();
         let cells = joined(count, ", ", |j| format!("{j} {}/{} if x = {j}", share(j), total(j)));
         in_process(&format!("pmf f(x; p) = cases({cells}) for x in {{1, 2, ..., {count}}} where 0 < p < 1; derive"))

@@ -81,7 +81,7 @@ fn moving_jumps(body: &Expr, variable: &Symbol, [from, to]: [&Expr; 2], by: &Sym
         let beside = |side: i64| {
             let flipped = together.iter().fold(body.clone(), |body, (_, switch, slope)| {
                 let gap = Expr::int(side * slope);
-                let value = switch.as_relation().map_or(gap.clone(), |(_, is, _)| gap.related(is, &Expr::zero()));
+                let value = switch.as_relation().map_or(gap.clone(), |(_, is, _)| gap.related(is, 0));
                 body.replace(switch, &value)
             });
             flipped.substitute(variable, place)
