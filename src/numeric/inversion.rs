@@ -47,7 +47,7 @@ impl Inversion {
         let place = |k: usize| match (from.is_finite(), to.is_finite()) {
             (true, _) => from + k as f64,
             (false, true) => to - k as f64,
-            (false, false) => k.div_ceil(2) as f64 * if k % 2 == 0 { -1.0 } else { 1.0 },
+            (false, false) => k.div_ceil(2) as f64 * if k.is_multiple_of(2) { -1.0 } else { 1.0 },
         };
         let rest = place(MOST_LISTED) - 0.5;
         let mut table = Self::empty(rest, to + 0.5, true);

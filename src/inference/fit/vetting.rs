@@ -53,7 +53,8 @@ pub fn vet_unbounded(surface: &Surface, mut summit: Summit) -> Summit {
     });
     let (late, early) =
         (surface.height(&last.point).assured() - middle.height.value, middle.height.value - first.height.value);
-    if !matches!(first.shape, Shape::Unbounded(_)) && !(late > 0.1 && late > 0.3 * early) {
+    let keeps_gaining = matches!(first.shape, Shape::Unbounded(_)) || late > 0.1 && late > 0.3 * early;
+    if !keeps_gaining {
         let has_limit = late.abs() < 0.1 * early + 1e-3 + last.height.tolerance().min(0.1)
             && summit.height.value > first.height.value - summit.height.tolerance();
         summit.shape = if has_limit { Shape::Runaway(ends) } else { Shape::Stalled };

@@ -19,6 +19,7 @@ pub fn suits_exp(x: f64) -> bool {
 }
 
 #[inline(always)]
+#[expect(clippy::manual_range_contains, reason = "a short circuit would be a branch")]
 pub fn suits_log(x: f64) -> bool {
     (x >= f64::MIN_POSITIVE) & (x <= f64::MAX)
 }

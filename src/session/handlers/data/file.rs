@@ -150,7 +150,7 @@ impl Reader<'_> {
             .collect();
         match named.len() {
             0 => format!("it has {} and no header", counted(table.headings().len(), "column")),
-            ..=12 => format!("its columns are {}", named.join(", ")),
+            1..=12 => format!("its columns are {}", named.join(", ")),
             _ => format!("its columns are {}, ...", named[..12].join(", ")),
         }
     }
