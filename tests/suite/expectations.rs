@@ -216,3 +216,11 @@ X ~ Laplace(mu, b) known t; E[|X - mu|]; P(X > t)
 X ~ Cauchy(theta, 1); E[X]";
     snapshot("expectations", &run(script).text());
 }
+
+#[test]
+fn a_determinant_of_zero_is_seen_through_rounding() {
+    let model = "pmf f(x; t, l) propto ((1 - l)/t)^x (x + 3)/(2 x)! for x in {2, 3, ...} where t > 0, 0 < l < 1";
+    let found = run(&format!("{model}; crlb"));
+    assert!(found.result()["matrix"].is_null());
+    assert!(found.text().contains("singular"));
+}

@@ -109,19 +109,20 @@ fn cofactor(matrix: &Matrix, i: usize, j: usize) -> Expr {
 
 /// Whether the matrix, scaled to have ones on its diagonal, has a determinant lost in rounding at each point tried.
 fn is_numerically_singular(context: &Context, matrix: &Matrix) -> bool {
-    let tolerance = if matrix.iter().flatten().all(is_closed_form) { 1e-13 } else { 1e-9 };
-    let determinant = |point: &crate::numeric::evaluate::Point| {
-        let values = nalgebra::DMatrix::from_fn(matrix.len(), matrix.len(), |i, j| {
-            if i <= j { point.value(&matrix[i][j]) } else { 0.0 }
-        });
+    let is_exact = matrix.iter().flatten().all(is_closed_form);
+    let is_lost = |point: &crate::numeric::evaluate::Point| {
+        let size = matrix.len();
+        let values =
+            nalgebra::DMatrix::from_fn(size, size, |i, j| if i <= j { point.value(&matrix[i][j]) } else { 0.0 });
         let scale = |at: usize| values[(at, at)].abs().sqrt().max(f64::MIN_POSITIVE.sqrt());
-        nalgebra::DMatrix::from_fn(matrix.len(), matrix.len(), |i, j| {
-            values[(i.min(j), i.max(j))] / scale(i) / scale(j)
-        })
-        .determinant()
+        let scaled = nalgebra::DMatrix::from_fn(size, size, |i, j| values[(i.min(j), i.max(j))] / scale(i) / scale(j));
+        let determinant = Some(scaled.determinant().abs()).filter(|value| value.is_finite())?;
+        // Terms that cancel inside an entry leave it with fewer digits.
+        let rounding = || 1e-14 * (0..size).map(|at| point.magnitude(&matrix[at][at]) / scale(at).powi(2)).sum::<f64>();
+        Some(determinant < 1e-13 || determinant < 1e-9 && (!is_exact || determinant < rounding()))
     };
-    let mut determinants = context.points().iter().map(determinant).filter(|value| value.is_finite()).peekable();
-    determinants.peek().is_some() && determinants.all(|value| value.abs() < tolerance)
+    let mut verdicts = context.points().iter().filter_map(is_lost).peekable();
+    verdicts.peek().is_some() && verdicts.all(|is_lost| is_lost)
 }
 
 fn null_direction(context: &Context, matrix: &Matrix) -> Option<Vec<Expr>> {
