@@ -32,6 +32,13 @@ impl Block {
     }
 }
 
+/// As in CommonMark, a line ends in LF, CRLF or CR.
+fn lines_with_ends(text: &str) -> Vec<&str> {
+    let ends = text.match_indices(['\n', '\r']).map(|(at, _)| at).filter(|&at| !text[at..].starts_with("\r\n"));
+    let cuts: Vec<usize> = [0].into_iter().chain(ends.map(|at| at + 1)).chain([text.len()]).collect();
+    cuts.windows(2).map(|cut| &text[cut[0]..cut[1]]).filter(|line| !line.is_empty()).collect()
+}
+
 /// The run of backticks or tildes that starts a line, and what follows it.
 fn fence(line: &str) -> Option<(&str, &str)> {
     let line = line.trim_start_matches('\u{feff}').trim();
@@ -47,7 +54,7 @@ fn names_loglik(info: &str) -> bool {
 
 impl<'a> Notes<'a> {
     pub fn new(text: &'a str) -> Self {
-        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        let lines = lines_with_ends(text);
         let (mut blocks, mut next) = (Vec::new(), 0);
         while let Some(line) = lines.get(next) {
             next += 1;
@@ -79,8 +86,9 @@ impl<'a> Notes<'a> {
         let (mut text, mut done) = (String::new(), 0);
         for (block, output) in self.blocks.iter().zip(outputs) {
             text.extend(self.lines[done..block.end].iter().copied());
-            let newline = if self.lines[block.start - 1].ends_with("\r\n") { "\r\n" } else { "\n" };
-            if !text.ends_with('\n') {
+            let opening = self.lines[block.start - 1];
+            let newline = &opening[opening.trim_end_matches(['\r', '\n']).len()..];
+            if !text.ends_with(['\r', '\n']) {
                 text.push_str(newline);
             }
             for line in

@@ -241,3 +241,11 @@ fn indicators_of_different_values_exclude_each_other() {
     let [one, two] = [1, 2].map(|value| generator.row.expr().equals(value).indicator());
     assert!(generator.context().are_equal(&(&one * 3 + &two).pow(2), &(one * 9 + two)));
 }
+
+#[test]
+fn simplifying_brings_in_no_division_by_what_may_be_zero() {
+    let generator = Generator::new(0);
+    let ([a, _, m, _], context) = (generator.scalars.each_ref().map(Symbol::expr), generator.context());
+    let simple = context.simplify(&(&m * a.exp() / (&m * a.exp() + 1)));
+    assert!(simple.substitute(&generator.scalars[2], &Expr::zero()).is_zero(), "{simple:?}");
+}

@@ -164,6 +164,17 @@ fn notes_are_filled_and_otherwise_kept_byte_for_byte() {
 }
 
 #[test]
+fn notes_keep_their_own_line_ends() {
+    let notes = "Words\n\n```loglik\nX ~ Poisson(lambda)\nE[X]\n```\nMore\n";
+    let filled = |newline: &str| {
+        let folder = folder_with(&[("notes.md", &notes.replace('\n', newline))]);
+        loglik(folder.path(), &["notes.md"], "").output
+    };
+    assert!(filled("\n").contains("loglik output"));
+    assert_eq!(filled("\r"), filled("\n").replace('\n', "\r"));
+}
+
+#[test]
 fn an_error_in_notes_has_the_line_of_the_file() {
     let folder = folder_with(&[("notes.Rmd", "Words\n\n```{loglik}\n1 + 1\n1 + )\n```\n")]);
     let done = loglik(folder.path(), &["notes.Rmd"], "");

@@ -300,3 +300,23 @@ fn a_table_with_a_hundred_cells() {
     let model = format!("pmf f(x; t) = cases({}) for x in {{1, 2, ..., 100}} where -1 < t < 1", cells.join(", "));
     closed(&model, &[("t", "3/7")], &[CELLS]);
 }
+
+#[test]
+fn a_root_with_no_real_value_is_passed_over() {
+    let model = "pmf f(x; a) propto (a^2)^x for x in {1, 2, 3} where a > 0";
+    closed(model, &[("a", "sqrt((sqrt(33) - 1)/8)")], &[&[("x", &[3.0, 2.0, 1.0, 1.0, 1.0, 2.0])]]);
+}
+
+#[test]
+fn a_closed_end_is_not_taken_where_the_likelihood_rises_to_an_open_one() {
+    let model = "pdf f(x; b, a) propto exp(-(x - 2)^2/(2 a) - b x^2) where b > 0, a >= 1";
+    assert!(is_provided(model, &[("x", &[0.0, 0.5, 1.0])]));
+    assert!(!is_provided(model, &[("x", &[0.0, 5.0, 10.0])]));
+}
+
+#[test]
+fn a_bound_past_a_pole_does_not_bind() {
+    let samples: [Values; 3] = [&[("x", &[0.5, 1.5])], &[("x", &[-2.0, -1.0])], &[("x", &[-1.0, 3.0])]];
+    closed("X ~ Uniform(-1/a, 2/a) where a > 0", &[("a", "1/max(max(x)/2, -min(x))")], &samples);
+    closed("X ~ Uniform(1/a, 2/a) where a > 0", &[("a", "2/max(x)")], &[&[("x", &[1.0, 1.5])]]);
+}

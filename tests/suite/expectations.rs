@@ -224,3 +224,9 @@ fn a_determinant_of_zero_is_seen_through_rounding() {
     assert!(found.result()["matrix"].is_null());
     assert!(found.text().contains("singular"));
 }
+
+#[test]
+fn the_delta_method_goes_through_the_inverse_tanh() {
+    let mut found = run("pmf f(x; r) = (1 + r x)/2 for x in {-1, 1} where -1 < r < 1; estimate z = atanh(r)");
+    found.assert_formula("/variance", "1/(n (1 - r^2))", &[("r", &[0.3]), ("n", &[7.0])]);
+}

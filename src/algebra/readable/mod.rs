@@ -89,9 +89,10 @@ impl Context {
                 self.tidy_sum(&bracket.base().distribute(&(factor * turn(factor)).pow(power))).pow(power) * turn(factor)
             };
             let (data, others) = rest.split_factors(Expr::has_data);
-            candidates.extend(
-                [inside(&rest)].into_iter().chain((!data.is_one() && !others.is_one()).then(|| inside(&data) * others)),
-            );
+            // x/(1 + x) has a value at 0, where 1/(1 + 1/x) has none.
+            let may_go_inside = |factor: &Expr| power == 1 || self.sign(factor).is_nonzero();
+            candidates.extend(may_go_inside(&rest).then(|| inside(&rest)));
+            candidates.extend((!data.is_one() && !others.is_one() && may_go_inside(&data)).then(|| inside(&data) * others));
         } else if bracket.factors().len() > 1
             && factored.size() < 30
             && bracket.factors().iter().all(|factor| !factor.exponent().looks_negative())

@@ -67,7 +67,9 @@ impl Context {
             && let [root] = roots.iter().filter(is_inside).collect::<Vec<_>>()[..]
             && root.conditions.iter().all(|condition| condition.has_symbol())
         {
-            return Some(vec![bound(&self.as_bound(root), rises)]);
+            let edge = self.as_bound(root);
+            let is_clear = self.monotonicity(&gap, unknown).is_some();
+            return Some(vec![bound(&if is_clear { edge } else { self.short_of_poles(edge, written, unknown)? }, rises)]);
         }
         // Two roots with the gap negative far out on both sides enclose the set.
         let [first, second] = &roots[..] else { return None };
@@ -82,6 +84,28 @@ impl Context {
             bound(&self.without_dominated(Function::Min, &ends), true),
             bound(&self.without_dominated(Function::Max, &ends), false),
         ])
+    }
+
+    /// 1/θ > v gives θ < 1/v only if v > 0. A root that lies past a pole has gone there by way of infinity.
+    fn short_of_poles(&self, root: Expr, gap: &Expr, unknown: &Symbol) -> Option<Expr> {
+        let is_pole = |part: &Expr| part.base().has(unknown) && part.exponent().as_i64().is_some_and(|power| power < 0);
+        gap.find_all(&is_pole).iter().try_fold(root.clone(), |edge, pole| {
+            let divisor = pole.base() * if self.sign(pole.base()).is_negative() { -1 } else { 1 };
+            let is_short = self.simplify_condition(&self.without_signed_factors(&divisor.substitute(unknown, &root)).above(0));
+            if is_short.truth() == Some(true) {
+                return Some(edge);
+            }
+            let far = if self.monotonicity(&divisor, unknown)? { Expr::infinity() } else { -Expr::infinity() };
+            let (left, ..) = is_short.as_relation()?;
+            let is_short = left.map_factors(|factor| if factor.exponent() == Expr::int(-1) { factor.recip() } else { factor.clone() }).above(0);
+            Some(Expr::cases([(edge, is_short), (far, Expr::boolean(true))]))
+        })
+    }
+
+    /// A bound that was found under fewer facts, without the branches that these rule out.
+    pub fn settled_bound(&self, bound: Bound) -> Bound {
+        let settle = |part: &Expr| part.is_condition().then(|| self.decide(part).map_or_else(|| part.clone(), Expr::boolean));
+        Bound { value: bound.value.rewrite(&settle), ..bound }
     }
 
     /// The root, held at the edge of the values for which it is one: √θ > v gives θ > max(v, 0)².

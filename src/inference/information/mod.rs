@@ -55,10 +55,13 @@ impl Information {
         if let Some(why) = why_no_expectation(problem) {
             return without(why, true, Vec::new());
         }
-        let Some(found) = expected::information(problem, smoothness == Smoothness::Smooth) else {
+        let found = expected::information(problem, smoothness == Smoothness::Smooth);
+        let is_infinite = |found: &Matrix| found.iter().flatten().any(Expr::is_infinite);
+        let has_value = |found: &Matrix| is_infinite(found) || !found.iter().flatten().any(Expr::is_fault);
+        let Some(found) = found.filter(|found| has_value(&found.matrix)) else {
             return without("the expected information was not found".into(), true, Vec::new());
         };
-        if found.matrix.iter().flatten().any(|entry| entry.is_infinite() || entry.is_fault()) {
+        if is_infinite(&found.matrix) {
             return without("the score has infinite variance".into(), false, found.steps);
         }
         let steps =

@@ -59,7 +59,8 @@ fn solved(context: &Context, condition: &Expr) -> Vec<Expr> {
         _ => None,
     };
     let written = |(bound, is_lower): (Bound, bool)| {
-        let relation = if bound.closed { Relation::LessEqual } else { Relation::Less };
+        let bound = context.settled_bound(bound);
+let relation = if bound.closed { Relation::LessEqual } else { Relation::Less };
         if is_lower {
             bound.value.related(relation, &parameters[0])
         } else {

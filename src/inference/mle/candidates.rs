@@ -54,7 +54,9 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
             Expr::or([candidates[j].1.complement(), is_higher])
         };
         let is_last = i + 1 == candidates.len();
-        let all = Expr::and((i + 1..candidates.len()).map(beats).chain((!is_last).then(|| candidates[i].1.clone())));
+        // Its own conditions come first, since its height has no value where they fail.
+        let own = (!is_last).then(|| candidates[i].1.clone());
+        let all = Expr::and(own.into_iter().chain((i + 1..candidates.len()).map(beats)));
         (candidates[i].0.clone(), all)
     };
     let mut best = Expr::cases((0..candidates.len()).map(wins));

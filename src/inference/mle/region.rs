@@ -38,7 +38,8 @@ impl Region {
         let is_listed = region.domain.listed.is_some();
         for condition in conditions.iter().filter(is_a_bound).filter(|_| !is_listed) {
             for (bound, is_lower) in uncoupled.bounds_from(condition, parameter)? {
-                let bound = if region.domain.whole { uncoupled.whole_bound(bound, is_lower) } else { bound };
+                let bound = context.settled_bound(bound);
+let bound = if region.domain.whole { uncoupled.whole_bound(bound, is_lower) } else { bound };
                 region.sources.push((condition.clone(), is_lower));
                 let closed = bound.closed || condition.has_data();
                 narrow(
@@ -71,8 +72,19 @@ impl Region {
     }
 }
 
-/// max(−min x, max x) is max |x|.
+/// a, for a bound that is a where a is positive, and otherwise does not bind.
+fn where_positive(bound: &Expr) -> Option<&Expr> {
+    let [value, condition, far, _] = bound.args() else { return None };
+    let (gap, ..) = condition.as_relation().filter(|_| *far == Expr::infinity())?;
+    (value * gap).is_plainly_positive().then_some(value)
+}
+
+/// max(−min x, max x) is max |x|, and the least of some reciprocals is one over the greatest.
 fn with_magnitude(bound: &Expr) -> Expr {
+    let reciprocals = |values: &[Expr]| values.iter().map(|value| Some(where_positive(value)?.recip())).collect();
+    if let Some(values) = bound.as_call(Function::Min).and_then(reciprocals) {
+        return with_magnitude(&Expr::call(Function::Max, values)).recip();
+    }
     let Some(values) = bound.as_call(Function::Max) else { return bound.clone() };
     let joined = values.iter().find_map(|value| {
         let (extreme, scale) = value.split_factors(|factor| factor.as_aggregate().is_some());

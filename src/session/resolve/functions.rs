@@ -55,6 +55,7 @@ const FUNCTIONS: &[(&[&str], &str, Meaning)] = &[
     (&["sinh"], "x", Call(Function::Sinh)),
     (&["cosh"], "x", Call(Function::Cosh)),
     (&["tanh"], "x", Call(Function::Tanh)),
+    (&["atanh", "arctanh", "artanh"], "x", Built(|of| log(one_plus(of[0].clone()).divided_by(one_plus(of[0].clone().negative()))).divided_by(2))),
     (&["sech"], "x", Built(|of| Form::from(1).divided_by(Form::Call(Function::Cosh, of.to_vec())))),
     (&["erf"], "x", Call(Function::Erf)),
     (&["erfc"], "x", Call(Function::Erfc)),
