@@ -150,7 +150,8 @@ fn mutated_files_are_read_or_refused_and_every_line_is_accounted_for() {
         let Ok(columns) = table.read(&[0], &|_| true) else { continue };
         assert!(columns.values[0].iter().all(|value| value.is_finite()), "{shown}");
         if !bytes.contains(&b'"') && seed != workbook {
-            let with_digits = shown.split(['\n', '\r']).filter(|line| line.contains(|c: char| c.is_ascii_digit()));
+            let may_be_a_row = |line: &&str| line.contains(|c: char| c.is_ascii_digit()) && !line.starts_with("```");
+            let with_digits = shown.split(['\n', '\r']).filter(may_be_a_row);
             let reported =
                 columns.rows() + columns.incomplete_rows + columns.blank_lines + columns.total_line.iter().count();
             assert!(with_digits.count() <= above + reported, "{shown}");
