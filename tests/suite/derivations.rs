@@ -320,3 +320,9 @@ fn a_bound_past_a_pole_does_not_bind() {
     closed("X ~ Uniform(-1/a, 2/a) where a > 0", &[("a", "1/max(max(x)/2, -min(x))")], &samples);
     closed("X ~ Uniform(1/a, 2/a) where a > 0", &[("a", "2/max(x)")], &[&[("x", &[1.0, 1.5])]]);
 }
+
+#[test]
+fn counts_may_turn_a_quadratic_score_into_a_line() {
+    let model = "pmf f(x; t) propto (1 - t)^x t^(3 - x) for x in {1, 2, 3} where 0 < t < 1";
+    closed(model, &[("t", "1/2")], &[&[("x", &[1.0, 2.0, 3.0])]]);
+}

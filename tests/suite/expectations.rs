@@ -219,10 +219,10 @@ X ~ Cauchy(theta, 1); E[X]";
 
 #[test]
 fn a_determinant_of_zero_is_seen_through_rounding() {
-    let model = "pmf f(x; t, l) propto ((1 - l)/t)^x (x + 3)/(2 x)! for x in {2, 3, ...} where t > 0, 0 < l < 1";
-    let found = run(&format!("{model}; crlb"));
-    assert!(found.result()["matrix"].is_null());
-    assert!(found.text().contains("singular"));
+    for density in ["((1 - l)/t)^x (x + 3)/(2 x)! for x in {2, 3, ...}", "(l t/2)^x/x!^2 for x in {4, 5, ...}"] {
+        let found = run(&format!("pmf f(x; t, l) propto {density} where t > 0, 0 < l < 1; crlb"));
+        assert!(found.result()["matrix"].is_null() && found.text().contains("singular"), "{density}");
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::{Sign, best_of};
 use crate::algebra::{Context, Side};
-use crate::expr::{Aggregate, Bound, Expr, Function, Symbol};
+use crate::expr::{Aggregate, Bound, Expr, Function, Head, Symbol};
 
 impl Context {
     pub(super) fn sign_of_irreducible(&self, e: &Expr, seen: Option<Sign>) -> Sign {
@@ -82,8 +82,12 @@ impl Context {
             let is_tied = |condition: &Expr| condition.has(symbol) && condition.has_data() && e.has_aggregate();
             (!e.symbols().iter().any(is_bounded_by_it) && !self.facts().conditions().iter().any(is_tied))
                 .then_some(())?;
-            // Each sum that holds the symbol brings a new one into the slope, which is then no easier.
-            (e.find_all(&|part| part.as_aggregate().is_some() && part.has(symbol)).len() < 3).then_some(())?;
+            // Each sum or special function of the symbol brings a new one into the slope, which is then no easier.
+            let breeds = |part: &Expr| {
+                matches!(part.head(), Head::Over(..) | Head::Call(Function::Zeta | Function::BesselI))
+                    && part.has(symbol)
+            };
+            (e.find_all(&breeds).len() < 3).then_some(())?;
             let slope = Some(self.slope_sign(e, symbol)).filter(|slope| slope.is_one_sided())?;
             let from_end = |end: &Option<Bound>, to: Expr, side: Side, growth: Sign| {
                 let limit = self.limit(e, symbol, &to, side).filter(|limit| !limit.is_infinite());

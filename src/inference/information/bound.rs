@@ -1,6 +1,6 @@
 //! The Cramér–Rao bound: the inverse of the information, or why there is none.
 
-use super::inverse::{Inverse, invert, solve, with_stand_ins};
+use super::inverse::{Inverse, invert, singular, solve, with_stand_ins};
 use super::{
     Matrix, entry_name, information_name, inverse_of, is_short, map_entries, matrix_result, parameter_tuple,
     stated_information,
@@ -16,9 +16,19 @@ use std::rc::Rc;
 impl Problem {
     pub(super) fn inverse_information(&self) -> Rc<Inverse> {
         self.remembered(|problem| match &problem.information().expected {
+            Ok(matrix) if problem.has_too_few_statistics() => singular(problem.context(), matrix),
             Ok(matrix) => invert(problem.context(), matrix),
             Err(why) => Inverse::Missing(why.clone()),
         })
+    }
+
+    /// Scores that vary through fewer statistics than there are parameters have a singular covariance.
+    fn has_too_few_statistics(&self) -> bool {
+        let scores: Vec<Expr> = self.model.parameters.iter().map(|parameter| self.score_by(parameter)).collect();
+        let terms = scores.iter().flat_map(Expr::terms).filter(|term| term.has_data());
+        let statistics: std::collections::BTreeSet<Expr> =
+            terms.map(|term| term.split_factors(Expr::has_data).0).collect();
+        statistics.len() < scores.len()
     }
 
     /// The inverse of the expected information, if the model is regular and that is not singular.
@@ -61,7 +71,8 @@ pub fn crlb(problem: &Problem) -> Report {
             ];
             steps.push(Step::say(match direction {
                 Some(direction) => text!("Moving {} in the direction {} leaves the distribution as it is, to first order, so the data cannot tell the parameters apart. No unbiased estimator of them all has a finite variance, and there is no bound.", parameters, Form::tuple(direction)),
-                None => "That was found numerically. The data cannot tell the parameters apart, so there is no bound for them all.".into(),
+                None if !problem.has_too_few_statistics() => "That was found numerically. The data cannot tell the parameters apart, so there is no bound for them all.".into(),
+ None => "The scores vary through fewer statistics than there are parameters. The data cannot tell the parameters apart, so there is no bound for them all.".into(),
             }).answer());
             (steps, Err(Text::from(SINGULAR)))
         }

@@ -24,7 +24,7 @@ pub(super) fn invert(context: &Context, matrix: &Matrix) -> Inverse {
     for group in groups(matrix) {
         let part = submatrix(matrix, &group, &group);
         if part[0][0].is_zero() || group.len() > 1 && is_numerically_singular(context, &part) {
-            return Inverse::Singular(null_direction(context, matrix));
+            return singular(context, matrix);
         }
         let found = match &part[..] {
             [row] if is_closed_form(&row[0]) => Some(vec![vec![context.simplify(&row[0].recip())]]),
@@ -42,6 +42,10 @@ pub(super) fn invert(context: &Context, matrix: &Matrix) -> Inverse {
         }
     }
     Inverse::Found(inverse)
+}
+
+pub(super) fn singular(context: &Context, matrix: &Matrix) -> Inverse {
+    Inverse::Singular(context.budget().within(EFFORT, || null_direction(context, matrix)))
 }
 
 /// An integral, or a sum of weights that depend on the parameters. Rearranging the inside of one gains nothing.
@@ -119,7 +123,9 @@ fn is_numerically_singular(context: &Context, matrix: &Matrix) -> bool {
         let determinant = Some(scaled.determinant().abs()).filter(|value| value.is_finite())?;
         // Terms that cancel inside an entry leave it with fewer digits.
         let rounding = || 1e-14 * (0..size).map(|at| point.magnitude(&matrix[at][at]) / scale(at).powi(2)).sum::<f64>();
-        Some(determinant < 1e-13 || determinant < 1e-9 && (!is_exact || determinant < rounding()))
+        let noise = if is_exact { rounding().max(1e-13) } else { 1e-9 };
+        // A point at which few digits are left can only refute.
+        Some(determinant < noise).filter(|&is_lost| !is_lost || noise < 1e-6 || determinant < 1e-13)
     };
     let mut verdicts = context.points().iter().filter_map(is_lost).peekable();
     verdicts.peek().is_some() && verdicts.all(|is_lost| is_lost)

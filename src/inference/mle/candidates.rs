@@ -4,7 +4,7 @@ use super::stage::{Found, Peak, Stage};
 use super::{degenerate, provisos, solving};
 use crate::algebra::{Side, Solution};
 use crate::derivation::{Form, Link, Step, Text};
-use crate::expr::{Expr, Function, Head};
+use crate::expr::{Expr, Function, Head, Relation};
 use crate::text;
 
 const MAX_CANDIDATES: usize = 4;
@@ -28,7 +28,9 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
         return Some(Found::proved(Peak::Nowhere(why), Vec::new()));
     }
     trends.iter().all(Option::is_some).then_some(())?;
-    let roots = if core.has(parameter) { context.all_roots(core, parameter)? } else { Vec::new() };
+    let mut roots = if core.has(parameter) { context.all_roots(core, parameter)? } else { Vec::new() };
+    let usual = roots.len();
+    roots.extend(roots_at_lower_degree(stage, core, &roots)?);
     let is_valid = |root: &Solution| {
         let all = root.conditions.iter().cloned().chain([domain.between_ends(&root.value)]);
         Expr::and(
@@ -39,8 +41,9 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
         )
     };
     let is_singular = |root: &Solution| open.iter().any(|(point, _)| *point == root.value);
-    let roots: Vec<&Solution> =
-        roots.iter().filter(|root| is_valid(root).truth() != Some(false) && !is_singular(root)).collect();
+    let is_kept = |root: &&Solution| is_valid(root).truth() != Some(false) && !is_singular(root);
+    let shown: Vec<&Solution> = roots[..usual].iter().filter(is_kept).collect();
+    let roots: Vec<&Solution> = roots.iter().filter(is_kept).collect();
     let always = |end: Expr| (end, Expr::boolean(true));
     let candidates: Vec<(Expr, Expr)> =
         ends.iter().cloned().map(always).chain(roots.iter().map(|root| (root.value.clone(), is_valid(root)))).collect();
@@ -60,7 +63,7 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
         (candidates[i].0.clone(), all)
     };
     let mut best = Expr::cases((0..candidates.len()).map(wins));
-    let mut steps = if roots.is_empty() { Vec::new() } else { solving::steps(stage, core, &roots) };
+    let mut steps = if shown.is_empty() { Vec::new() } else { solving::steps(stage, core, &shown) };
     if !core.has(parameter)
         && let [lower, upper] = &ends[..]
     {
@@ -81,6 +84,24 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
         places.join(" or ")
     )));
     Some(Found::proved(Peak::Point(best), steps))
+}
+
+/// Counts can make a quadratic's first coefficient 0, and its formula then misses the one root that is left.
+fn roots_at_lower_degree(stage: &Stage, core: &Expr, roots: &[Solution]) -> Option<Vec<Solution>> {
+    let (context, parameter) = (stage.context, stage.parameter);
+    let may_fail = |condition: &Expr| {
+        matches!(condition.as_relation(), Some((_, Relation::NotEqual, _)))
+            && condition.symbols().iter().any(|symbol| symbol.is_data() && context.facts().domain(symbol).is_discrete())
+    };
+    if roots.len() < 2 || !roots.iter().flat_map(|root| &root.conditions).any(may_fail) {
+        return Some(Vec::new());
+    }
+    let mut coefficients = context.coefficients(core, &parameter.expr())?;
+    let vanishes = coefficients.pop()?.equals(0);
+    let rest: Expr = (0..).zip(coefficients).map(|(power, weight)| weight * parameter.expr().pow(power)).sum();
+    let mut others = if rest.has(parameter) { context.all_roots(&rest, parameter)? } else { Vec::new() };
+    others.iter_mut().for_each(|root| root.conditions.insert(0, vanishes.clone()));
+    Some(others)
 }
 
 /// Where ℓ is not defined inside the range, from each side.
