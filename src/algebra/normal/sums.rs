@@ -24,11 +24,6 @@ impl Context {
         self.with_atoms(Atoms::AsWritten, work)
     }
 
-    /// Within this, sums are written through means and centred sums of squares and products.
-    pub fn centring_sums<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.with_atoms(Atoms::Centred, work)
-    }
-
     pub(super) fn normal_aggregate(&self, e: &Expr) -> Option<Fraction> {
         let (aggregate, sample, body) = e.as_aggregate()?;
         match aggregate {
