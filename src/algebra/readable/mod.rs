@@ -92,7 +92,8 @@ impl Context {
             // x/(1 + x) has a value at 0, where 1/(1 + 1/x) has none.
             let may_go_inside = |factor: &Expr| power == 1 || self.sign(factor).is_nonzero();
             candidates.extend(may_go_inside(&rest).then(|| inside(&rest)));
-            candidates.extend((!data.is_one() && !others.is_one() && may_go_inside(&data)).then(|| inside(&data) * others));
+            candidates
+                .extend((!data.is_one() && !others.is_one() && may_go_inside(&data)).then(|| inside(&data) * others));
         } else if bracket.factors().len() > 1
             && factored.size() < 30
             && bracket.factors().iter().all(|factor| !factor.exponent().looks_negative())

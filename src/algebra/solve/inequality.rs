@@ -69,7 +69,10 @@ impl Context {
         {
             let edge = self.as_bound(root);
             let is_clear = self.monotonicity(&gap, unknown).is_some();
-            return Some(vec![bound(&if is_clear { edge } else { self.short_of_poles(edge, written, unknown)? }, rises)]);
+            return Some(vec![bound(
+                &if is_clear { edge } else { self.short_of_poles(edge, written, unknown)? },
+                rises,
+            )]);
         }
         // Two roots with the gap negative far out on both sides enclose the set.
         let [first, second] = &roots[..] else { return None };
@@ -91,20 +94,24 @@ impl Context {
         let is_pole = |part: &Expr| part.base().has(unknown) && part.exponent().as_i64().is_some_and(|power| power < 0);
         gap.find_all(&is_pole).iter().try_fold(root.clone(), |edge, pole| {
             let divisor = pole.base() * if self.sign(pole.base()).is_negative() { -1 } else { 1 };
-            let is_short = self.simplify_condition(&self.without_signed_factors(&divisor.substitute(unknown, &root)).above(0));
+            let is_short =
+                self.simplify_condition(&self.without_signed_factors(&divisor.substitute(unknown, &root)).above(0));
             if is_short.truth() == Some(true) {
                 return Some(edge);
             }
             let far = if self.monotonicity(&divisor, unknown)? { Expr::infinity() } else { -Expr::infinity() };
             let (left, ..) = is_short.as_relation()?;
-            let is_short = left.map_factors(|factor| if factor.exponent() == Expr::int(-1) { factor.recip() } else { factor.clone() }).above(0);
+            let is_short = left
+                .map_factors(|factor| if factor.exponent() == Expr::int(-1) { factor.recip() } else { factor.clone() })
+                .above(0);
             Some(Expr::cases([(edge, is_short), (far, Expr::boolean(true))]))
         })
     }
 
     /// A bound that was found under fewer facts, without the branches that these rule out.
     pub fn settled_bound(&self, bound: Bound) -> Bound {
-        let settle = |part: &Expr| part.is_condition().then(|| self.decide(part).map_or_else(|| part.clone(), Expr::boolean));
+        let settle =
+            |part: &Expr| part.is_condition().then(|| self.decide(part).map_or_else(|| part.clone(), Expr::boolean));
         Bound { value: bound.value.rewrite(&settle), ..bound }
     }
 

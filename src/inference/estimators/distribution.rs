@@ -22,7 +22,10 @@ pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
         named.as_ref().map(|named| named.standard.statement(context, &named.standardised(context, &statistic.value)));
     if let Some(statement) = &statement {
         let step = without_repeat(&mut steps, statement).unwrap_or_else(|| {
-            Step::lines(if steps.is_empty() { "This is a standard law." } else { "This gives a standard law." }, [statement.clone()])
+            Step::lines(
+                if steps.is_empty() { "This is a standard law." } else { "This gives a standard law." },
+                [statement.clone()],
+            )
         });
         steps.push(step.provided(proviso(&conditions)).answer());
     }
@@ -34,7 +37,9 @@ pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
         false => (text!("The density of {} is", statistic.random()), Form::label("f").at([variable.expr()])),
     };
     let line = (Link::EQUALS, Form::from(&density));
-    let derived = steps.iter_mut().rfind(|step| matches!(&step.body, Body::Chain(first, links) if *first == name && links.last() == Some(&line)));
+    let derived = steps
+        .iter_mut()
+        .rfind(|step| matches!(&step.body, Body::Chain(first, links) if *first == name && links.last() == Some(&line)));
     let range = text!("for {}", &support);
     match derived {
         Some(step) => *step = step.clone().provided(range).answer(),

@@ -60,7 +60,7 @@ fn solved(context: &Context, condition: &Expr) -> Vec<Expr> {
     };
     let written = |(bound, is_lower): (Bound, bool)| {
         let bound = context.settled_bound(bound);
-let relation = if bound.closed { Relation::LessEqual } else { Relation::Less };
+        let relation = if bound.closed { Relation::LessEqual } else { Relation::Less };
         if is_lower {
             bound.value.related(relation, &parameters[0])
         } else {

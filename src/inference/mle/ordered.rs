@@ -76,7 +76,8 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
     let across = problem.score_by(fixed).substitute_all(&bound);
     let may_fail = |proviso: &Expr| problem.context().points().iter().any(|point| point.holds(proviso) == Some(false));
     let may_rise_elsewhere = is_inside_only || *left == fixed.expr() && free_provisos.iter().any(may_fail);
-    bound_provisos.extend(may_rise_elsewhere.then(|| provisos::balanced(context, &across.related(relation.flipped(), 0))));
+    bound_provisos
+        .extend(may_rise_elsewhere.then(|| provisos::balanced(context, &across.related(relation.flipped(), 0))));
     let is_inside = match is_inside_only {
         true => Expr::and(free_provisos.clone()),
         false => provisos::balanced(context, &condition.substitute_all(&free)),

@@ -39,7 +39,7 @@ impl Region {
         for condition in conditions.iter().filter(is_a_bound).filter(|_| !is_listed) {
             for (bound, is_lower) in uncoupled.bounds_from(condition, parameter)? {
                 let bound = context.settled_bound(bound);
-let bound = if region.domain.whole { uncoupled.whole_bound(bound, is_lower) } else { bound };
+                let bound = if region.domain.whole { uncoupled.whole_bound(bound, is_lower) } else { bound };
                 region.sources.push((condition.clone(), is_lower));
                 let closed = bound.closed || condition.has_data();
                 narrow(

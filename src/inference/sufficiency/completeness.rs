@@ -133,7 +133,9 @@ fn by_moments(model: &Model, name: &Text, statistic: &[Expr]) -> Option<Vec<Step
     let (mut functions, mut means) = (Vec::new(), Vec::new());
     for function in candidates {
         let mean = context.budget().within(100_000, || sampling::expectation(model, &function));
-        let Some(mean) = mean.filter(|mean| mean.conditions.is_empty() && sampling::is_closed(&mean.value)) else { continue };
+        let Some(mean) = mean.filter(|mean| mean.conditions.is_empty() && sampling::is_closed(&mean.value)) else {
+            continue;
+        };
         functions.push(function);
         means.push(mean.value);
         let span = Span::of(context, &means, &Expr::has_parameter, &[Cell::everything()]);
@@ -200,12 +202,13 @@ pub fn by_own_law(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     let standard = law.as_standard()?;
     let (free, held) = match standard {
         Standard::Poisson { mean: free } => (free, None),
-        Standard::Normal { mean: free, variance: fixed } | Standard::Gamma { rate: free, shape: fixed }
+        Standard::Normal { mean: free, variance: fixed }
+        | Standard::Gamma { rate: free, shape: fixed }
         | Standard::Binomial { chance: free, trials: fixed }
         | Standard::Failures { chance: free, successes: fixed } => (free, Some(fixed)),
         _ => return None,
     };
-    
+
     // Completeness over part of the space is completeness over all of it, since the support is fixed.
     let is_moved_alone = |parameter: &Symbol| {
         !held.is_some_and(|held| held.has(parameter))

@@ -19,9 +19,7 @@ pub fn refutation(problem: &Problem, statistics: &[Expr], edges: &[Edge]) -> Opt
     let is_each_kept = statistics.len() == naturals.len() + edges.len();
     (is_each_kept && model.blocks.iter().all(|block| block.censoring.is_none())).then_some(())?;
     let reason = match edges {
-        [] if model.blocks.iter().all(|block| block.measure == Measure::Discrete) => {
-            on_a_lattice(problem, &naturals)
-        }
+        [] if model.blocks.iter().all(|block| block.measure == Measure::Discrete) => on_a_lattice(problem, &naturals),
         [] => are_tied(&naturals).then(|| along_a_curve(model, statistics))?,
         _ => with_edges(model, statistics, edges),
     }?;
@@ -37,7 +35,8 @@ fn are_tied(values: &[Expr]) -> bool {
     };
     let mut quantities: Vec<Expr> = Vec::new();
     for found in values.iter().flat_map(|value| value.find_all(&|e| e.has_parameter() && !is_algebraic(e))) {
-        let is_power_of = |own: &Expr| own.base() == found.base() && (own.exponent() / found.exponent()).as_number().is_some();
+        let is_power_of =
+            |own: &Expr| own.base() == found.base() && (own.exponent() / found.exponent()).as_number().is_some();
         if !quantities.iter().any(is_power_of) {
             quantities.push(found);
         }
@@ -100,12 +99,14 @@ fn on_a_lattice(problem: &Problem, naturals: &[Expr]) -> Option<Text> {
 pub fn by_few_hypotheses(model: &Model, name: &Text, statistic: &[Expr]) -> Option<Finding> {
     const DRAWS: usize = 200;
     let members = model.parameters.iter().map(|parameter| model.context.facts().domain(parameter).members());
-    let count = members.map(|members| Some(members?.len())).product::<Option<usize>>().filter(|&count| count < DRAWS)?;
+    let count =
+        members.map(|members| Some(members?.len())).product::<Option<usize>>().filter(|&count| count < DRAWS)?;
     let mut sampler = Sampler::new(&model.context);
     let least = (1..=count.min(8) + 1).find(|&rows| {
         let Some(start) = sampler.point(rows, Grain::Fine(3.0)) else { return false };
         let draws = (0..DRAWS).filter_map(|_| sampler.data(&start, Grain::Fine(3.0)));
-        let values = draws.map(|point| values_of(statistic)(&point)).filter(|values| values.iter().all(|v| v.is_finite()));
+        let values =
+            draws.map(|point| values_of(statistic)(&point)).filter(|values| values.iter().all(|v| v.is_finite()));
         let rounded = values.map(|values| values.iter().map(|value| (value * 1e6).round() as i64).collect::<Vec<_>>());
         rounded.collect::<std::collections::BTreeSet<_>>().len() > count
     })?;

@@ -117,7 +117,11 @@ impl Factorisation {
         lines.pop_if(|last| &*last * &indicator == &self.h * &g);
         let start = Step::show(reason, likelihood_label(&problem.model.parameters));
         let chain = lines.into_iter().fold(start, |chain, line| chain.equals(line * &indicator));
-        Some(chain.equals(if self.h.is_one() { Form::from(g) } else { Form::Times(vec![Form::from(&self.h), g.into()]) }))
+        Some(chain.equals(if self.h.is_one() {
+            Form::from(g)
+        } else {
+            Form::Times(vec![Form::from(&self.h), g.into()])
+        }))
     }
 
     pub(super) fn steps(&self, problem: &Problem) -> Vec<Step> {

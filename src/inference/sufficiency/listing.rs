@@ -19,7 +19,10 @@ const MOST_VALUES: usize = 12;
 /// Every sample of a small model that has finitely many. A block whose size is free gets `rows` rows, if that is given.
 pub fn every_sample(model: &Model, rows: Option<usize>) -> Option<Vec<Point>> {
     let is_plain = |block: &crate::probability::model::Block| {
-        block.covariates.is_empty() && block.censoring.is_none() && block.constraints.is_empty() && block.moving_support().is_empty()
+        block.covariates.is_empty()
+            && block.censoring.is_none()
+            && block.constraints.is_empty()
+            && block.moving_support().is_empty()
     };
     (model.constants.is_empty() && model.blocks.iter().all(is_plain)).then_some(())?;
     let mut columns = Vec::new();
@@ -30,7 +33,8 @@ pub fn every_sample(model: &Model, rows: Option<usize>) -> Option<Vec<Point>> {
     }
     let mut samples = vec![Sampler::new(&model.context).point(1, Grain::Round(4))?];
     for (symbol, members, size) in columns {
-        let count = members.len().checked_pow(size).filter(|count| count.saturating_mul(samples.len()) <= MOST_LISTED)?;
+        let count =
+            members.len().checked_pow(size).filter(|count| count.saturating_mul(samples.len()) <= MOST_LISTED)?;
         let with_rows = |sample: &Point, index: usize| {
             let digit = |row: u32| sample.value(&members[index / members.len().pow(size - 1 - row) % members.len()]);
             let mut sample = sample.clone();
@@ -49,7 +53,8 @@ impl ListedLaw {
     pub fn of(model: &Model, statistic: &[Expr]) -> Option<Self> {
         let uses_all = |e: &Expr| e.has_aggregate() || e.symbols().iter().any(|symbol| symbol.role() == Role::Size);
         let named = statistic.iter().map(rows_needed).max().filter(|_| !statistic.iter().any(uses_all));
-        let samples = every_sample(model, named.map(|rows| rows.max(1))).filter(|samples| samples.len() <= MOST_WEIGHED)?;
+        let samples =
+            every_sample(model, named.map(|rows| rows.max(1))).filter(|samples| samples.len() <= MOST_WEIGHED)?;
         let mut law: Vec<(Vec<f64>, Expr)> = Vec::new();
         for sample in &samples {
             let (values, chance) = (values_of(statistic)(sample), probability(model, sample)?);
@@ -67,7 +72,9 @@ impl ListedLaw {
     }
 
     fn table(&self, name: &Text) -> Step {
-        let row = |(values, chance): &(Vec<f64>, Expr)| vec![Form::tuple(values.iter().copied().map(decimal)).into(), chance.into()];
+        let row = |(values, chance): &(Vec<f64>, Expr)| {
+            vec![Form::tuple(values.iter().copied().map(decimal)).into(), chance.into()]
+        };
         let table = Table { header: vec![name.clone(), "probability".into()], rows: self.0.iter().map(row).collect() };
         Step::new("List every sample, and add up the probabilities of each value.", Body::Table(table))
     }
@@ -78,7 +85,8 @@ impl ListedLaw {
         let chances: Vec<Expr> = self.0.split_last()?.1.iter().map(|(_, chance)| chance.clone()).collect();
         let is_complete = are_independent(model, &chances);
         let cells = partition(&model.context, &model.parameters, &[]);
-        let are_dependent = || Span::of(&model.context, &chances, &Expr::has_parameter, &cells).basis.len() < chances.len();
+        let are_dependent =
+            || Span::of(&model.context, &chances, &Expr::has_parameter, &cells).basis.len() < chances.len();
         let sentence = match is_complete {
             true => "As functions of {} these are linearly independent, so only the zero function of {} has mean 0.",
             false => are_dependent().then_some(

@@ -64,7 +64,9 @@ pub fn have_a_joint_density(model: &Model, statistics: &[Expr], rows: usize) -> 
     };
     !statistics.iter().any(|statistic| statistic.any(&has_steps))
         && (0..4).filter_map(|_| sampler.point(rows, Grain::Fine(3.0))).any(|point| {
-            let places = symbols.iter().flat_map(|&symbol| (0..column(&point, symbol).len().min(8)).map(move |row| (symbol, row)));
+            let places = symbols
+                .iter()
+                .flat_map(|&symbol| (0..column(&point, symbol).len().min(8)).map(move |row| (symbol, row)));
             let jacobian: Vec<Vec<f64>> = places.map(|(symbol, row)| slopes(&point, symbol, row)).collect();
             has_rank_beyond(&jacobian, statistics.len(), 1e-4)
         })

@@ -93,7 +93,9 @@ fn coordinates(context: &Context, values: Vec<Expr>, varies: &dyn Fn(&Expr) -> b
 fn are_distinct_monomials(functions: &[Expr], varies: &dyn Fn(&Expr) -> bool, cell: &Cell) -> bool {
     let is_power = |factor: &Expr| {
         let base = factor.base().as_call(Function::Log).map_or(factor.base(), |inner| match inner[0].terms() {
-            [one, term] if one.is_one() && term.coefficient_and_factors().1.len() == 1 => &term.coefficient_and_factors().1[0],
+            [one, term] if one.is_one() && term.coefficient_and_factors().1.len() == 1 => {
+                &term.coefficient_and_factors().1[0]
+            }
             _ => &inner[0],
         });
         matches!(base.head(), Head::Symbol(_)) && factor.exponent().as_number().is_some() && varies(base)

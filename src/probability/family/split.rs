@@ -36,7 +36,9 @@ impl Split {
         if !split.is_exponential() {
             let row = row.rewrite(&|e| as_cases(context, block, e));
             let cells = partition(context, &observed, std::slice::from_ref(&row));
-            if let Some(in_pieces) = Self::of_cells(context, &row, &cells).filter(|split| !has_cases && split.is_exponential()) {
+            if let Some(in_pieces) =
+                Self::of_cells(context, &row, &cells).filter(|split| !has_cases && split.is_exponential())
+            {
                 return in_pieces.reduced(context, &observed, true, &|| &cells);
             }
             let covariates: Vec<Symbol> = block.covariates.iter().map(|covariate| covariate.symbol.clone()).collect();
@@ -50,7 +52,13 @@ impl Split {
     }
 
     /// With the fewest terms, and the plainest statistics.
-    fn reduced<'a>(mut self, context: &Context, observed: &[Symbol], has_cases: bool, cells: &dyn Fn() -> &'a Vec<Cell>) -> Self {
+    fn reduced<'a>(
+        mut self,
+        context: &Context,
+        observed: &[Symbol],
+        has_cases: bool,
+        cells: &dyn Fn() -> &'a Vec<Cell>,
+    ) -> Self {
         if self.terms.len() > 1 || has_cases {
             self.reduce_naturals(context);
         }

@@ -44,7 +44,9 @@ impl Cuts {
     }
 
     pub fn put_into(&self, e: &Expr) -> Expr {
-        e.substitute_all(&self.quantiles.iter().map(|each| (each.symbol.clone(), each.value.clone())).collect::<Vec<_>>())
+        e.substitute_all(
+            &self.quantiles.iter().map(|each| (each.symbol.clone(), each.value.clone())).collect::<Vec<_>>(),
+        )
     }
 
     pub fn definition(&self) -> Step {

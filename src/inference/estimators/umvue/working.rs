@@ -56,7 +56,9 @@ impl Stage<'_> {
         let total = if law.domain.is_discrete() { Form::Series(pieces) } else { Form::Integral(pieces) };
         let in_others = |e: &Expr| {
             let others = self.reduction.parts.iter().filter(|other| other.law.variable != law.variable);
-            e.substitute_all(&others.map(|other| (other.law.variable.clone(), other.meaning.clone())).collect::<Vec<_>>())
+            e.substitute_all(
+                &others.map(|other| (other.law.variable.clone(), other.meaning.clone())).collect::<Vec<_>>(),
+            )
         };
         let reason = text!("So look for a function {} with", Form::label("h").at([Form::random(&self.part.meaning)]));
         vec![

@@ -49,7 +49,8 @@ impl Reduction<'_> {
             domain.ends().map(|end| end.value.clone()).chain(next).collect::<Vec<_>>()
         };
         let alone = counts().find_map(|part| suspects(part).into_iter().find_map(|value| at(vec![(part, value)])));
-        let least = || counts().map(|part| Some((part, part.law.domain.lower.clone()?.value))).collect::<Option<Vec<_>>>();
+        let least =
+            || counts().map(|part| Some((part, part.law.domain.lower.clone()?.value))).collect::<Option<Vec<_>>>();
         alone.or_else(|| at(least().filter(|least| least.len() > 1)?))
     }
 

@@ -18,7 +18,7 @@ impl Reduction<'_> {
     /// Whether any t, F or beta ratio was found.
     pub fn merge_ratios(&mut self) -> bool {
         self.unshift_gammas();
-let mut has_merged = false;
+        let mut has_merged = false;
         while self.merge_some_pair(|reduction, a, b| {
             reduction
                 .merge_student(a, b)
@@ -71,7 +71,8 @@ let mut has_merged = false;
         let merged = self.parts.last()?.variable();
         self.cancel_beside(std::slice::from_ref(&merged));
         let is_chi_squared = first.standard.customary(context, &merged).1.name().0 == "ChiSquared";
-        let why = if is_chi_squared { "χ² variables add their degrees of freedom" } else { law.standard.why_sums_close() };
+        let why =
+            if is_chi_squared { "χ² variables add their degrees of freedom" } else { law.standard.why_sums_close() };
         self.state_laws(text!("The terms are independent, and {}.", why), &[merged]);
         Some(())
     }
