@@ -171,11 +171,16 @@ impl Context {
                     Some((own, symbol, value)) if own != part => {
                         self.simplify_condition(&part.substitute(symbol, value))
                     }
-                    _ => self.decide(part).map_or_else(|| part.clone(), Expr::boolean),
+                    _ => self.decided(part),
                 }))
             }
             _ => condition.map_args(|part| self.simplify_condition(part)),
         }
+    }
+
+    /// True or false where that is proved, and otherwise the condition as it stands.
+    pub fn decided(&self, condition: &Expr) -> Expr {
+        self.decide(condition).map_or_else(|| condition.clone(), Expr::boolean)
     }
 
     /// `Some(true)` if the condition is proved always to hold, `Some(false)` if never.

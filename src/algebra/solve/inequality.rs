@@ -63,16 +63,14 @@ impl Context {
         let roots = self.all_roots(&gap, unknown)?;
         let domain = self.facts().domain(unknown);
         let is_inside = |root: &&Solution| self.decide(&domain.between_ends(&root.value)) != Some(false);
-        if let Some(rises) = self.monotonicity(&gap, unknown).or_else(|| self.monotonicity(written, unknown))
+        let cleared_rises = self.monotonicity(&gap, unknown);
+        if let Some(rises) = cleared_rises.or_else(|| self.monotonicity(written, unknown))
             && let [root] = roots.iter().filter(is_inside).collect::<Vec<_>>()[..]
             && root.conditions.iter().all(|condition| condition.has_symbol())
         {
             let edge = self.as_bound(root);
-            let is_clear = self.monotonicity(&gap, unknown).is_some();
-            return Some(vec![bound(
-                &if is_clear { edge } else { self.short_of_poles(edge, written, unknown)? },
-                rises,
-            )]);
+            let edge = if cleared_rises.is_some() { edge } else { self.short_of_poles(edge, written, unknown)? };
+            return Some(vec![bound(&edge, rises)]);
         }
         // Two roots with the gap negative far out on both sides enclose the set.
         let [first, second] = &roots[..] else { return None };
@@ -110,8 +108,7 @@ impl Context {
 
     /// A bound that was found under fewer facts, without the branches that these rule out.
     pub fn settled_bound(&self, bound: Bound) -> Bound {
-        let settle =
-            |part: &Expr| part.is_condition().then(|| self.decide(part).map_or_else(|| part.clone(), Expr::boolean));
+        let settle = |part: &Expr| part.is_condition().then(|| self.decided(part));
         Bound { value: bound.value.rewrite(&settle), ..bound }
     }
 

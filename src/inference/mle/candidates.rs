@@ -33,12 +33,7 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
     roots.extend(roots_at_lower_degree(stage, core, &roots)?);
     let is_valid = |root: &Solution| {
         let all = root.conditions.iter().cloned().chain([domain.between_ends(&root.value)]);
-        Expr::and(
-            Expr::and(all)
-                .conjuncts()
-                .iter()
-                .map(|part| context.decide(part).map_or_else(|| part.clone(), Expr::boolean)),
-        )
+        Expr::and(Expr::and(all).conjuncts().iter().map(|part| context.decided(part)))
     };
     let is_singular = |root: &Solution| open.iter().any(|(point, _)| *point == root.value);
     let is_kept = |root: &&Solution| is_valid(root).truth() != Some(false) && !is_singular(root);
@@ -53,7 +48,7 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
     let wins = |i: usize| {
         let beats = |j: usize| {
             let is_higher = heights[i].at_least(&heights[j]);
-            let is_higher = context.decide(&is_higher).map_or(is_higher, Expr::boolean);
+            let is_higher = context.decided(&is_higher);
             Expr::or([candidates[j].1.complement(), is_higher])
         };
         let is_last = i + 1 == candidates.len();

@@ -53,7 +53,7 @@ fn from_running_totals(
     let mut case = |member: &Expr| {
         reached = context.simplify(&(&reached + density.substitute(&variable.symbol, member)));
         let test = reached.at_least(level);
-        (member.clone(), context.decide(&test).map_or(test, Expr::boolean))
+        (member.clone(), context.decided(&test))
     };
     let value = Expr::cases(members.iter().map(&mut case).collect::<Vec<_>>());
     let step = Step::show(
@@ -110,8 +110,7 @@ fn by_inversion(context: &Context, block: &Block, variable: &Variable, level: &E
                 _ => vec![real.between_ends(&root.value), condition.substitute(symbol, &root.value)],
             };
             let test = Expr::and(root.conditions.into_iter().chain(tests));
-            let open =
-                test.conjuncts().iter().map(|part| context.decide(part).map_or_else(|| part.clone(), Expr::boolean));
+            let open = test.conjuncts().iter().map(|part| context.decided(part));
             cases.push((root.value, Expr::and(open)));
         }
     }

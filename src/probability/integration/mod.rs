@@ -24,7 +24,7 @@ pub use pieces::has_switch;
 
 use crate::algebra::Context;
 use crate::derivation::{Form, Status, Step};
-use crate::expr::{Domain, Expr, Head, Role, Symbol};
+use crate::expr::{Domain, Expr, Role, Symbol};
 
 use found::{Found, written};
 use guard::guard;
@@ -87,7 +87,7 @@ pub fn unevaluated(body: &Expr, variable: &Symbol, domain: &Domain) -> Expr {
 }
 
 pub fn is_closed_form(e: &Expr) -> bool {
-    !e.any(&|e| matches!(e.head(), Head::Integral | Head::Series))
+    !e.has_integral()
 }
 
 /// An integral or a sum over a range, in a variable that stands for nothing else.

@@ -134,7 +134,7 @@ fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Pie
         _ => rounded(Function::Ceil) - 1,
     };
     let next = &last + i64::from(total.is_sum);
-    let decided = |test: Expr| context.decide(&test).map_or(test, Expr::boolean);
+    let decided = |test: Expr| context.decided(&test);
     let at_most = |low: &Expr, high: &Expr| match decided(low.at_most(high)) {
         // An integral is continuous in its ends, so a tie may fall on either side. One way round lets cases meet.
         open if open.truth().is_none() => match (subject_rank(low) >= subject_rank(high), total.is_sum) {
@@ -198,7 +198,7 @@ fn membership(context: &Context, total: &Total, value: &Expr) -> Expr {
     let is_whole =
         if context.facts().is_whole(value) { Expr::boolean(true) } else { value.equals(value.apply(Function::Floor)) };
     let tests = [value.at_least(&total.from), value.at_most(&total.to), is_whole];
-    Expr::and(tests.map(|test| context.decide(&test).map_or(test, Expr::boolean)))
+    Expr::and(tests.map(|test| context.decided(&test)))
 }
 
 /// The condition "gap `relation` 0" in terms of the variable's place among the roots.
@@ -297,11 +297,7 @@ fn as_mirror_images(context: &Context, first: &Piece, second: &Piece) -> Option<
 /// `context` is `outer` with the tests that have been made, and `path` lists those of them that held.
 fn by_cases(outer: &Context, context: &Context, values: Vec<(Expr, Expr)>, path: &[Expr]) -> Option<Vec<(Expr, Expr)>> {
     context.budget().spend(2000)?;
-    let open = |condition: &Expr| {
-        Expr::and(
-            condition.conjuncts().iter().map(|test| context.decide(test).map_or_else(|| test.clone(), Expr::boolean)),
-        )
-    };
+    let open = |condition: &Expr| Expr::and(condition.conjuncts().iter().map(|test| context.decided(test)));
     let values: Vec<_> = values
         .into_iter()
         .map(|(value, condition)| (value, open(&condition)))
