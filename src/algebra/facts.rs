@@ -1,11 +1,13 @@
 //! What is assumed: a domain for each symbol, and the conditions that no domain expresses.
 
-use crate::expr::{Bound, Domain, Expr, Relation, Role, Symbol};
+use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Head, Relation, Role, Symbol};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
     /// A domain may use the symbols that are declared before its own, and those of earlier roles.
-    domains: Vec<(Symbol, Domain)>,
+    domains: IndexMap<Symbol, Domain, FxBuildHasher>,
     conditions: Vec<Expr>,
     /// The size of each block.
     sizes: Vec<Expr>,
@@ -15,15 +17,12 @@ impl Facts {
     /// Every symbol that steps are checked in must be declared, if only over the real line (`Domain::default()`).
     /// A second declaration replaces the first.
     pub fn declare(&mut self, symbol: &Symbol, domain: Domain) {
-        match self.domains.iter_mut().find(|(own, _)| own == symbol) {
-            Some(entry) => entry.1 = domain,
-            None => self.domains.push((symbol.clone(), domain)),
-        }
+        self.domains.insert(symbol.clone(), domain);
     }
 
     /// Blocks are added in the order of their numbers. A size that is a symbol is declared as 1, 2, ...
     pub fn add_block(&mut self, size: &Expr) {
-        if let Some(symbol) = size.as_symbol().filter(|symbol| self.position(symbol).is_none()) {
+        if let Some(symbol) = size.as_symbol().filter(|symbol| !self.domains.contains_key(*symbol)) {
             self.declare(symbol, Domain::whole_numbers(1, Expr::infinity()));
         }
         self.sizes.push(size.clone());
@@ -65,12 +64,9 @@ impl Facts {
             Relation::Equal | Relation::NotEqual => return None,
         };
         let mut bound = Bound { value: edge, closed: matches!(relation, Relation::GreaterEqual | Relation::LessEqual) };
-        if let Some(members) = &domain.listed {
-            let verdicts = members.iter().map(|member| member.related(relation, &bound.value).truth());
-            let verdicts = verdicts.collect::<Option<Vec<_>>>()?;
-            let kept: Vec<Expr> =
-                members.iter().zip(verdicts).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect();
-            return (!kept.is_empty()).then(|| self.declare(&symbol, Domain::list(kept)));
+        if domain.listed.is_some() {
+            self.declare(&symbol, domain.with_members_that(|member| member.related(relation, &bound.value).truth())?);
+            return Some(());
         }
         if domain.whole {
             bound = self.whole_bound(bound, is_lower)?;
@@ -97,10 +93,6 @@ impl Facts {
         Bound::closed(value + i64::from(!bound.closed) * if is_lower { 1 } else { -1 })
     }
 
-    fn position(&self, symbol: &Symbol) -> Option<usize> {
-        self.domains.iter().position(|(own, _)| own == symbol)
-    }
-
     /// The order in which domains depend on each other.
     pub(super) fn rank(&self, symbol: &Symbol) -> (u8, usize) {
         let tier = match symbol.role() {
@@ -112,15 +104,15 @@ impl Facts {
             Role::Single { .. } => 5,
             Role::Dummy => 6,
         };
-        (tier, self.position(symbol).unwrap_or(usize::MAX))
+        (tier, self.domains.get_index_of(symbol).unwrap_or(usize::MAX))
     }
 
     pub fn domain(&self, symbol: &Symbol) -> Domain {
-        match (self.position(symbol), symbol.role()) {
-            (Some(at), Role::Square) if self.domains[at].1.lower.is_none() => {
-                Domain { lower: Bound::open(0), ..self.domains[at].1.clone() }
+        match (self.domains.get(symbol), symbol.role()) {
+            (Some(domain), Role::Square) if domain.lower.is_none() => {
+                Domain { lower: Bound::open(0), ..domain.clone() }
             }
-            (Some(at), _) => self.domains[at].1.clone(),
+            (Some(domain), _) => domain.clone(),
             (None, Role::Square) => Domain::positive(),
             (None, Role::Size) => Domain::whole_numbers(1, Expr::infinity()),
             (None, Role::Single { block, .. }) => self.domain(&Symbol::new(symbol.name(), Role::Observed { block })),
@@ -130,7 +122,6 @@ impl Facts {
 
     /// Whether the value is a whole number by its build.
     pub fn is_whole(&self, e: &Expr) -> bool {
-        use crate::expr::{Aggregate, Function, Head};
         match (e.head(), e.args()) {
             (Head::Number(number), _) => number.is_integer(),
             (Head::Symbol(symbol), _) => self.domain(symbol).whole,
@@ -147,7 +138,7 @@ impl Facts {
 
     /// The declared symbols, each after those that its domain may use.
     pub fn symbols(&self) -> Vec<Symbol> {
-        let mut symbols: Vec<Symbol> = self.domains.iter().map(|(symbol, _)| symbol.clone()).collect();
+        let mut symbols: Vec<Symbol> = self.domains.keys().cloned().collect();
         symbols.sort_by_cached_key(|symbol| self.rank(symbol));
         symbols
     }
@@ -165,13 +156,7 @@ impl Facts {
     pub fn without_moving_support(&self) -> Self {
         let mut facts = self.clone();
         facts.conditions.retain(|condition| !(condition.has_data() && condition.has_parameter()));
-        for (_, domain) in facts.domains.iter_mut().filter(|(symbol, _)| symbol.is_data()) {
-            for (end, is_lower) in [(&mut domain.lower, true), (&mut domain.upper, false)] {
-                while let Some(bound) = end.as_ref().filter(|bound| bound.value.has_parameter()) {
-                    *end = self.loosened(bound, is_lower);
-                }
-            }
-        }
+        self.loosen(&mut facts, Symbol::is_data);
         facts
     }
 
@@ -179,14 +164,19 @@ impl Facts {
     pub fn uncoupled(&self) -> Self {
         let mut facts = self.without_moving_support();
         facts.conditions.retain(|condition| !condition.has_parameter());
-        for (_, domain) in facts.domains.iter_mut().filter(|(symbol, _)| symbol.is_parameter()) {
+        self.loosen(&mut facts, Symbol::is_parameter);
+        facts
+    }
+
+    /// Frees the ends of the chosen symbols' domains from the parameters.
+    fn loosen(&self, facts: &mut Self, is_chosen: fn(&Symbol) -> bool) {
+        for (_, domain) in facts.domains.iter_mut().filter(|(symbol, _)| is_chosen(symbol)) {
             for (end, is_lower) in [(&mut domain.lower, true), (&mut domain.upper, false)] {
                 while let Some(bound) = end.as_ref().filter(|bound| bound.value.has_parameter()) {
                     *end = self.loosened(bound, is_lower);
                 }
             }
         }
-        facts
     }
 
     /// x ≥ θ with θ > 0 leaves x > 0.

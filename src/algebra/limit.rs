@@ -84,6 +84,16 @@ impl Context {
                     (Head::Call(Log | Gamma | Polygamma | Beta), args) => {
                         args.iter().any(|z| z.has(symbol) && !sign_there(z).is_positive())
                     }
+                    (Head::Call(function), [shapes @ .., _])
+                        if has_shapes(*function)
+                            && shapes.iter().any(|shape| shape.has(symbol) && !sign_there(shape).is_positive()) =>
+                    {
+                        true
+                    }
+                    (Head::Call(PhiInverse | GammaPInverse), [.., p]) => {
+                        !sign_there(&(p * (Expr::one() - p))).is_positive()
+                    }
+                    (Head::Call(LambertW), [z, branch]) => !branch.is_zero() && !sign_there(z).is_nonzero(),
                     (
                         Head::Cases
                         | Head::Integral
@@ -171,7 +181,11 @@ impl Growth<'_> {
     fn holds_eventually(&self, condition: &Expr) -> Option<bool> {
         let eventually = |part: &Expr| {
             let (left, relation, right) = part.as_relation()?;
-            self.context.decide(&self.leading(&(left - right))?.coefficient.related(relation, 0)).map(Expr::boolean)
+            let gap = left - right;
+            let first = self.leading(&gap)?.coefficient;
+            // Where the leading term vanishes, the next one decides.
+            (first.is_zero() || !gap.has(&self.w) || self.context.sign(&first).is_nonzero()).then_some(())?;
+            self.context.decide(&first.related(relation, 0)).map(Expr::boolean)
         };
         condition.rewrite(&eventually).truth()
     }
@@ -289,7 +303,11 @@ impl Growth<'_> {
                     (Zeta, _, true) if args[0].is_zero() => Expr::one(),
                     _ => {
                         let value = Expr::call(function, limits.clone());
-                        let is_pole = function == Zeta && at.is_one();
+                        let has_vanished = |(shape, limit): (&Expr, &Expr)| {
+                            shape.has(&self.w) && (limit.is_infinite() || !self.context.sign(limit).is_positive())
+                        };
+                        let is_pole = function == Zeta && at.is_one()
+                            || has_shapes(function) && args.iter().zip(&limits).rev().skip(1).any(has_vanished);
                         (!value.is_fault() && !is_pole && !value.any(&Expr::is_infinite)).then_some(())?;
                         return if self.context.is_zero(&value) {
                             self.vanishing(call)
@@ -302,6 +320,12 @@ impl Growth<'_> {
         };
         self.context.budget().deeper(|| self.leading(&rewritten))
     }
+}
+
+/// Whether the arguments before the last are shapes, at whose value 0 the function has no limit.
+fn has_shapes(function: Function) -> bool {
+    use Function::*;
+    matches!(function, GammaP | GammaQ | GammaPInverse | BetaI | BetaIInverse | BesselI)
 }
 
 fn signum(sign: Sign) -> Option<i64> {

@@ -84,6 +84,15 @@ impl Domain {
         Some((0..=count).map(|step| &from + step).collect())
     }
 
+    /// The listed members that pass the test; `None` if there are none, or one is not decided.
+    pub fn with_members_that(&self, test: impl Fn(&Expr) -> Option<bool>) -> Option<Self> {
+        let mut kept = Vec::new();
+        for member in self.listed.as_ref()? {
+            kept.extend(test(member)?.then(|| member.clone()));
+        }
+        (!kept.is_empty()).then(|| Self::list(kept))
+    }
+
     /// The condition that the value lies between the ends.
     pub fn between_ends(&self, value: &Expr) -> Expr {
         let relation = |bound: &Bound| if bound.closed { Relation::LessEqual } else { Relation::Less };

@@ -114,12 +114,14 @@ fn special_value(function: Function, args: &[Expr]) -> Option<Expr> {
         (GammaP | GammaQ, [_, z]) if z.is_zero() || z.is(Constant::Infinity) => {
             Some(Expr::int((z.is_zero() == (function == GammaQ)).into()))
         }
-        (BetaI, [_, _, z]) if z.is_zero() || z.is_one() => Some(z.clone()),
+        (GammaPInverse, [_, p]) if p.is_zero() => Some(Expr::zero()),
+        (GammaPInverse, [_, p]) if p.is_one() => Some(Expr::infinity()),
+        (BetaI | BetaIInverse, [_, _, z]) if z.is_zero() || z.is_one() => Some(z.clone()),
         (BesselI, [order, z]) if order.as_i64().is_some_and(|order| order < 0) => {
             Some(Expr::call(BesselI, vec![-order, z.clone()]))
         }
         (BesselI, [order, z]) if z.is_zero() => order.as_i64().map(|order| Expr::int((order == 0).into())),
-        (LambertW, [z, branch]) if z.is_zero() && branch.is_zero() => Some(Expr::zero()),
+        (LambertW, [z, branch]) if z.is_zero() => Some(if branch.is_zero() { Expr::zero() } else { -Expr::infinity() }),
         _ => None,
     }
 }
@@ -141,6 +143,8 @@ fn at_number(function: Function, number: &Rational) -> Option<Expr> {
         Cos | Cosh | Erfc if number.is_zero() => Expr::one(),
         Phi if number.is_zero() => Expr::ratio(1, 2),
         PhiInverse if *number == Rational::new(1, 2) => Expr::zero(),
+        PhiInverse if number.is_zero() => -Expr::infinity(),
+        PhiInverse if number.is_one() => Expr::infinity(),
         Atan if number.abs().is_one() => Expr::pi() * number.clone() / 4,
         _ => return None,
     })

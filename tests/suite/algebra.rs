@@ -9,8 +9,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 struct Generator {
     random: Xoshiro256PlusPlus,
     sample: Sample,
-    /// Positive, in (0, 1), real, and whole.
-    scalars: [Symbol; 4],
+    /// Positive, in (0, 1), real, a size, and one of 0 to 3.
+    scalars: [Symbol; 5],
     row: Symbol,
 }
 
@@ -19,7 +19,12 @@ impl Generator {
         let size = Symbol::new("n", Role::Size);
         let [a, p, m] = ["a", "p", "m"].map(|name| Symbol::new(name, Role::Parameter));
         let (sample, row) = (Sample { block: 0, size: size.expr() }, Symbol::new("x", Role::Observed { block: 0 }));
-        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), sample, scalars: [a, p, m, size], row }
+        Self {
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            sample,
+            scalars: [a, p, m, size, Symbol::new("k", Role::Constant)],
+            row,
+        }
     }
 
     fn context(&self) -> Context {
@@ -28,6 +33,7 @@ impl Generator {
         facts.declare(&self.scalars[0], Domain::positive());
         facts.declare(&self.scalars[1], Domain::interval(Bound::open(0), Bound::open(1)));
         facts.declare(&self.scalars[2], Domain::default());
+        facts.declare(&self.scalars[4], Domain::whole_numbers(0, 3));
         facts.declare(&self.row, Domain::positive());
         Context::new(facts, &Budget::default())
     }
@@ -41,6 +47,7 @@ impl Generator {
             self.random.random_range(0.01..0.99),
             self.random.random_range(-4.0..4.0),
             f64::from(size),
+            f64::from(self.random.random_range(0..4)),
         ];
         self.scalars.iter().zip(values).for_each(|(symbol, value)| point.set(symbol, value));
         point.set_column(&self.row, (0..size).map(|_| positive(&mut self.random)).collect());
@@ -49,15 +56,15 @@ impl Generator {
 
     fn expression(&mut self, depth: u32, in_sum: bool) -> Expr {
         if depth == 0 {
-            return match self.random.random_range(0..if in_sum { 9 } else { 6 }) {
-                index @ 0..4 => self.scalars[index].expr(),
-                4 => Expr::int(self.random.random_range(1..4)),
-                5 => Expr::ratio(self.random.random_range(-3..4), 2),
+            return match self.random.random_range(0..if in_sum { 10 } else { 7 }) {
+                index @ 0..5 => self.scalars[index].expr(),
+                5 => Expr::int(self.random.random_range(1..4)),
+                6 => Expr::ratio(self.random.random_range(-3..4), 2),
                 _ => self.row.expr(),
             };
         }
-        let (kind, other_depth) = (self.random.random_range(0..22), self.random.random_range(0..depth));
-        let is_aggregate = kind >= 18 && !in_sum;
+        let (kind, other_depth) = (self.random.random_range(0..25), self.random.random_range(0..depth));
+        let is_aggregate = (18..22).contains(&kind) && !in_sum;
         let (a, b) = (self.expression(depth - 1, in_sum || is_aggregate), self.expression(other_depth, in_sum));
         match kind {
             18 | 19 if is_aggregate => self.sample.sum(&a),
@@ -72,15 +79,19 @@ impl Generator {
             13 => a.pow(self.expression(0, in_sum)),
             14 => a.exp(),
             15 | 16 => a.log(),
+            22 => match self.random.random_range(0..7) {
+                0 => Expr::call(Function::Min, vec![a, b]),
+                1 => Expr::call(Function::Max, vec![a, b]),
+                2 => a.below(b).indicator(),
+                3 => Expr::call(Function::Beta, vec![a, b]),
+                4 => Expr::call(Function::Binom, vec![a, b]),
+                5 => Expr::call(Function::GammaP, vec![a, b]),
+                _ => a.polygamma(self.random.random_range(0..2)),
+            },
             _ => {
-                let functions = [
-                    Function::Abs,
-                    Function::Gamma,
-                    Function::Phi,
-                    Function::Tanh,
-                    Function::Atan,
-                    Function::Factorial,
-                ];
+                use Function::*;
+                let functions =
+                    [Abs, Gamma, Phi, Tanh, Atan, Factorial, Abs, Erf, Erfc, Sin, Cos, Tan, Sinh, Cosh, Floor, Sign];
                 a.apply(functions[self.random.random_range(0..functions.len())])
             }
         }
@@ -220,6 +231,17 @@ fn limits_are_approached() {
 }
 
 #[test]
+fn no_limit_is_claimed_that_fails_for_an_admissible_value() {
+    let generator = Generator::new(0);
+    let ([a, .., k], context) = (generator.scalars.each_ref().map(Symbol::expr), generator.context());
+    let at_zero = |e: Expr| context.limit(&e, &generator.scalars[0], &Expr::zero(), Side::Above);
+    assert_eq!(at_zero(k.below(&a).indicator()), None);
+    assert_eq!(at_zero((&k + 1).below(&a).indicator()), Some(Expr::zero()));
+    assert_eq!(at_zero(Expr::call(Function::GammaP, vec![a.clone(), a.clone()])), None);
+    assert_eq!(at_zero(a.apply(Function::PhiInverse)), None);
+}
+
+#[test]
 fn an_integral_feels_the_jumps_that_its_parameter_moves() {
     let (u, t) = (Symbol::dummy("u"), Symbol::new("t", Role::Parameter));
     let gap = u.expr() - &t;
@@ -245,7 +267,47 @@ fn indicators_of_different_values_exclude_each_other() {
 #[test]
 fn simplifying_brings_in_no_division_by_what_may_be_zero() {
     let generator = Generator::new(0);
-    let ([a, _, m, _], context) = (generator.scalars.each_ref().map(Symbol::expr), generator.context());
+    let ([a, _, m, ..], context) = (generator.scalars.each_ref().map(Symbol::expr), generator.context());
     let simple = context.simplify(&(&m * a.exp() / (&m * a.exp() + 1)));
     assert!(simple.substitute(&generator.scalars[2], &Expr::zero()).is_zero(), "{simple:?}");
+}
+
+#[test]
+fn a_proved_monotonicity_holds_between_the_values_of_a_finite_domain() {
+    for_expressions(|generator, context, e, points| {
+        let k = &generator.scalars[4];
+        let Some(rises) = context.monotonicity(e, k) else { return };
+        for (point, at) in points.iter().flat_map(|point| [0.0, 1.0, 2.0].map(|at| (point, at))) {
+            let [here, next] = [at, at + 1.0].map(|at| point.value_with(e, k, at));
+            let is_contrary = if rises { next < here } else { next > here };
+            assert!(!is_contrary || !(here - next).is_finite() || is_close(here, next, 1e-9), "{e:?} at {point:?}");
+        }
+    });
+    // The slope is positive at 0, 1, 2 and 3, but the value falls from 0 to 1.
+    let generator = Generator::new(0);
+    let k = &generator.scalars[4];
+    let cubic = k.expr().pow(3) * 20 - k.expr().pow(2) * 30 + k;
+    assert_eq!(generator.context().monotonicity(&cubic, k), None);
+}
+
+#[test]
+fn sums_keep_the_digits_that_their_terms_round_away() {
+    let z = Symbol::dummy("z");
+    let (x, one) = (z.expr(), Expr::one());
+    // The values are mpmath's, at 60 digits.
+    let cases = [
+        (&one - x.apply(Function::Phi), 9.0, 1.128588405953841e-19),
+        (&x * 3 - &x * x.apply(Function::Phi) * 3, 9.0, 3.04718869607537e-18),
+        (&one - x.apply(Function::Phi).pow(5), 9.0, 5.642942029769203e-19),
+        ((&one - (-&x).exp()).log(), 1e-20, -46.051701859880914),
+        ((&one - (-&x).exp()).log(), 50.0, -1.9287498479639178e-22),
+        (&one - (&x + 1).pow(Expr::ratio(-3, 2)), 1e-14, 1.4999999999999813e-14),
+        (&one - Expr::call(Function::GammaP, vec![2.into(), x.clone()]), 60.0, 5.341471565244877e-25),
+        (Expr::ratio(1, 2) - x.apply(Function::Atan) / Expr::pi(), 1e18, 3.183098861837907e-19),
+        (x.apply(Function::Phi).log(), -50.0, -1254.8313611394199),
+    ];
+    for (e, at, expected) in cases {
+        let value = Point::default().value_with(&e, &z, at);
+        assert!((value / expected - 1.0).abs() < 1e-12, "{e:?} at {at} is {value:e}");
+    }
 }

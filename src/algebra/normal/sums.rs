@@ -2,7 +2,7 @@
 
 use super::Fraction;
 use crate::algebra::Context;
-use crate::algebra::polynomial::{Monomial, Polynomial};
+use crate::algebra::polynomial::{KernelId, Monomial, Polynomial};
 use crate::expr::{Aggregate, Expr, Function, Head, Rational, Relation, Sample};
 
 /// Which kernels stand for the sums. Deciding uses `Sums`; the others give forms to read.
@@ -53,8 +53,8 @@ impl Context {
 
     /// Partial fractions in the row, where they bring in no new divisor that may be 0.
     fn row_fractions(&self, summand: &Fraction, block: u8) -> Option<Vec<Fraction>> {
-        let in_row = |kernel: &u32| self.kernel_expr(*kernel).has_row_of(block);
-        let mut kernels: Vec<u32> =
+        let in_row = |kernel: &KernelId| self.kernel_expr(*kernel).has_row_of(block);
+        let mut kernels: Vec<KernelId> =
             summand.denominator.iter().flat_map(|(factor, _)| factor.kernels()).filter(in_row).collect();
         kernels.dedup();
         let [kernel] = kernels[..] else { return None };
@@ -85,18 +85,19 @@ impl Context {
         fraction: &Fraction,
         inside: &dyn Fn(&Expr) -> bool,
     ) -> Option<Vec<(Fraction, Expr)>> {
-        let inner: Vec<u32> =
+        let inner: Vec<KernelId> =
             fraction.kernels().into_iter().filter(|&kernel| inside(&self.kernel_expr(kernel))).collect();
+        let is_inner = |kernel| inner.binary_search(&kernel).is_ok();
         let (below_inside, below): (Vec<_>, Vec<_>) = fraction
             .denominator
             .iter()
             .cloned()
-            .partition(|(factor, _)| factor.kernels().iter().any(|kernel| inner.contains(kernel)));
+            .partition(|(factor, _)| factor.powers().any(|power| is_inner(power.0)));
         let reciprocal = self.reciprocal_expr(&below_inside);
         let (sign, reciprocal) = if reciprocal.looks_negative() { (-1, -reciprocal) } else { (1, reciprocal) };
         let split = |(monomial, number): &(Monomial, Rational)| {
-            let outside = monomial.filtered(|kernel| !inner.contains(&kernel));
-            (monomial.filtered(|kernel| inner.contains(&kernel)), (outside, number * &sign.into()))
+            let outside = monomial.filtered(|kernel| !is_inner(kernel));
+            (monomial.filtered(is_inner), (outside, number * &sign.into()))
         };
         let mut terms: Vec<_> = fraction.numerator.terms().iter().map(split).collect();
         terms.sort_by(|a, b| a.0.cmp(&b.0));
@@ -168,7 +169,10 @@ impl Context {
     }
 
     fn normal_product(&self, sample: &Sample, body: &Expr) -> Option<Fraction> {
-        let Some(signed) = self.signed(body) else { return self.budget().spend(0).map(|()| Fraction::default()) };
+        if self.product(body)?.number.is_zero() {
+            return Some(Fraction::default());
+        }
+        let signed = self.signed(body)?;
         let (mut exponent, mut rest) = (Vec::new(), vec![signed.rest()]);
         for (base, power) in signed.nonnegative {
             if self.sign(&base).is_positive() { exponent.push(base.log() * power) } else { rest.push(base.pow(power)) }

@@ -10,7 +10,7 @@ pub use set::Sign;
 
 use super::Context;
 use super::normal::Atoms;
-use crate::expr::{Aggregate, Expr, Function, Head, Rational, Symbol};
+use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Head, Rational, Symbol};
 
 /// One proof may use this much of the budget.
 const EFFORT: usize = 60_000;
@@ -115,13 +115,9 @@ impl Context {
                 args.iter().step_by(2).map(sign).chain(fallback).reduce(Sign::or).unwrap_or(Sign::UNKNOWN)
             }
             (Head::Integral | Head::Series, [body, bound, from, to]) if sign(&(to - from)).is_positive() => {
-                let (end, Some(variable)) = (
-                    |end: &Expr| crate::expr::Bound::finite(end.clone(), *e.head() == Head::Series),
-                    bound.as_symbol(),
-                ) else {
-                    return Sign::UNKNOWN;
-                };
-                let inner = self.declaring(variable, crate::expr::Domain::interval(end(from), end(to))).sign(body);
+                let Some(variable) = bound.as_symbol() else { return Sign::UNKNOWN };
+                let end = |end: &Expr| Bound::finite(end.clone(), *e.head() == Head::Series);
+                let inner = self.declaring(variable, Domain::interval(end(from), end(to))).sign(body);
                 inner.plus(inner)
             }
             _ => Sign::UNKNOWN,
@@ -225,15 +221,23 @@ impl Context {
 
     /// The sign of the derivative, if the expression is continuous between the ends of the symbol's domain.
     fn slope_sign(&self, e: &Expr, symbol: &Symbol) -> Sign {
-        let domain = self.facts().domain(symbol);
         let is_bound_by_conditions = self.facts().conditions().iter().any(|condition| {
             condition.has(symbol)
                 && condition.as_relation().is_none_or(|(_, is, _)| !Sign::satisfying(is).is_one_sided())
         });
-        if domain.listed.is_some() && !domain.whole || is_bound_by_conditions || !self.is_continuous(e, symbol) {
+        if is_bound_by_conditions || !self.is_continuous(e, symbol) {
             return Sign::UNKNOWN;
         }
-        self.sign(&e.derivative(symbol))
+        self.sign_between_members(&e.derivative(symbol), symbol)
+    }
+
+    /// A slope or a curvature must keep its sign between the values of a finite domain, and not only at them.
+    fn sign_between_members(&self, e: &Expr, symbol: &Symbol) -> Sign {
+        let domain = self.facts().domain(symbol);
+        if !e.has(symbol) || domain.members().is_none() || self.range(e).sign().is_exact() {
+            return self.sign(e);
+        }
+        self.declaring(symbol, Domain::interval(domain.lower, domain.upper)).sign(e)
     }
 
     /// Whether it has no jump or pole in the symbol, as far as signs show.

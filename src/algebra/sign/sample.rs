@@ -2,7 +2,7 @@
 
 use super::{Sign, best_of};
 use crate::algebra::Context;
-use crate::expr::{Aggregate, Bound, Expr, Sample};
+use crate::expr::{Aggregate, Bound, Expr, Function, Rational, Sample};
 
 impl Context {
     pub(super) fn sign_over_sample(&self, e: &Expr) -> Option<Sign> {
@@ -71,9 +71,9 @@ impl Context {
             return None;
         }
         let by_inner = |e: &Expr| e.derivative(row) / inner.derivative(row);
-        let is_smooth = !summand.any(&|part| part.has(row) && part.as_call(crate::expr::Function::Abs).is_some());
-        let curvature =
-            Some(self.sign(&by_inner(&by_inner(&summand)))).filter(|sign| is_smooth && sign.is_one_sided())?;
+        let is_smooth = !summand.any(&|part| part.has(row) && part.as_call(Function::Abs).is_some());
+        let curvature = Some(self.sign_between_members(&by_inner(&by_inner(&summand)), row))
+            .filter(|sign| is_smooth && sign.is_one_sided())?;
         Some(self.sign(&at_mean).plus(curvature.or(Sign::ZERO))).filter(|sign| sign.is_one_sided())
     }
 
@@ -125,7 +125,7 @@ impl Context {
             .filter(|parts| parts.len() > 1 && parts.iter().all(|part| !part.contains(statistic)))?;
         let (range, domain) =
             (self.range(body), body.as_symbol().map(|symbol| self.facts().domain(symbol)).unwrap_or_default());
-        let end = |extreme: Expr, declared: Option<Bound>, numeric: Option<(crate::expr::Rational, bool)>| {
+        let end = |extreme: Expr, declared: Option<Bound>, numeric: Option<(Rational, bool)>| {
             let bound = Bound::closed(&extreme).filter(|_| extreme != *statistic && all.contains(&extreme));
             let bound = bound
                 .or(declared.filter(|bound| bound.value.free_block().is_none()))

@@ -8,14 +8,8 @@ impl Context {
     /// The part of the symbol's domain where the condition holds, if that is an interval. Its ends may be min(a, b) or max(a, b).
     pub fn solve_condition(&self, condition: &Expr, unknown: &Symbol) -> Option<Domain> {
         let mut domain = self.facts().domain(unknown);
-        if let Some(members) = &domain.listed {
-            let verdicts = members
-                .iter()
-                .map(|member| self.decide(&condition.substitute(unknown, member)))
-                .collect::<Option<Vec<_>>>()?;
-            let kept: Vec<Expr> =
-                members.iter().zip(verdicts).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect();
-            return (!kept.is_empty()).then(|| Domain::list(kept));
+        if domain.listed.is_some() {
+            return domain.with_members_that(|member| self.decide(&condition.substitute(unknown, member)));
         }
         for (bound, is_lower) in self.bounds_from(condition, unknown)? {
             let bound = if domain.whole { self.whole_bound(bound, is_lower) } else { bound };
@@ -80,6 +74,8 @@ impl Context {
             limit.is_some_and(|limit| self.sign(&limit).is_negative())
         };
         (self.is_continuous(&gap, unknown) && is_negative_far_out(1) && is_negative_far_out(-1)).then_some(())?;
+        // The gap may only touch 0 at both.
+        (!self.sign(&gap).is_nonpositive()).then_some(())?;
         let ends = [first.value.clone(), second.value.clone()];
         Some(vec![
             bound(&self.without_dominated(Function::Min, &ends), true),

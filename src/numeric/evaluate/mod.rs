@@ -1,16 +1,23 @@
 //! An expression's value at one point. Whatever has no real value there is NaN.
 
+mod cancellation;
+mod functions;
+mod logarithm;
+mod rounding;
+
+pub use functions::{constant_value, function_value};
+
 use super::quadrature::{integrate, sum_series};
-use super::special;
-use crate::expr::{Aggregate, Constant, Expr, Function, Head, Symbol};
+use crate::expr::{Aggregate, Constant, Expr, Function, Head, Role, Symbol};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 /// Values for symbols: one number each, or a column for a row variable. A symbol may have both.
 #[derive(Clone, Debug, Default)]
 pub struct Point {
-    scalars: Vec<(Symbol, f64)>,
-    columns: Vec<(Symbol, std::rc::Rc<[f64]>)>,
+    scalars: FxHashMap<Symbol, f64>,
+    columns: Vec<(Symbol, Rc<[f64]>)>,
     statistics: Statistics,
     /// While an integral or a series is being evaluated, how many more terms it and those inside it may take.
     terms_left: Cell<Option<u32>>,
@@ -57,10 +64,7 @@ impl Scope<'_> {
 impl Point {
     pub fn set(&mut self, symbol: &Symbol, value: f64) {
         self.statistics.0.get_mut().clear();
-        match self.scalars.iter_mut().find(|(own, _)| own == symbol) {
-            Some(entry) => entry.1 = value,
-            None => self.scalars.push((symbol.clone(), value)),
-        }
+        self.scalars.insert(symbol.clone(), value);
     }
 
     /// Outside every sum, a row variable with no number of its own has its first row's.
@@ -71,10 +75,10 @@ impl Point {
     }
 
     pub fn get(&self, symbol: &Symbol) -> Option<f64> {
-        let scalar = self.scalars.iter().find(|(own, _)| own == symbol).map(|entry| entry.1);
+        let scalar = self.scalars.get(symbol).copied();
         scalar.or_else(|| self.column(symbol)?.first().copied()).or_else(|| {
-            let crate::expr::Role::Single { block, row } = symbol.role() else { return None };
-            let column = self.column(&Symbol::new(symbol.name(), crate::expr::Role::Observed { block }))?;
+            let Role::Single { block, row } = symbol.role() else { return None };
+            let column = self.column(&Symbol::new(symbol.name(), Role::Observed { block }))?;
             column.get(usize::from(row).checked_sub(1)?).copied()
         })
     }
@@ -95,48 +99,6 @@ impl Point {
 
     pub fn holds(&self, condition: &Expr) -> Option<bool> {
         Some(self.value(condition)).filter(|value| !value.is_nan()).map(|value| value != 0.0)
-    }
-
-    /// Whether the two are equal up to rounding; `None` if either has no value.
-    pub fn agree(&self, left: &Expr, right: &Expr) -> Option<bool> {
-        let (a, b) = (self.value(left), self.value(right));
-        if a == b || !(a - b).is_finite() {
-            return (a == b).then_some(true);
-        }
-
-        let within = |tolerance: f64, scale: f64| (a - b).abs() <= tolerance * scale;
-        Some(
-            within(1e-10, a.abs()) || {
-                let tolerance = if left.has_integral() || right.has_integral() { 1e-6 } else { 1e-10 };
-                within(tolerance, self.magnitude(left) + self.magnitude(right))
-            },
-        )
-    }
-
-    /// The size that rounding errors scale with: the value, if nothing in it cancelled.
-    pub fn magnitude(&self, e: &Expr) -> f64 {
-        self.spread(e, &Scope::Top)
-    }
-
-    fn spread(&self, e: &Expr, scope: &Scope) -> f64 {
-        let spread = |e: &Expr| self.spread(e, scope);
-        match (e.head(), e.args()) {
-            (Head::Add, terms) => terms.iter().map(spread).sum(),
-            (Head::Mul, factors) => factors.iter().map(spread).product(),
-            (Head::Pow, [base, exponent]) => {
-                let loss = spread(base) / self.walk(base, scope).abs();
-                self.walk(e, scope).abs() * if loss.is_finite() { loss * spread(exponent).max(1.0) } else { 1.0 }
-            }
-            (Head::Over(Aggregate::Sum | Aggregate::Mean, block), [body, _]) => {
-                self.statistic(e, Measure::Spread, scope, || {
-                    (0..self.rows(*block).unwrap_or(0))
-                        .map(|row| self.spread(body, &Scope::Row(*block, row, scope)))
-                        .sum()
-                })
-            }
-            (Head::Call(_) | Head::Integral | Head::Series, _) => self.walk(e, scope).abs().max(0.01),
-            _ => self.walk(e, scope).abs(),
-        }
     }
 
     fn statistic(&self, e: &Expr, measure: Measure, scope: &Scope, work: impl FnOnce() -> f64) -> f64 {
@@ -178,7 +140,7 @@ impl Point {
         let value = |e: &Expr| self.walk(e, scope);
         match (e.head(), e.args()) {
             (Head::Constant(constant), _) => constant_value(*constant),
-            (Head::Add, terms) => terms.iter().map(value).sum(),
+            (Head::Add, _) => self.sum(e, scope),
             (Head::Mul, factors) => match factors.iter().map(value).product::<f64>() {
                 plain if plain.is_normal() => plain,
                 _ if factors.iter().any(|factor| factor.as_call(Function::Ind).is_some() && value(factor) == 0.0) => {
@@ -257,52 +219,6 @@ impl Point {
         z <= 0.0 && z.fract() == 0.0
     }
 
-    /// The log of the magnitude, and the sign, without forming a value that would overflow.
-    fn logarithm(&self, e: &Expr, scope: &Scope) -> (f64, f64) {
-        let value = |e: &Expr| self.walk(e, scope);
-        let plainly = |value: f64| (value.abs().ln(), if value < 0.0 { -1.0 } else { 1.0 });
-        let times = |a: (f64, f64), b: (f64, f64)| (a.0 + b.0, a.1 * b.1);
-        match (e.head(), e.args()) {
-            (Head::Mul, factors) => factors.iter().map(|factor| self.logarithm(factor, scope)).fold((0.0, 1.0), times),
-            (Head::Pow, [base, exponent]) => match (self.logarithm(base, scope), value(exponent)) {
-                (_, 0.0) => (0.0, 1.0),
-                ((log, sign), exponent) => (log * exponent, sign.powf(exponent)),
-            },
-            (Head::Over(Aggregate::Product, block), [body, _]) => match self.rows(*block) {
-                Some(rows) => {
-                    (0..rows).map(|row| self.logarithm(body, &Scope::Row(*block, row, scope))).fold((0.0, 1.0), times)
-                }
-                None => (f64::NAN, 1.0),
-            },
-            (
-                Head::Call(function @ (Function::Gamma | Function::Factorial | Function::Beta | Function::Binom)),
-                args,
-            ) => {
-                let args: smallvec::SmallVec<[f64; 4]> = args.iter().map(value).collect();
-                let gamma = special::ln_gamma;
-                match (function, &args[..]) {
-                    (Function::Gamma, &[z]) if z > 0.0 => (gamma(z), 1.0),
-                    (Function::Factorial, &[z]) if z > -1.0 => (gamma(z + 1.0), 1.0),
-                    (Function::Beta, &[a, b]) if a.min(b) > 0.0 => (gamma(a) + gamma(b) - gamma(a + b), 1.0),
-                    (Function::Binom, &[a, b]) if b > 0.0 && a > b => {
-                        (gamma(a + 1.0) - gamma(b + 1.0) - gamma(a - b + 1.0), 1.0)
-                    }
-                    _ => plainly(function_value(*function, &args)),
-                }
-            }
-            (Head::Add, terms) => match value(e) {
-                plain if plain.is_normal() => plainly(plain),
-                plain => {
-                    let logs: Vec<_> = terms.iter().map(|term| self.logarithm(term, scope)).collect();
-                    let top = logs.iter().map(|(log, _)| *log).fold(f64::NEG_INFINITY, f64::max);
-                    let rest = logs.iter().map(|(log, sign)| sign * (log - top).exp()).sum();
-                    if top.is_finite() && top.abs() > 700.0 { times((top, 1.0), plainly(rest)) } else { plainly(plain) }
-                }
-            },
-            _ => plainly(value(e)),
-        }
-    }
-
     fn aggregate(&self, aggregate: Aggregate, block: u8, args: &[Expr], scope: &Scope) -> Option<f64> {
         let rows = self.rows(block).filter(|&rows| rows > 0)?;
         let column = (0..rows).map(|row| self.walk(&args[0], &Scope::Row(block, row, scope)));
@@ -330,59 +246,5 @@ impl Point {
             Some(1.0 - gap(1.0) / (gap(2.0) - gap(1.0))).filter(|root| root.is_finite())
         };
         body.find_all(&is_kink).into_iter().filter_map(root).collect()
-    }
-}
-
-pub fn constant_value(constant: Constant) -> f64 {
-    match constant {
-        Constant::Pi => std::f64::consts::PI,
-        Constant::Euler => std::f64::consts::EULER_GAMMA,
-        Constant::E => std::f64::consts::E,
-        Constant::Infinity => f64::INFINITY,
-        Constant::Undefined | Constant::TooLarge => f64::NAN,
-    }
-}
-
-pub fn function_value(function: Function, args: &[f64]) -> f64 {
-    use Function::*;
-    match (function, args) {
-        _ if args.iter().any(|arg| arg.is_nan()) => f64::NAN,
-        (Abs, &[z]) => z.abs(),
-        (Sign, &[z]) => f64::from(z > 0.0) - f64::from(z < 0.0),
-        (Floor, &[z]) => z.floor(),
-        (Ceil, &[z]) => z.ceil(),
-        (Binom, &[a, b]) => special::binomial(a, b),
-        (Factorial, &[z]) => special::gamma(z + 1.0),
-        (Gamma, &[z]) => special::gamma(z),
-        (Beta, &[a, b]) if a.min(b) > 0.0 => {
-            (special::ln_gamma(a) + special::ln_gamma(b) - special::ln_gamma(a + b)).exp()
-        }
-        (Beta, &[a, b]) => special::gamma(a) * special::gamma(b) / special::gamma(a + b),
-        (Log, &[z]) => z.ln(),
-        (Sin, &[z]) => z.sin(),
-        (Cos, &[z]) => z.cos(),
-        (Tan, &[z]) => z.tan(),
-        (Atan, &[z]) => z.atan(),
-        (Sinh, &[z]) => z.sinh(),
-        (Cosh, &[z]) => z.cosh(),
-        (Tanh, &[z]) => z.tanh(),
-        (Erf, &[z]) => special::erf(z),
-        (Erfc, &[z]) => special::erfc(z),
-        (Phi, &[z]) => special::normal_cdf(z),
-        (PhiInverse, &[p]) => special::normal_quantile(p),
-        (Zeta | Polygamma, &[order, _]) if order < 0.0 || order.fract() != 0.0 => f64::NAN,
-        (Zeta, &[order, s]) => special::zeta_derivative(order as u32, s),
-        (Polygamma, &[order, z]) => special::polygamma(order as u32, z),
-        (GammaP, &[a, z]) => special::gamma_p(a, z),
-        (GammaQ, &[a, z]) => special::gamma_q(a, z),
-        (GammaPInverse, &[a, p]) => special::gamma_p_inverse(a, p),
-        (BetaI, &[a, b, z]) => special::beta_i(a, b, z),
-        (BetaIInverse, &[a, b, p]) => special::beta_i_inverse(a, b, p),
-        (BesselI, &[order, z]) => special::bessel_i(order, z),
-        (LambertW, &[z, branch]) => special::lambert_w(z, branch as i32),
-        (Min, _) => args.iter().copied().fold(f64::INFINITY, f64::min),
-        (Max, _) => args.iter().copied().fold(f64::NEG_INFINITY, f64::max),
-        (Ind, &[holds]) => holds,
-        _ => f64::NAN,
     }
 }
