@@ -1,6 +1,8 @@
 //! The likelihood, its derivatives and the maximum likelihood estimate: a value for each way of finding it.
 
+mod boundaries;
 mod designs;
+mod spaces;
 mod working;
 
 use crate::support::{Run, Values, run};
@@ -319,6 +321,22 @@ fn a_bound_past_a_pole_does_not_bind() {
     let samples: [Values; 3] = [&[("x", &[0.5, 1.5])], &[("x", &[-2.0, -1.0])], &[("x", &[-1.0, 3.0])]];
     closed("X ~ Uniform(-1/a, 2/a) where a > 0", &[("a", "1/max(max(x)/2, -min(x))")], &samples);
     closed("X ~ Uniform(1/a, 2/a) where a > 0", &[("a", "2/max(x)")], &[&[("x", &[1.0, 1.5])]]);
+}
+
+#[test]
+fn a_long_choice_among_candidates_is_put_in_words() {
+    let model = "pdf f(x; t) = t exp(-t (x - t)) for x > t where t > 0";
+    says(&mle(model, "closed"), "whichever of t₁, t₂ has the largest likelihood");
+    closed(model, &[("t", "min(x)")], &[POSITIVE]);
+    closed(model, &[("t", "(mean(x) - sqrt(mean(x)^2 - 8))/4")], &[&[("x", &[1.0, 7.0, 10.0])]]);
+    // The one root is a minimum.
+    closed("pdf f(x; t) propto exp(-x^2/2) for t < x < t + 1", &[("t", "min(x)")], &[SHARES]);
+}
+
+#[test]
+fn a_rule_is_given_where_there_is_no_formula() {
+    says(&mle("Y ~ Laplace(b t, 1) given t > 0", "unknown"), "at each value yᵢ/tᵢ by a multiple of tᵢ");
+    says(&mle("X ~ Binomial(N, 1/2) where N in {1, 2, ...}", "unknown"), "the last value at which it is at least 1");
 }
 
 #[test]

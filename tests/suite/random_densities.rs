@@ -5,17 +5,19 @@
 
 mod answers;
 mod case;
+mod estimates;
 mod formula;
 mod maximum;
 mod quadrature;
 mod shapes;
 mod truth;
+mod verdict;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use answers::Verdict;
 use case::Case;
+use verdict::Verdict;
 
 const QUICK_CASES: u64 = 14;
 const SLOWEST_SHOWN: usize = 10;

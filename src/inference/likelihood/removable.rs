@@ -15,9 +15,10 @@ pub(super) fn without_filled_points(context: &Context, log: &Expr) -> Expr {
         let parameter = condition.symbols().into_iter().find(|symbol| symbol.is_parameter())?;
         let roots = context.all_roots(&(left - right), &parameter)?;
         let (root, point) = (&roots.first()?.value, context.points().first()?);
-        let [there, beside] =
-            [Expr::zero(), Expr::ratio(1, 1000)].map(|step| point.value(&log.substitute(&parameter, &(root + step))));
-        Some(!context.facts().domain(&parameter).is_discrete() && (there - beside).abs() < 0.02 * (1.0 + there.abs()))
+        let at = |step: i64| point.value(&log.substitute(&parameter, &(root + Expr::ratio(step, 1000))));
+        let (there, extrapolated) = (at(0), 3.0 * (at(1) - at(2)) + at(3));
+        let is_near = (there - extrapolated).abs() < 1e-4 * (1.0 + there.abs());
+        Some(is_near && !context.facts().domain(&parameter).is_discrete())
     };
     let general = |condition: &Expr| Expr::boolean(matches!(condition.as_relation(), Some((_, Relation::NotEqual, _))));
     let special = log.find_all(&is_special);

@@ -2,7 +2,7 @@
 
 use crate::algebra::Context;
 use crate::expr::{Aggregate, Bound, Expr, Function, Head, Relation, Sample};
-use crate::probability::model::Block;
+use crate::probability::model::{Block, spread_rows};
 
 /// The conditions, for one row, under which the density is positive and which hold a parameter.
 pub(super) fn for_one_row(context: &Context, block: &Block) -> Vec<Expr> {
@@ -13,15 +13,12 @@ pub(super) fn for_one_row(context: &Context, block: &Block) -> Vec<Expr> {
                 factor.exclusive_branches().into_iter().partition(|(value, _)| value.is_zero());
             let is_total = zero.is_empty() && factor.args().last().is_some_and(|last| last.truth().is_some());
             let anywhere = Expr::or(positive.into_iter().map(|(_, condition)| condition));
-            // Branches that meet, such as x ≤ c and x > c, leave no gap.
-            if is_total
-                || !anywhere.has_parameter()
-                || context.points().iter().all(|point| point.holds(&anywhere) == Some(true))
-            {
-                Expr::boolean(true)
-            } else {
-                anywhere
-            }
+            // Branches that meet, such as x ≤ c and x > c, leave no gap. One row in each piece would show it.
+            let is_seen_whole = || {
+                let mut rows = context.points().iter().flat_map(|point| spread_rows(block, point));
+                rows.all(|row| row.holds(&anywhere) != Some(false))
+            };
+            if is_total || !anywhere.has_parameter() || is_seen_whole() { Expr::boolean(true) } else { anywhere }
         }
         _ => Expr::boolean(true),
     };

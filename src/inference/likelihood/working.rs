@@ -2,7 +2,7 @@
 
 use super::{Likelihood, likelihood_label, loglik_label, support};
 use crate::derivation::{Claim, Form, Label, Report, Step, Text, Value};
-use crate::expr::{Aggregate, Expr, Function, Head};
+use crate::expr::{Aggregate, Expr, Function, Head, Symbol};
 use crate::inference::Problem;
 use crate::probability::model::{Block, Measure};
 use crate::text;
@@ -36,10 +36,27 @@ pub fn likelihood(problem: &Problem) -> Report {
 }
 
 fn gathered_form(found: &Likelihood) -> Form {
-    let indicator = (!found.support.is_empty()).then(|| Expr::and(found.support.clone()).indicator());
-    Form::product_of(
-        (!found.product.is_one() || indicator.is_none()).then(|| found.product.clone()).into_iter().chain(indicator),
-    )
+    let indicator = (!found.support.is_empty()).then(|| Expr::and(found.support.clone()).indicator().into());
+    let product = (!found.product.is_one() || indicator.is_none()).then(|| with_data_last(Form::of(&found.product)));
+    Form::product_of(product.into_iter().chain(indicator))
+}
+
+/// An exponential with no data stands before the factors that have some, as its term does in ℓ: e^(−nλ) λ^Σx.
+fn with_data_last(product: Form) -> Form {
+    match product {
+        Form::Quotient(above, below) => with_data_last(*above).divided_by(*below),
+        Form::Product(mut factors) => {
+            let has_data = |factor: &Form| factor.lower().is_some_and(|value| value.has_data());
+            let plain = factors.iter().position(|factor| matches!(factor, Form::Exp(_)) && !has_data(factor));
+            if let Some(plain) = plain
+                && let Some(first) = factors[..plain].iter().position(has_data)
+            {
+                factors[first..=plain].rotate_right(1);
+            }
+            Form::Product(factors)
+        }
+        other => other,
+    }
 }
 
 fn opening(problem: &Problem) -> Text {
@@ -60,17 +77,11 @@ fn opening(problem: &Problem) -> Text {
     if blocks.iter().any(|block| block.censoring.is_some()) {
         text = text.then(text!(" A censored one gives only the chance {} of exceeding its value.", Form::label("S")));
     }
-    if !problem.likelihood().support.is_empty() {
-        text = text.then(text!(
-            " The support depends on {}, so its indicator stays in.",
-            Text::listing(
-                problem.model.parameters.iter().filter(|parameter| problem
-                    .likelihood()
-                    .support
-                    .iter()
-                    .any(|condition| condition.has(parameter)))
-            )
-        ));
+    let support = &problem.likelihood().support;
+    if !support.is_empty() {
+        let moves = |parameter: &&Symbol| support.iter().any(|condition| condition.has(parameter));
+        let movers = Text::listing(problem.model.parameters.iter().filter(moves));
+        text = text.then(text!(" The support depends on {}, so its indicator stays in.", movers));
     }
     text
 }
@@ -78,11 +89,7 @@ fn opening(problem: &Problem) -> Text {
 /// f(xᵢ; θ), or f(xᵢ; θ)^dᵢ S(xᵢ; θ)^(1 − dᵢ).
 fn named_row(problem: &Problem, block: &Block) -> Form {
     let variables = block.variables.iter().map(|variable| Form::from(&variable.symbol)).collect();
-    let moving = block.moving_support();
-    let parameters =
-        problem.model.parameters.iter().filter(|parameter| {
-            block.density.has(parameter) || moving.iter().any(|condition| condition.has(parameter))
-        });
+    let parameters = problem.model.parameters.iter().filter(|parameter| block.depends_on(parameter));
     let groups: Vec<Vec<Form>> = [variables, parameters.map(Form::from).collect()]
         .into_iter()
         .filter(|group: &Vec<Form>| !group.is_empty())

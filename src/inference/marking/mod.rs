@@ -4,7 +4,7 @@ mod comparison;
 mod estimate;
 mod mark;
 mod optimum;
-mod precise;
+pub mod precise;
 mod slips;
 mod subject;
 

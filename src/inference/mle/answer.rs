@@ -18,7 +18,7 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
     if estimates.iter().any(|(_, value)| value.is_fault())
         || !(profile.is_proved || is_open && profile.problem.likelihood().support.is_empty())
     {
-        return Mle::without_estimate(profile.steps, "The maximum was not found.".into(), Outcome::Unknown);
+        return Mle::not_found(profile.steps);
     }
     let conditions: Vec<Expr> = profile.provisos.iter().chain(&profile.conditions).cloned().collect();
     let stated = provisos::tidied(context, &[conditions, still_in_space(&profile, &estimates)].concat());
@@ -75,6 +75,9 @@ pub(super) fn estimate_line(profile: &Profile, parameter: &Symbol, value: &Expr)
     let as_found = profile.removed.iter().find(|(own, _)| own == parameter).map_or(value, |(_, found)| found);
     let (short, full) = (reading_cost(as_found), reading_cost(value));
     match () {
+        _ if let Some((_, words)) = profile.in_words.iter().find(|(own, _)| own == parameter) => {
+            Form::hat(parameter).equals(words.clone())
+        }
         _ if full > 2 * short || as_found.has_any(&profile.named) => Form::hat(parameter).equals(shown(as_found)),
         _ if full > short + 20 => Form::hat(parameter).equals(shown(as_found)).equals(shown(value)),
         _ => Form::hat(parameter).equals(shown(value)),

@@ -1,13 +1,18 @@
 //! A likelihood with several turning points: compare it at each of them, and at the closed ends of the range.
 
 use super::stage::{Found, Peak, Stage};
-use super::{degenerate, provisos, solving};
-use crate::algebra::{Side, Solution};
-use crate::derivation::{Form, Link, Step, Text};
+use super::{degenerate, provisos, quadratic, solving};
+use crate::algebra::{Side, Solution, reading_cost};
+use crate::derivation::{Form, Link, Step};
 use crate::expr::{Expr, Function, Head, Relation};
 use crate::text;
 
 const MAX_CANDIDATES: usize = 4;
+/// A longer choice among the candidates is put in words.
+const MAX_CASES_COST: usize = 150;
+
+/// A value, and the condition for it to be real and in the range.
+type Candidate = (Expr, Expr);
 
 /// `core` has the sign of the score.
 pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
@@ -16,8 +21,7 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
     (is_alone && !stage.is_entangled(core) && degenerate::mirror_image(stage.problem, parameter).is_none())
         .then_some(())?;
     let varying = stage.objective.split_terms(|term| term.has(parameter)).0;
-    let mut ends = Vec::new();
-    let mut open = singular_points(stage, &varying)?;
+    let (mut ends, mut open) = (Vec::new(), singular_points(stage, &varying)?);
     for (is_lower, end, side) in [(true, domain.from(), Side::Above), (false, domain.to(), Side::Below)] {
         if stage.region.end(is_lower).is_some_and(|end| end.closed) { ends.push(end) } else { open.push((end, side)) }
     }
@@ -28,65 +32,94 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
         return Some(Found::proved(Peak::Nowhere(why), Vec::new()));
     }
     trends.iter().all(Option::is_some).then_some(())?;
-    let mut roots = if core.has(parameter) { context.all_roots(core, parameter)? } else { Vec::new() };
-    let usual = roots.len();
-    roots.extend(roots_at_lower_degree(stage, core, &roots)?);
-    let is_valid = |root: &Solution| {
-        let all = root.conditions.iter().cloned().chain([domain.between_ends(&root.value)]);
-        Expr::and(Expr::and(all).conjuncts().iter().map(|part| context.decided(part)))
-    };
-    let is_singular = |root: &Solution| open.iter().any(|(point, _)| *point == root.value);
-    let is_kept = |root: &&Solution| is_valid(root).truth() != Some(false) && !is_singular(root);
-    let shown: Vec<&Solution> = roots[..usual].iter().filter(is_kept).collect();
-    let roots: Vec<&Solution> = roots.iter().filter(is_kept).collect();
-    let always = |end: Expr| (end, Expr::boolean(true));
-    let candidates: Vec<(Expr, Expr)> =
-        ends.iter().cloned().map(always).chain(roots.iter().map(|root| (root.value.clone(), is_valid(root)))).collect();
-    let heights: Vec<Expr> = candidates.iter().map(|(value, _)| varying.substitute(parameter, value)).collect();
-    let is_defined = |height: &Expr| !height.any(&|part| part.is_fault() || part.is_infinite());
-    ((1..=MAX_CANDIDATES).contains(&candidates.len()) && heights.iter().all(is_defined)).then_some(())?;
-    let wins = |i: usize| {
-        let beats = |j: usize| {
-            let is_higher = heights[i].at_least(&heights[j]);
-            let is_higher = context.decided(&is_higher);
-            Expr::or([candidates[j].1.complement(), is_higher])
-        };
-        let is_last = i + 1 == candidates.len();
-        // Its own conditions come first, since its height has no value where they fail.
-        let own = (!is_last).then(|| candidates[i].1.clone());
-        let all = Expr::and(own.into_iter().chain((i + 1..candidates.len()).map(beats)));
-        (candidates[i].0.clone(), all)
-    };
-    let mut best = Expr::cases((0..candidates.len()).map(wins));
-    let mut steps = if shown.is_empty() { Vec::new() } else { solving::steps(stage, core, &shown) };
-    if !core.has(parameter)
-        && let [lower, upper] = &ends[..]
-    {
-        let falls = provisos::balanced(context, &core.at_most(0));
-        steps.push(Step::say(text!("The score has the sign of {} for every {}.", core, parameter)));
-        best = Expr::cases([(lower.clone(), falls), always(upper.clone())]);
-    }
+    let (roots, mut steps) = possible_peaks(stage, core, &open)?;
     let places = [(!roots.is_empty(), "a root of the score"), (!ends.is_empty(), "an end of the range")];
     let places: Vec<&str> = places.iter().filter(|place| place.0).map(|place| place.1).collect();
-    let vanishes = if open.is_empty() {
-        Text::default()
-    } else {
-        "The likelihood tends to 0 at the open ends of its range. ".into()
-    };
+    let always = |end: &Expr| (end.clone(), Expr::boolean(true));
+    let candidates: Vec<Candidate> = ends.iter().map(always).chain(roots).collect();
+    let mut best = highest(stage, &varying, &candidates)?;
+    if !core.has(parameter)
+        && open.is_empty()
+        && let [lower, upper] = &ends[..]
+    {
+        steps.push(Step::say(text!("The score has the sign of {} for every {}.", core, parameter)));
+        best = Expr::cases([(lower.clone(), provisos::balanced(context, &core.at_most(0))), always(upper)]);
+    }
+    let vanishes = if open.is_empty() { "" } else { "The likelihood tends to 0 at the open ends of its range. " };
     steps.push(Step::say(text!(
         "{}So its maximum is at {}: take one where it is largest.",
         vanishes,
         places.join(" or ")
     )));
-    Some(Found::proved(Peak::Point(best), steps))
+    let is_long = candidates.len() > 1 && reading_cost(&best) > MAX_CASES_COST;
+    let in_words = is_long.then(|| in_words(stage, &candidates, &mut steps));
+    Some(Found { in_words, ..Found::proved(Peak::Point(best), steps) })
+}
+
+/// The roots that may be maxima, and the working that finds them.
+fn possible_peaks(stage: &Stage, core: &Expr, open: &[(Expr, Side)]) -> Option<(Vec<Candidate>, Vec<Step>)> {
+    let (context, parameter) = (stage.context, stage.parameter);
+    let candidate = |root: &Solution| {
+        let all = Expr::and(root.conditions.iter().cloned().chain([stage.region.domain.between_ends(&root.value)]));
+        let is_valid = Expr::and(all.conjuncts().iter().map(|part| context.decided(part)));
+        let is_singular = open.iter().any(|(point, _)| *point == root.value);
+        (is_valid.truth() != Some(false) && !is_singular).then(|| (root.value.clone(), is_valid))
+    };
+    let roots = if core.has(parameter) { context.all_roots(core, parameter)? } else { Vec::new() };
+    let shown: Vec<&Solution> = roots.iter().filter(|root| candidate(root).is_some()).collect();
+    let mut steps = if shown.is_empty() { Vec::new() } else { solving::steps(stage, core, &shown) };
+    if shown.len() == 2
+        && shown[0].value.any(&is_surd)
+        && let Some(root) = quadratic::falling_root(stage, core)
+    {
+        steps.push(quadratic::choice(stage, &root));
+        return Some((candidate(&root).into_iter().collect(), steps));
+    }
+    let slope = core.derivative(parameter);
+    let is_trough = |root: &&Solution| context.sign(&slope.substitute(parameter, &root.value)).is_positive();
+    let (troughs, peaks): (Vec<&Solution>, Vec<&Solution>) = shown.into_iter().partition(is_trough);
+    steps.extend(troughs.into_iter().map(solving::no_maximum_at));
+    let others = roots_at_lower_degree(stage, core, &roots)?;
+    Some((peaks.into_iter().chain(&others).filter_map(candidate).collect(), steps))
+}
+
+/// The first of the candidates at which `height` is largest.
+fn highest(stage: &Stage, height: &Expr, candidates: &[Candidate]) -> Option<Expr> {
+    let heights: Vec<Expr> = candidates.iter().map(|(value, _)| height.substitute(stage.parameter, value)).collect();
+    let is_defined = |height: &Expr| !height.any(&|part| part.is_fault() || part.is_infinite());
+    ((1..=MAX_CANDIDATES).contains(&candidates.len()) && heights.iter().all(is_defined)).then_some(())?;
+    let wins = |i: usize| {
+        let beats = |j: usize| {
+            Expr::or([candidates[j].1.complement(), stage.context.decided(&heights[i].at_least(&heights[j]))])
+        };
+        // Its own conditions come first, since its height has no value where they fail.
+        let own = (i + 1 < candidates.len()).then(|| candidates[i].1.clone());
+        (candidates[i].0.clone(), Expr::and(own.into_iter().chain((i + 1..candidates.len()).map(beats))))
+    };
+    Some(Expr::cases((0..candidates.len()).map(wins)))
+}
+
+/// Names the candidates in a step, and gives the choice among them.
+fn in_words(stage: &Stage, candidates: &[Candidate], steps: &mut Vec<Step>) -> Form {
+    let name = |index: usize| Form::subscripted(stage.parameter.name(), index + 1);
+    let lines = candidates.iter().enumerate().map(|(index, (value, _))| name(index).equals(value));
+    let is_sure = candidates.iter().all(|(_, is_valid)| is_valid.truth().is_some());
+    let reason =
+        if is_sure { "The candidates are" } else { "The candidates, where they are real and in the range, are" };
+    steps.push(Step::lines(reason, lines).answer());
+    let names = Form::List((0..candidates.len()).map(name).collect());
+    Form::Spaced(vec![Form::words("whichever of"), names, Form::words("has the largest likelihood")])
+}
+
+fn is_surd(part: &Expr) -> bool {
+    part.exponent() == Expr::ratio(1, 2) && part.base().has_symbol()
 }
 
 /// Counts can make a quadratic's first coefficient 0, and its formula then misses the one root that is left.
 fn roots_at_lower_degree(stage: &Stage, core: &Expr, roots: &[Solution]) -> Option<Vec<Solution>> {
     let (context, parameter) = (stage.context, stage.parameter);
     let may_fail = |condition: &Expr| {
-        matches!(condition.as_relation(), Some((_, Relation::NotEqual, _)))
-            && condition.symbols().iter().any(|symbol| symbol.is_data() && context.facts().domain(symbol).is_discrete())
+        matches!(condition.as_relation(), Some((_, Relation::NotEqual, _))) && quadratic::has_counts(context, condition)
     };
     if roots.len() < 2 || !roots.iter().flat_map(|root| &root.conditions).any(may_fail) {
         return Some(Vec::new());

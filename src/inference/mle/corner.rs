@@ -1,5 +1,6 @@
 //! Maxima at corners: a sample quantile, or the point where two bounds cross.
 
+use super::region::clamped;
 use super::stage::{Found, Peak, Stage};
 use crate::algebra::Context;
 use crate::derivation::{Form, Step, Text};
@@ -72,11 +73,31 @@ pub(super) fn place_of_maximum(stage: &Stage) -> Option<Text> {
     };
     is_convex(-1).and(is_convex(1))?;
     let [root] = &context.all_roots(&gap, parameter)?[..] else { return None };
+    if let Some(weight) = median_weight(stage, row, &gap) {
+        return Some(text!(
+            "The slope of the log-likelihood falls at each value {} by a multiple of {}. So it is largest at the median of those values with those weights, or at the nearer end of the range if that lies outside.",
+            Form::row(&root.value),
+            Form::row(weight)
+        ));
+    }
     Some(text!(
         "Between its corners the log-likelihood is convex in {}, so it is largest at one of the values {}, or towards an end of the range.",
         parameter,
         Form::row(&root.value)
     ))
+}
+
+/// The w for which a row adds −w·|z − θ| to ℓ, less any factor that all rows share.
+fn median_weight(stage: &Stage, row: &Expr, gap: &Expr) -> Option<Expr> {
+    let (context, parameter) = (stage.context, stage.parameter);
+    let slope = |side: i64| Some(on_side(context, row, parameter, gap, side)?.derivative(parameter));
+    let (below, above, rate) = (slope(-1)?, slope(1)?, gap.derivative(parameter));
+    let is_tent = !rate.has(parameter) && !above.has(parameter) && context.is_zero(&(&below + &above));
+    (is_tent && !stage.is_profile && context.sign(&(&above / &rate)).is_negative()).then_some(())?;
+    let weight = context.factor(&above).split_factors(|factor| factor.free_block().is_some()).0;
+    let has_plain_corner =
+        row.find_all(&|part| is_corner(part, parameter)).iter().all(|corner| corner.as_call(Function::Abs).is_some());
+    (has_plain_corner && !weight.has_parameter()).then(|| context.simplify(&weight.abs()))
 }
 
 /// ℓ is piecewise linear in g(θ), with a corner at each T(xᵢ).
@@ -135,10 +156,7 @@ fn at_quantile(stage: &Stage, gap: &Expr) -> Option<Found> {
     for is_lower in [true, false] {
         match (stage.region.end(is_lower), &mut found.peak) {
             (Some(end), Peak::Point(value)) if end.closed => {
-                *value = Expr::call(
-                    if is_lower { Function::Max } else { Function::Min },
-                    vec![value.clone(), end.value.clone()],
-                )
+                *value = clamped(value.clone(), end.value.clone(), is_lower)
             }
             (Some(end), _) => {
                 found.provisos.push(if is_lower { root.value.above(&end.value) } else { root.value.below(&end.value) })

@@ -5,7 +5,8 @@ use super::provisos::balanced;
 use super::region::Region;
 use super::stage::{Found, Peak, Stage};
 use crate::derivation::{Form, Link, Step};
-use crate::expr::{Domain, Expr, Function, Relation};
+use crate::expr::{Domain, Expr, Function, Relation, Symbol};
+use crate::probability::model::Block;
 use crate::text;
 
 const MAX_COMPARED: usize = 24;
@@ -70,9 +71,7 @@ fn by_slope(stage: &Stage) -> Option<Found> {
 
 fn by_ratio(stage: &Stage) -> Option<Found> {
     let (context, parameter) = (stage.context, stage.parameter);
-    let previous = parameter.expr() - 1;
-    let ratio = ratio(stage);
-    let label = Form::label("L").at([parameter]).divided_by(Form::label("L").at([&previous]));
+    let (ratio, label) = (ratio(stage), ratio_label(parameter));
     let shown =
         Step::show(text!("{} is a whole number, so compare the likelihood at neighbouring values.", parameter), &label)
             .equals(&ratio);
@@ -132,6 +131,26 @@ fn by_rounding(stage: &Stage) -> Option<Found> {
     found.is_proved.then_some(found)
 }
 
+pub(super) fn ratio_label(parameter: &Symbol) -> Form {
+    Form::label("L").at([parameter]).divided_by(Form::label("L").at([parameter.expr() - 1]))
+}
+
+/// Whether each row's own ratio never rises, so that the product of them does not.
+pub(super) fn has_falling_ratio(stage: &Stage) -> bool {
+    let falls = |block: &Block| {
+        let ratio = row_ratio(stage, block);
+        // Both values must allow the row, so the parameter is one past the least that does.
+        let shifted = ratio.substitute(stage.parameter, &(stage.parameter.expr() + 1));
+        stage.context.monotonicity(&shifted, stage.parameter) == Some(false)
+    };
+    !stage.is_profile && stage.problem.model.blocks.iter().all(falls)
+}
+
+fn row_ratio(stage: &Stage, block: &Block) -> Expr {
+    let row = block.row_likelihood();
+    stage.context.simplify(&(&row / row.substitute(stage.parameter, &(stage.parameter.expr() - 1))))
+}
+
 /// L(N)/L(N − 1), formed row by row so that the factorials cancel.
 pub(super) fn ratio(stage: &Stage) -> Expr {
     let (context, parameter) = (stage.context, stage.parameter);
@@ -139,10 +158,8 @@ pub(super) fn ratio(stage: &Stage) -> Expr {
     if stage.is_profile {
         return context.simplify(&step_down(stage.objective));
     }
-    let of_block = |block: &crate::probability::model::Block| {
-        let row = block.row_likelihood();
-        let ratio = context.simplify(&(&row / row.substitute(parameter, &(parameter.expr() - 1))));
-        let (inside, outside) = ratio.split_factors(|factor| factor.free_block().is_some());
+    let of_block = |block: &Block| {
+        let (inside, outside) = row_ratio(stage, block).split_factors(|factor| factor.free_block().is_some());
         outside.pow(&block.sample.size)
             * inside
                 .as_exp()

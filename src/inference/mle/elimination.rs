@@ -1,6 +1,7 @@
 //! Removing the parameters one at a time, each at its best value for the others.
 
 use super::profile::Profile;
+use super::region::interior;
 use super::stage::{Found, Peak};
 use super::{Mle, Outcome, answer, degenerate, equations, linear, matching, ordered, scaling};
 use crate::algebra::{Context, reading_cost};
@@ -53,9 +54,7 @@ pub(super) fn maximise(problem: &Problem) -> Mle {
             .or_else(|| ordered::at_closed_end(problem))
             .or_else(|| profile.is_clipped().then(|| in_interior(problem))?)
             .unwrap_or_else(|| equations::left_over(profile)),
-        _ if !profile.is_proved => {
-            Mle::without_estimate(profile.steps, "The maximum was not found.".into(), Outcome::Unknown)
-        }
+        _ if !profile.is_proved => Mle::not_found(profile.steps),
         Ending::Flat(parameter, from, to) => answer::interval(profile, &parameter, from, to),
         Ending::Nowhere(why) => Mle::without_estimate(profile.steps, why, Outcome::None),
     }
@@ -65,13 +64,11 @@ pub(super) fn maximise(problem: &Problem) -> Mle {
 fn in_interior(problem: &Problem) -> Option<Mle> {
     let mut facts = problem.context().facts().clone();
     for parameter in &problem.model.parameters {
-        let mut domain = Some(facts.domain(parameter)).filter(|domain| !domain.is_discrete())?;
-        domain.lower.iter_mut().chain(&mut domain.upper).for_each(|end| end.closed = false);
-        facts.declare(parameter, domain);
+        facts.declare(parameter, interior(Some(facts.domain(parameter)).filter(|domain| !domain.is_discrete())?));
     }
     let context = Context::new(facts, problem.context().budget());
     let mut profile = Profile::new(problem, &context, &context);
-    profile.is_proved = false;
+    (profile.is_proved, profile.has_own_ends) = (false, false);
     (profile.conditions.is_empty() && matches!(eliminate(&mut profile), Ending::Stuck))
         .then(|| equations::left_over(profile))
 }

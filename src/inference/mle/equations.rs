@@ -1,15 +1,16 @@
 //! The smallest equations for the parameters that have no closed form.
 
+use super::boundary::{self, Stops};
 use super::notation::hatted;
 use super::profile::Profile;
 use super::stage::{Stage, is_unwieldy};
-use super::{Mle, Outcome, answer, corner, discrete, provisos, stationary};
-use crate::algebra::{Context, Side, reading_cost, with_common_factor};
+use super::{Mle, Outcome, answer, obstacle, provisos, stationary};
+use crate::algebra::{Context, reading_cost, with_common_factor};
 use crate::derivation::{Claim, Form, Step, Text};
 use crate::expr::{Expr, Function, Symbol};
 use crate::inference::Problem;
 use crate::inference::likelihood::{is_entangled, tidy};
-use crate::probability::model::Measure;
+use crate::probability::model::Block;
 use crate::text;
 
 /// The budget for making one equation shorter, or for showing that its root is unique.
@@ -17,7 +18,7 @@ const EFFORT: usize = 40_000;
 const MAX_SUBSTITUTED_COST: usize = 300;
 
 pub(super) fn left_over(mut profile: Profile) -> Mle {
-    if let Some((steps, why)) = obstacle(&profile) {
+    if let Some((steps, why)) = obstacle::find(&profile) {
         profile.steps.extend(steps);
         return Mle::without_estimate(profile.steps, why, Outcome::Unknown);
     }
@@ -75,6 +76,7 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
     let mut steps = vec![Step { reason, ..hatted(step, &named) }];
     let argument = context.budget().within(EFFORT, || uniqueness(&profile, (!keeps_names).then(|| &found[0])));
     let is_proved = argument.is_some() && profile.is_proved;
+    let has_one_peak = argument.is_some();
     let needed = argument
         .as_ref()
         .and_then(|_| context.budget().within(EFFORT, || existence(&profile, &equations[0], &found[0].factor)));
@@ -89,11 +91,18 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
         let conditions = provisos::chained(&stated, &equations.iter().collect::<Vec<_>>(), &|e| profile.shown(e));
         steps.push(Step::say(text!("The score changes sign, so that there is a root, provided {}.", conditions)));
     }
-    if remaining.iter().any(|parameter| context.facts().domain(parameter).ends().any(|end| end.closed)) {
-        steps.push(Step::say(
-            "The space includes its boundary, where the maximum may lie without the score being zero.",
-        ));
-    }
+    let stops = Stops::of(&profile);
+    steps.extend(match &stops {
+        Some(stops) => (!stops.is_empty()).then(|| stops.step(has_one_peak)),
+        None => boundary::caveat(&profile),
+    });
+    let at_root_or_end = |(index, gap): (usize, Expr)| match &stops {
+        Some(stops) if stops.has_end(index) => {
+            stops.equation(index, with_sign_of(context, &in_remaining(found[index].factor.clone()), gap))
+        }
+        _ => gap,
+    };
+    let equations: Vec<Expr> = equations.into_iter().enumerate().map(at_root_or_end).collect();
     if !estimates.is_empty() {
         let lines = estimates.iter().map(|(parameter, value)| answer::estimate_line(&profile, parameter, value));
         steps.push(Step::lines("Then", lines).answer());
@@ -104,6 +113,15 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
     Mle { outcome: Outcome::Implicit { estimates, equations }, provisos, is_proved, steps: profile.steps }
 }
 
+/// The gap, with the sign of `factor·gap`.
+fn with_sign_of(context: &Context, factor: &Expr, gap: Expr) -> Expr {
+    match context.sign(factor) {
+        sign if sign.is_positive() => gap,
+        sign if sign.is_negative() => gap.negated(),
+        _ => gap * factor,
+    }
+}
+
 /// For one parameter in an open range: the conditions under which its score, which is `factor·gap`, changes sign.
 fn existence(profile: &Profile, gap: &Expr, factor: &Expr) -> Option<Vec<Expr>> {
     let stage = profile.stage(0).filter(|stage| profile.scores.len() == 1 && stage.region.is_open())?;
@@ -112,76 +130,6 @@ fn existence(profile: &Profile, gap: &Expr, factor: &Expr) -> Option<Vec<Expr>> 
     let core = if sign.is_negative() { gap.negated() } else { gap.clone() };
     let ends = [true, false].map(|is_lower| stationary::points_inwards(&stage, &core, is_lower));
     Some(provisos::tidied(profile.context, &ends.into_iter().collect::<Option<Vec<_>>>()?))
-}
-
-/// Why the maximum need not be a root of the scores.
-fn obstacle(profile: &Profile) -> Option<(Vec<Step>, Text)> {
-    let (problem, remaining) = (profile.problem, profile.remaining());
-    let not_found = |why: Text| Some((Vec::new(), why.then(" No formula was found; a fit searches for it.")));
-    for (index, (parameter, score)) in profile.scores.iter().enumerate() {
-        if problem.context().facts().domain(parameter).is_discrete() {
-            let stage = profile.stage(index).filter(|stage| remaining.len() == 1 && stage.region.domain.whole);
-            let label = Form::label("L").at([parameter]).divided_by(Form::label("L").at([parameter.expr() - 1]));
-            let ratio = stage.map(|stage| {
-                Step::show(
-                    text!("{} is a whole number. The likelihood rises while this ratio is above 1.", parameter),
-                    label,
-                )
-                .equals(discrete::ratio(&stage))
-            });
-            return Some((
-                ratio.into_iter().collect(),
-                text!(
-                    "No formula was found for the best value of {}; a fit compares the values one by one.",
-                    parameter
-                ),
-            ));
-        }
-        if score.is_fault() {
-            return not_found(text!("The derivative by {} was not found.", parameter));
-        }
-        if corner::has_corner(&problem.likelihood().smooth_log, parameter) || corner::has_corner(score, parameter) {
-            let place = profile.stage(index).and_then(|stage| corner::place_of_maximum(&stage));
-            return not_found(place.unwrap_or_else(|| {
-                text!("The likelihood has corners in {}, and its maximum may lie at one.", parameter)
-            }));
-        }
-    }
-    let is_moving = !problem.likelihood().support.is_empty()
-        && profile.conditions.iter().any(|condition| condition.has_data() && condition.has_any(&remaining));
-    (is_moving && !vanishes_at_moving_ends(profile)).then(|| not_found(at_root_or_edge(profile)))?
-}
-
-fn at_root_or_edge(profile: &Profile) -> Text {
-    let stage = profile.stage(0).filter(|_| profile.scores.len() == 1);
-    let edges = stage.iter().flat_map(|stage| {
-        stage.region.of_data.iter().flatten().map(|edge| Form::from(stage.parameter).equals(&edge.value))
-    });
-    match edges.collect::<Vec<_>>() {
-        edges if edges.is_empty() => "The maximum may lie where the edge of the support meets an observation.".into(),
-        edges => text!(
-            "The maximum may lie at a root of the score, or at {}, where the edge of the support meets an observation.",
-            Form::one_or(edges, Form::Or)
-        ),
-    }
-}
-
-fn vanishes_at_moving_ends(profile: &Profile) -> bool {
-    let context = profile.problem.context();
-    profile.problem.model.blocks.iter().all(|block| match &block.variables[..] {
-        _ if block.moving_support().is_empty() => true,
-        [only] if block.constraints.is_empty() && block.measure == Measure::Continuous => {
-            [(&only.domain.lower, Side::Above), (&only.domain.upper, Side::Below)].into_iter().all(|(end, side)| {
-                let end = end.as_ref().filter(|end| end.value.has_any(&profile.remaining()));
-                end.is_none_or(|end| {
-                    context
-                        .limit(&block.density, &only.symbol, &end.value, side)
-                        .is_some_and(|limit| context.is_zero(&limit))
-                })
-            })
-        }
-        _ => false,
-    })
 }
 
 /// The a(θ) for which the score is a(θ)·T + b(θ), with T free of the parameters.
@@ -246,7 +194,7 @@ fn is_knotted(context: &Context, value: &Expr) -> bool {
     })
 }
 
-fn sample_size(problem: &Problem) -> Expr {
+pub(super) fn sample_size(problem: &Problem) -> Expr {
     if let [only] = &problem.model.blocks[..] { only.sample.size.clone() } else { Expr::one() }
 }
 
@@ -283,8 +231,8 @@ fn uniqueness(profile: &Profile, reduced: Option<&Equation>) -> Option<Step> {
         stationary::single_peak(&Stage { score: if stage.is_profile { &short } else { stage.score }, ..stage })
     };
     let by_information = || {
-        let is_regular = profile.problem.likelihood().support.is_empty()
-            && model.blocks.iter().all(|block| block.measure != Measure::None && block.censoring.is_none());
+        let is_regular =
+            profile.problem.likelihood().support.is_empty() && model.blocks.iter().all(Block::is_plain_density);
         let is_convex_space = model.space.iter().all(|condition| {
             model.parameters.iter().all(|by: &Symbol| {
                 condition.conjuncts().iter().flat_map(Expr::args).all(|side| !side.derivative(by).has_parameter())

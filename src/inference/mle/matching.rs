@@ -6,7 +6,7 @@ use crate::algebra::{Context, Solution};
 use crate::derivation::{Form, Step, Text};
 use crate::expr::{Aggregate, Expr, Function, Symbol};
 use crate::inference::likelihood::is_entangled;
-use crate::probability::model::Measure;
+use crate::probability::model::Block;
 use crate::text;
 
 /// Values for some parameters, and the conditions under which they solve the equations.
@@ -68,7 +68,7 @@ pub(super) fn by_statistics(profile: &mut Profile) -> Option<()> {
             && !score.any(&|part| part.as_call(Function::Polygamma).is_some())
     };
     (is_smooth(profile) && profile.scores.iter().all(is_separable)).then_some(())?;
-    blocks.iter().all(|block| block.measure != Measure::None && block.censoring.is_none()).then_some(())?;
+    blocks.iter().all(Block::is_plain_density).then_some(())?;
     let remaining = profile.remaining();
     let scores: Vec<Expr> = remaining.iter().map(|parameter| profile.problem.score_by(parameter)).collect();
     let parts: Vec<Vec<(Expr, Expr)>> = scores.iter().map(|score| context.separate(score, &Expr::has_data)).collect();

@@ -5,6 +5,7 @@
 
 mod angle;
 mod answer;
+mod boundary;
 mod candidates;
 mod corner;
 mod degenerate;
@@ -15,9 +16,11 @@ mod equations;
 mod linear;
 mod matching;
 mod notation;
+mod obstacle;
 mod ordered;
 mod profile;
 mod provisos;
+mod quadratic;
 mod region;
 mod scaling;
 mod solving;
@@ -69,6 +72,10 @@ impl Mle {
     fn without_estimate(mut steps: Vec<Step>, why: Text, outcome: fn(Text) -> Outcome) -> Self {
         steps.push(Step::say(&why).answer());
         Self { outcome: outcome(why), provisos: Vec::new(), is_proved: false, steps }
+    }
+
+    fn not_found(steps: Vec<Step>) -> Self {
+        Self::without_estimate(steps, "The maximum was not found.".into(), Outcome::Unknown)
     }
 
     pub fn closed(&self) -> Option<&[(Symbol, Expr)]> {

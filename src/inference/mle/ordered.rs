@@ -53,6 +53,8 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
     };
     let is_smooth = problem.model.parameters.iter().all(|parameter| !context.facts().domain(parameter).is_discrete());
     (is_smooth && !problem.likelihood().log.any(&stops_at_boundary)).then_some(())?;
+    // A boundary such as ab = 0 has a second branch, on which `fixed` is free.
+    problem.context().sign(&(left - right).derivative(fixed)).is_one_sided().then_some(())?;
     let is_inside_only = context.decide(condition) == Some(true);
     let [edge] = &problem.context().all_roots(&(left - right), fixed)?[..] else { return None };
     let solved = |on_boundary: bool| {

@@ -1,7 +1,7 @@
 //! What is left of the problem once some parameters are at their best values.
 
 use super::region::Region;
-use super::stage::{Found, Stage};
+use super::stage::{Found, Peak, Stage};
 use super::{notation, provisos};
 use crate::algebra::{Context, reading_cost};
 use crate::derivation::{Form, Step, Text};
@@ -29,8 +29,10 @@ pub(super) struct Profile<'a> {
     pub named: Vec<Symbol>,
     /// Each is 0 at the estimates of the named parameters that have no value.
     pub equations: Vec<Expr>,
-    /// Sums that the working has given a short name.
+    /// What the working has given a short name.
     pub abbreviations: Vec<(Expr, Form)>,
+    /// The estimates that are stated in words.
+    pub in_words: Vec<(Symbol, Form)>,
     pub provisos: Vec<Expr>,
     /// What the likelihood does for a sample that fails a proviso, if that is known.
     pub otherwise: Option<Text>,
@@ -38,22 +40,15 @@ pub(super) struct Profile<'a> {
     pub is_proved: bool,
     /// Whether every removed parameter is at a root of its own score.
     pub is_at_roots: bool,
+    /// Whether the searches know of every closed end of the space.
+    pub has_own_ends: bool,
 }
 
 impl<'a> Profile<'a> {
     pub fn new(problem: &'a Problem, context: &'a Context, uncoupled: &'a Context) -> Self {
         let found = problem.likelihood();
-        let is_a_domain = |condition: &&Expr| {
-            condition.as_relation().is_none_or(|(left, _, right)| {
-                let is_end = |symbol: &Expr, end: &Expr| {
-                    symbol
-                        .as_symbol()
-                        .is_some_and(|symbol| uncoupled.facts().domain(symbol).ends().any(|own| own.value == *end))
-                };
-                is_end(left, right) || is_end(right, left) || uncoupled.decide(condition) == Some(true)
-            }) && (condition.as_relation().is_some() || is_a_list(uncoupled, condition))
-        };
-        let space = problem.model.space.iter().flat_map(Expr::conjuncts).filter(|condition| !is_a_domain(condition));
+        let space =
+            problem.model.space.iter().flat_map(Expr::conjuncts).filter(|condition| !is_a_domain(uncoupled, condition));
         Self {
             problem,
             context,
@@ -66,11 +61,13 @@ impl<'a> Profile<'a> {
             named: Vec::new(),
             equations: Vec::new(),
             abbreviations: Vec::new(),
+            in_words: Vec::new(),
             provisos: Vec::new(),
             otherwise: Some(provisos::NO_MAXIMUM.into()),
             steps: Vec::new(),
             is_proved: true,
             is_at_roots: true,
+            has_own_ends: true,
         }
     }
 
@@ -121,6 +118,10 @@ impl<'a> Profile<'a> {
             first.weight = first.weight.max(crate::derivation::Weight::Working);
         }
         self.steps.extend(steps);
+        if let (Peak::Point(value), Some(words)) = (&found.peak, found.in_words.take()) {
+            self.abbreviations.push((value.clone(), Form::hat(parameter)));
+            self.in_words.push((parameter.clone(), words));
+        }
         self.provisos.append(&mut found.provisos);
         self.is_proved &= found.is_proved;
         if found.otherwise.is_none() || self.problem.model.parameters.len() == 1 {
@@ -257,9 +258,16 @@ fn is_long(value: &Expr) -> bool {
     reading_cost(value) > 70
 }
 
-/// Whether the condition only says that a parameter is one of its listed values.
-fn is_a_list(uncoupled: &Context, condition: &Expr) -> bool {
-    matches!(&condition.symbols()[..], [only] if uncoupled.facts().domain(only).listed.is_some())
+/// Whether the condition says no more than some parameter's own domain does.
+fn is_a_domain(uncoupled: &Context, condition: &Expr) -> bool {
+    let domain = |symbol: &Symbol| uncoupled.facts().domain(symbol);
+    let Some((left, _, right)) = condition.as_relation() else {
+        return matches!(&condition.symbols()[..], [only] if domain(only).listed.is_some());
+    };
+    let is_end = |side: &Expr, end: &Expr| {
+        side.as_symbol().is_some_and(|symbol| domain(symbol).ends().any(|own| own.value == *end))
+    };
+    is_end(left, right) || is_end(right, left) || uncoupled.decide(condition) == Some(true)
 }
 
 /// exp(log u + v) is u·exp(v), so that u can come outside a sum.

@@ -31,10 +31,9 @@ impl Region {
         // Three or more whole numbers in a row are a range.
         let span = (region.domain.to() - region.domain.from()).as_i64().filter(|_| region.domain.whole);
         region.domain.listed.take_if(|members| members.len() > 2 && span == Some(members.len() as i64 - 1));
-        let is_a_bound = |condition: &&Expr| {
-            condition.has(parameter)
-                && !matches!(condition.as_relation(), Some((_, Relation::NotEqual, _)) if !condition.has_data())
-        };
+        // Among whole numbers a hole moves the maximum to a neighbour, so it cannot be set aside.
+        let is_whole = region.domain.whole;
+        let is_a_bound = |condition: &&Expr| condition.has(parameter) && (is_whole || !is_a_hole(condition));
         let is_listed = region.domain.listed.is_some();
         for condition in conditions.iter().filter(is_a_bound).filter(|_| !is_listed) {
             for (bound, is_lower) in uncoupled.bounds_from(condition, parameter)? {
@@ -70,6 +69,22 @@ impl Region {
     pub fn is_open(&self) -> bool {
         self.domain.ends().all(|bound| !bound.closed)
     }
+}
+
+/// Whether the condition leaves one point out of the space.
+pub(super) fn is_a_hole(condition: &Expr) -> bool {
+    matches!(condition.as_relation(), Some((_, Relation::NotEqual, _))) && !condition.has_data()
+}
+
+/// The value, held to one side of an end.
+pub(super) fn clamped(value: Expr, end: Expr, is_lower: bool) -> Expr {
+    Expr::call(if is_lower { Function::Max } else { Function::Min }, vec![value, end])
+}
+
+/// The domain without its ends.
+pub(super) fn interior(mut domain: Domain) -> Domain {
+    domain.lower.iter_mut().chain(&mut domain.upper).for_each(|end| end.closed = false);
+    domain
 }
 
 /// a, for a bound that is a where a is positive, and otherwise does not bind.

@@ -47,6 +47,13 @@ pub(super) fn steps(stage: &Stage, core: &Expr, roots: &[&Solution]) -> Vec<Step
     steps
 }
 
+pub(super) fn no_maximum_at(root: &Solution) -> Step {
+    Step::say(text!(
+        "At {} the score does not pass from positive to negative, so that root is no maximum.",
+        &root.value
+    ))
+}
+
 /// A profile's score, which has not been shown before, or the score over one denominator.
 fn prepared_score(stage: &Stage, core: &Expr) -> Option<Step> {
     let context = stage.context;

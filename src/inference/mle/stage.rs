@@ -1,10 +1,10 @@
 //! The search over one parameter, with the others held fixed.
 
-use super::region::Region;
+use super::region::{Region, interior, is_a_hole};
 use super::{angle, candidates, corner, discrete, ends, provisos, stand_in, stationary};
 use crate::algebra::{Context, Sign};
-use crate::derivation::{Form, Step, Text};
-use crate::expr::{Expr, Symbol};
+use crate::derivation::{Form, Link, Step, Text};
+use crate::expr::{Expr, Relation, Symbol};
 use crate::inference::Problem;
 use crate::inference::likelihood::{derivative_label, is_entangled};
 use crate::text;
@@ -31,6 +31,8 @@ pub(super) struct Found {
     /// What the likelihood does for a sample that fails a proviso, if that is known.
     pub otherwise: Option<Text>,
     pub steps: Vec<Step>,
+    /// The peak in words, if its formula is too long to read.
+    pub in_words: Option<Form>,
     pub is_proved: bool,
 }
 
@@ -62,7 +64,14 @@ pub(super) fn is_unwieldy(e: &Expr) -> bool {
 
 impl Found {
     pub fn proved(peak: Peak, steps: Vec<Step>) -> Self {
-        Self { peak, provisos: Vec::new(), otherwise: Some(provisos::NO_MAXIMUM.into()), steps, is_proved: true }
+        Self {
+            peak,
+            provisos: Vec::new(),
+            otherwise: Some(provisos::NO_MAXIMUM.into()),
+            steps,
+            in_words: None,
+            is_proved: true,
+        }
     }
 }
 
@@ -78,10 +87,9 @@ impl Stage<'_> {
             return corner::search(self);
         }
         // ℓ is continuous, so the score's sign matters only between the ends.
-        let mut domain = self.context.facts().domain(self.parameter);
-        let closed_ends = domain.lower.iter_mut().chain(&mut domain.upper).map(|end| std::mem::take(&mut end.closed));
-        let inside = (closed_ends.filter(|was_closed| *was_closed).count() > 0)
-            .then(|| self.context.declaring(self.parameter, domain));
+        let domain = self.context.facts().domain(self.parameter);
+        let has_end = domain.ends().any(|end| end.closed);
+        let inside = has_end.then(|| self.context.declaring(self.parameter, interior(domain)));
         let inside = Stage { context: inside.as_ref().unwrap_or(self.context), region: self.region.clone(), ..*self };
         let by_score = || stand_in::search(&inside, |stage| stage.with_sums_ready(|| stage.search_by_score()));
         angle::search(self).or_else(by_score).or_else(|| ends::by_nested_supports(self))
@@ -115,6 +123,7 @@ impl Stage<'_> {
     fn search_by_score(&self) -> Option<Found> {
         let pattern = self.sign_pattern(Some(self.score).filter(|score| !is_unwieldy(score))?);
         match pattern.core.as_number() {
+            _ if self.may_cross_pole() => candidates::search(self, &pattern.core),
             Some(direction) => {
                 ends::monotone(self, direction.signum(), pattern.provisos, self.slope_step(direction.signum()))
             }
@@ -123,6 +132,27 @@ impl Stage<'_> {
                 Some(found) if found.is_proved => Some(found),
                 local => candidates::search(self, &pattern.core).or(local),
             },
+        }
+    }
+
+    /// The sign of the score says nothing of how ℓ compares on the two sides of a point that the space leaves out.
+    fn may_cross_pole(&self) -> bool {
+        let mut space = self.problem.model.space.iter().flat_map(Expr::conjuncts);
+        space.any(|condition| is_a_hole(condition) && condition.has(self.parameter))
+            && !self.context.is_continuous(self.score, self.parameter)
+    }
+
+    /// ℓ is real throughout the space, so whatever it always takes the log of is positive.
+    fn sign_of_factor(&self, factor: &Expr) -> Sign {
+        let is_logged = |inner: &Expr| {
+            let log = inner.log();
+            self.objective.terms().iter().any(|term| !term.has_data() && term.factors().contains(&log))
+        };
+        match self.context.sign(factor) {
+            sign if sign.is_one_sided() || !factor.is_sum() => sign,
+            _ if is_logged(factor) => Sign::POSITIVE,
+            _ if is_logged(&factor.negated()) => Sign::NEGATIVE,
+            sign => sign,
         }
     }
 
@@ -159,11 +189,11 @@ impl Stage<'_> {
                     self.parameter
                 ));
             }
-            1.. => ("rises", crate::expr::Relation::Greater),
-            _ => ("falls", crate::expr::Relation::Less),
+            1.. => ("rises", Relation::Greater),
+            _ => ("falls", Relation::Less),
         };
         let score = if self.is_profile { self.context.simplify(self.score) } else { self.score.clone() };
-        let line = self.label(1).equals(score).linked(crate::derivation::Link::Is(relation), 0);
+        let line = self.label(1).equals(score).linked(Link::Is(relation), 0);
         Step::lines(
             text!(
                 "The score is never zero: {}the likelihood {} as {} grows.",
@@ -184,7 +214,7 @@ impl Stage<'_> {
         let factored = context.factors(e);
         let (mut direction, mut kept, mut provisos) = (factored.coefficient.signum(), Vec::new(), Vec::new());
         for (base, exponent) in factored.factors {
-            let sign = context.sign(&base);
+            let sign = self.sign_of_factor(&base);
             let is_odd = exponent.is_integer() && !exponent.is_even();
             if !sign.is_one_sided() && is_odd {
                 kept.push(if exponent.is_positive() { base } else { base.recip() });
@@ -198,7 +228,7 @@ impl Stage<'_> {
                 1
             };
             if !sign.is_nonzero() && !base.has(self.parameter) {
-                provisos.push(base.related(crate::expr::Relation::NotEqual, 0));
+                provisos.push(base.related(Relation::NotEqual, 0));
             }
         }
         let core = Expr::mul_all(kept);

@@ -14,7 +14,7 @@ const MAX_COUNTS: usize = 6;
 
 pub(super) fn search(stage: &Stage, search: impl FnOnce(&Stage) -> Option<Found>) -> Option<Found> {
     let is_closed = |part: &Expr| {
-        let is_many_counts = part.terms().len() > MAX_COUNTS && part.terms().iter().all(is_count);
+        let is_many_counts = part.terms().len() > MAX_COUNTS && part.terms().iter().all(is_multiple_of_count);
         is_many_counts
             || part.as_aggregate().is_some()
                 && !part.has(stage.parameter)
@@ -39,6 +39,10 @@ pub(super) fn search(stage: &Stage, search: impl FnOnce(&Stage) -> Option<Found>
     let found = search(&Stage { context: &context, score: &score, region: Region::clone(&stage.region), ..*stage })?;
     let provisos = provisos::tidied(&context, &found.provisos);
     Some(restored(Found { provisos, ..found }, &sums))
+}
+
+fn is_multiple_of_count(term: &Expr) -> bool {
+    matches!(term.coefficient_and_factors(), (multiple, [count]) if multiple.is_positive() && is_count(count))
 }
 
 /// n log s − Σ log(x + s) is −Σ log(1 + x/s), whose sign shows row by row.

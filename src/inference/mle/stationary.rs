@@ -1,14 +1,15 @@
 //! A root of the score, and the argument that it is the maximum.
 
 use super::matching::is_count;
-use super::provisos;
+use super::region::clamped;
 use super::solving::{self, if_much_shorter, is_short};
 use super::stage::{Found, Peak, SignPattern, Stage, is_unwieldy};
+use super::{provisos, quadratic};
 use crate::algebra::{Side, Sign, Solution, reading_cost};
 use crate::derivation::{Claim, Form, Link, Step, Text};
-use crate::expr::{Expr, Function, Relation};
+use crate::expr::{Expr, Relation};
 use crate::inference::likelihood::{termwise, tidy};
-use crate::probability::model::Measure;
+use crate::probability::model::Block;
 use crate::text;
 
 pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
@@ -36,21 +37,17 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
     };
     let (troughs, peaks): (Vec<&Solution>, Vec<&Solution>) =
         inside.iter().partition(|root| inside.len() > 1 && slope_at(root).is_nonnegative());
-    let [root] = peaks[..] else { return None };
+    let falling = (peaks.len() == 2).then(|| quadratic::falling_root(stage, core)).flatten();
+    let root = if let [only] = peaks[..] { only } else { falling.as_ref()? };
     let mut steps = solving::steps(stage, core, &inside);
     steps.extend(
         outside
             .iter()
             .map(|other| Step::say(text!("The equation's other root, {}, lies outside the space.", &other.value))),
     );
-    steps.extend(troughs.iter().map(|other| {
-        Step::say(text!(
-            "At {} the score does not pass from positive to negative, so that root is no maximum.",
-            &other.value
-        ))
-    }));
-    let by_sign =
-        || (troughs.is_empty() && slope_at(root).is_nonpositive()).then(|| by_sign_change(stage, &root.value));
+    steps.extend(troughs.iter().copied().map(solving::no_maximum_at));
+    steps.extend(falling.iter().map(|root| quadratic::choice(stage, root)));
+    let by_sign = || (inside.len() == 1 && slope_at(root).is_nonpositive()).then(|| by_sign_change(stage, &root.value));
     let argument = by_concavity(stage).or_else(by_sign).or_else(|| by_exponential_family(stage));
     let Some(argument) = argument else {
         (stage.region.is_open() && slope_at(root).is_nonpositive()).then_some(())?;
@@ -120,7 +117,7 @@ fn by_concavity(stage: &Stage) -> Option<Step> {
 /// The score is η′(θ)(T − E[T]), and E[T] moves the way that η does, since its slope is η′(θ) Var T.
 fn by_exponential_family(stage: &Stage) -> Option<Step> {
     let (context, model) = (stage.context, &stage.problem.model);
-    let is_plain = model.blocks.iter().all(|block| block.measure != Measure::None && block.censoring.is_none());
+    let is_plain = model.blocks.iter().all(Block::is_plain_density);
     (is_plain
         && !stage.is_profile
         && stage.problem.likelihood().support.is_empty()
@@ -226,10 +223,7 @@ fn within_ends(stage: &Stage, pattern: &SignPattern, root: &Solution, steps: Vec
     found.otherwise = found.otherwise.filter(|_| needed.is_empty());
     found.peak = Peak::Point(if is_always_real && has_one_varying_part {
         found.provisos.extend(root.conditions.iter().cloned());
-        let clamp = |value: Expr, (end, is_lower, _): (Expr, bool, Expr)| {
-            Expr::call(if is_lower { Function::Max } else { Function::Min }, vec![value, end])
-        };
-        reached.into_iter().fold(root.value.clone(), clamp)
+        reached.into_iter().fold(root.value.clone(), |value, (end, is_lower, _)| clamped(value, end, is_lower))
     } else {
         let at_ends = reached.into_iter().map(|(end, _, beyond)| (end, provisos::balanced(context, &beyond)));
         Expr::cases(at_ends.chain([(root.value.clone(), Expr::boolean(true))]))

@@ -5,7 +5,7 @@ use super::space::Space;
 use super::{Block, Defect, Measure, Model, reshape, scan, validity};
 use crate::algebra::{Budget, Context, Facts};
 use crate::derivation::Step;
-use crate::expr::{Domain, Expr, Symbol};
+use crate::expr::{Domain, Expr, Role, Symbol};
 use crate::text;
 
 pub struct Draft {
@@ -49,20 +49,19 @@ pub struct Assembled {
 pub type Refusal = (Option<usize>, Defect);
 
 pub fn assemble(mut draft: Draft, budget: &Budget) -> Result<Assembled, Refusal> {
-    let mut space = stated_space(&draft, budget);
-    space.check_inhabited().map_err(|defect| (None, defect))?;
+    let mut space = stated_space(&draft, budget).map_err(|defect| (None, defect))?;
     let written: Vec<Block> = draft.blocks.iter().map(|draft| draft.block.clone()).collect();
-    let mut working = Vec::new();
-
+    let (mut working, mut scanned) = (Vec::new(), Vec::new());
     for (index, block) in draft.blocks.iter_mut().enumerate() {
-        working.push((find_ranges(block, &mut space, &written).map_err(|defect| (Some(index), defect))?, Vec::new()));
+        let steps = find_ranges(block, &mut space, &written, &mut scanned).map_err(|defect| (Some(index), defect))?;
+        working.push((steps, Vec::new()));
     }
     space.check_inhabited().map_err(|defect| (None, defect))?;
     let mut context = context_of(&space.facts, &draft.blocks, budget);
     for (index, (before, after)) in working.iter_mut().enumerate() {
         let block = &mut draft.blocks[index];
         let in_block = |defect| (Some(index), defect);
-        verify(block, &context, before, after).map_err(in_block)?;
+        verify(block, &context, &scanned, before, after).map_err(in_block)?;
         if !block.truncation.is_empty() {
             let whole = block.block.clone();
             let needs =
@@ -85,10 +84,10 @@ pub fn assemble(mut draft: Draft, budget: &Budget) -> Result<Assembled, Refusal>
     Ok(Assembled { model, working, narrowed })
 }
 
-fn stated_space<'a>(draft: &Draft, budget: &'a Budget) -> Space<'a> {
+fn stated_space<'a>(draft: &Draft, budget: &'a Budget) -> Result<Space<'a>, Defect> {
     let mut facts = Facts::default();
     for DraftBlock { block, .. } in &draft.blocks {
-        for size in block.sample.size.symbols().iter().filter(|symbol| symbol.role() == crate::expr::Role::Size) {
+        for size in block.sample.size.symbols().iter().filter(|symbol| symbol.role() == Role::Size) {
             facts.declare(size, Domain::whole_numbers(1, Expr::infinity()));
         }
         facts.add_block(&block.sample.size);
@@ -122,7 +121,12 @@ fn stated_space<'a>(draft: &Draft, budget: &'a Budget) -> Space<'a> {
 }
 
 /// Fixes the block's support, and narrows the space to where its density is one.
-fn find_ranges(draft: &mut DraftBlock, space: &mut Space, written: &[Block]) -> Result<Vec<Step>, Defect> {
+fn find_ranges(
+    draft: &mut DraftBlock,
+    space: &mut Space,
+    written: &[Block],
+    scanned: &mut Vec<Symbol>,
+) -> Result<Vec<Step>, Defect> {
     let block = &mut draft.block;
     let mut steps = Vec::new();
     if let Origin::Catalogue(needs) = &draft.origin {
@@ -144,7 +148,7 @@ fn find_ranges(draft: &mut DraftBlock, space: &mut Space, written: &[Block]) -> 
     needs.extend(space.plain_needs(block));
     space.require(&needs, written)?;
     space.check_inhabited()?;
-    scan::narrow_open_symbols(space, block, !matches!(draft.origin, Origin::Proportional))?;
+    scanned.extend(scan::narrow_open_symbols(space, block, !matches!(draft.origin, Origin::Proportional))?);
     if !block.constraints.is_empty() {
         // With the signs of the parameters known, more of the support can be solved for the variables.
         (block.variables, block.constraints) = (widest, Vec::new());
@@ -180,8 +184,8 @@ fn context_of(space: &Facts, blocks: &[DraftBlock], budget: &Budget) -> Context 
 
 fn verify(
     draft: &mut DraftBlock,
-
     context: &Context,
+    scanned: &[Symbol],
     before: &mut Vec<Step>,
     after: &mut Vec<Step>,
 ) -> Result<(), Defect> {
@@ -195,13 +199,16 @@ fn verify(
     let is_sure = !matches!(draft.origin, Origin::Proportional) && validity::is_evidently_nonnegative(block, context);
     let mass = is_sure.then(|| validity::check_mass(block, context));
     if !matches!(mass, Some(Ok(true))) {
-        validity::check_sign(block, context)?;
+        validity::check_sign(block, context).map_err(|flaw| scan::blame_range(flaw, scanned))?;
     }
     match draft.origin {
         _ if block.measure == Measure::None => {}
-        Origin::Proportional => before.extend(reshape::normalise(block, context)?),
+        Origin::Proportional => reshape::normalise(block, context, before, after)?,
         _ if mass.unwrap_or_else(|| validity::check_mass(block, context))? => {}
         _ => after.push(Step::say("That its total is 1 could not be checked; what follows assumes it.").answer()),
+    }
+    if !is_sure && !matches!(draft.origin, Origin::Proportional) {
+        validity::check_mass_past_zeros(block, context).map_err(|flaw| scan::blame_range(flaw, scanned))?;
     }
     block.cdf.as_ref().map_or(Ok(()), |cdf| validity::check_cdf_start(block, cdf, context))
 }

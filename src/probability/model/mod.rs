@@ -12,6 +12,7 @@ mod validity;
 
 pub use assemble::{Assembled, Draft, DraftBlock, Origin, assemble};
 pub use defect::Defect;
+pub use probe::rows as spread_rows;
 pub use region::{is_equation, is_plainly_false, listed_values, said_to_be_whole};
 
 use crate::algebra::Context;
@@ -88,6 +89,11 @@ impl Block {
     /// A formula for one row, which carries its index where the rows differ by their covariates.
     pub fn indexed(&self, form: Form) -> Form {
         if self.covariates.is_empty() { form } else { Form::row(form) }
+    }
+
+    /// Whether each row's likelihood is a whole density, so that the score has mean 0.
+    pub fn is_plain_density(&self) -> bool {
+        self.measure != Measure::None && self.censoring.is_none()
     }
 
     /// Whether it is one observation, held in no row variable.

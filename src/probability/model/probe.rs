@@ -66,7 +66,9 @@ fn within_pieces(density: &Expr, variable: &Variable, point: &Point) -> Vec<f64>
     let comparisons = density.find_all(&|e| e.as_relation().is_some() && e.args().contains(&own));
     let sides = comparisons.iter().flat_map(Expr::args).filter(|side| !side.has(&variable.symbol));
     let mut values: Vec<f64> = sides.map(|side| point.value(side)).collect();
-    if !variable.domain.is_discrete() {
+    if !variable.domain.is_discrete() && !values.is_empty() {
+        let reach = 2.0 * values.iter().fold(1.0, |reach, value| value.abs().max(reach));
+        values.extend([variable.domain.from(), variable.domain.to()].map(|end| point.value(&end).clamp(-reach, reach)));
         values.sort_by(f64::total_cmp);
         values = values.windows(2).filter(|pair| pair[0] < pair[1]).map(|pair| pair[0].midpoint(pair[1])).collect();
     }

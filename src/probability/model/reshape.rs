@@ -6,12 +6,13 @@ use super::validity::partial_total;
 use super::{Block, Censoring, Defect, Measure, Variable};
 use crate::algebra::Context;
 use crate::derivation::{Form, Link, Step};
-use crate::expr::{Bound, Domain, Expr, Relation, Symbol};
+use crate::expr::{Bound, Domain, Expr, Rational, Relation, Symbol};
 use crate::probability::integration::{total, unevaluated};
 use crate::text;
 
 /// The most values that truncation may remove for their chance to be subtracted term by term.
 const FEW_VALUES: usize = 6;
+const REMOVABLE_EFFORT: usize = 5_000;
 
 /// The total over the support as it is written, before anything is worked out.
 fn written_total(block: &Block, body: Form) -> Form {
@@ -63,7 +64,7 @@ fn mass(block: &Block, context: &Context, reason: &str) -> Result<(Expr, Vec<Ste
             (nested_total(&inner, left), Vec::new())
         }
     };
-    let is_open = value.any(&|e| matches!(e.head(), crate::expr::Head::Integral | crate::expr::Head::Series));
+    let is_open = value.has_integral();
     let never_evaluates = || {
         !context.points().is_empty() && context.points().iter().take(2).all(|point| !point.value(&value).is_finite())
     };
@@ -130,10 +131,33 @@ fn with_roots_opened(product: &Expr, context: &Context) -> Expr {
 }
 
 /// Divides the density by its total.
-pub fn normalise(block: &mut Block, context: &Context) -> Result<Vec<Step>, Defect> {
+pub fn normalise(
+    block: &mut Block,
+    context: &Context,
+    before: &mut Vec<Step>,
+    after: &mut Vec<Step>,
+) -> Result<(), Defect> {
     let (constant, steps) = mass(block, context, "The normalising constant is one over the total of the formula.")?;
     divide(block, &constant, context);
-    Ok(steps)
+    before.extend(steps);
+    after.extend(removable_points(&constant, context));
+    Ok(())
+}
+
+/// A total is finite throughout the space, so where its formula divides by 0 it has a limit, as (e^θ − 1)/θ has.
+fn removable_points(total: &Expr, context: &Context) -> Option<Step> {
+    let is_at_risk = |factor: &&Expr| {
+        factor.exponent().as_number().is_some_and(Rational::is_negative) && !context.sign(factor.base()).is_nonzero()
+    };
+    let zeros = |factor: &Expr| {
+        let symbol = factor.symbols().into_iter().max_by_key(Symbol::is_parameter)?;
+        let roots = context.budget().within(REMOVABLE_EFFORT, || context.solve(factor.base(), &symbol))?;
+        Some(roots.iter().map(|root| symbol.expr().equals(&root.value)).collect::<Vec<_>>())
+    };
+    let mut points: Vec<Expr> = total.factors().iter().filter(is_at_risk).filter_map(zeros).flatten().collect();
+    points.retain(|point| context.decide(point) != Some(false));
+    let words = "At {} the constant is 0/0, and stands for its limit.";
+    (!points.is_empty()).then(|| Step::say(text!(words, Form::one_or(&points, Form::Or))).answer())
 }
 
 /// Renormalises a block whose support has been cut down from that of `whole`.

@@ -63,8 +63,8 @@ impl Trial<'_> {
     }
 }
 
-/// Narrows each open symbol of a typed density to the range in which that is valid.
-pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool) -> Result<(), Defect> {
+/// Narrows each open symbol of a typed density to the range in which that is valid. Gives the symbols whose ranges rest on these trials.
+pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool) -> Result<Vec<Symbol>, Defect> {
     let is_open = |symbol: &Symbol| {
         space.is_open(symbol) && !is_location(block, symbol) && !(is_normalised && has_no_edge(block, symbol, space))
     };
@@ -72,10 +72,10 @@ pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool
     let whole = Expr::cases([(constrained_density(block), Expr::and(inside))]);
     let open: Vec<Symbol> = whole.symbols().into_iter().filter(is_open).collect();
     if open.is_empty() {
-        return Ok(());
+        return Ok(open);
     }
     let context = space.context();
-    let Some(start) = context.points().first() else { return Ok(()) };
+    let Some(start) = context.points().first() else { return Ok(Vec::new()) };
     // Nested quadrature is slow, so it is not used to second-guess a range that the formula has given already.
     let is_needed = block.variables.len() == 1 || open.iter().any(|symbol| !space.was_narrowed(symbol));
     let total =
@@ -91,7 +91,7 @@ pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool
         // No total could be evaluated, which leaves only the sign to go by.
         base = valid_point(&trial, &context, start, &open);
     }
-    let Some(base) = base else { return Ok(()) };
+    let Some(base) = base else { return Ok(Vec::new()) };
     for symbol in &open {
         let scan = Scan { trial: &trial, context: &context, base: &base, symbol };
         let range = if context.facts().domain(symbol).whole { scan.whole_range() } else { scan.real_range() };
@@ -104,7 +104,7 @@ pub fn narrow_open_symbols(space: &mut Space, block: &Block, is_normalised: bool
     }
     match open.as_slice() {
         [_, .., last] if !holds_in_corners(&trial, space, &base, &open) => Err(ask_for(last)),
-        _ => Ok(()),
+        _ => Ok(open),
     }
 }
 
@@ -139,6 +139,13 @@ fn holds_in_corners(trial: &Trial, space: &Space, base: &Point, open: &[Symbol])
     };
     let mut corners = (0..1 << open.len().min(CORNER_BITS)).map(corner);
     corners.all(|point| !is_admissible(&space.facts, &point) || trial.is_valid(&point))
+}
+
+/// A flaw inside a range that was only worked out is no fault of the formula.
+pub fn blame_range(flaw: Defect, scanned: &[Symbol]) -> Defect {
+    let Some(symbol) = scanned.iter().max_by_key(|symbol| symbol.is_parameter()) else { return flaw };
+    let Defect { message, help } = ask_for(symbol);
+    Defect::new(text!("{}; for some of them {}", message, flaw.message), help)
 }
 
 fn ask_for(symbol: &Symbol) -> Defect {

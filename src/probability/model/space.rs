@@ -13,14 +13,19 @@ use crate::text;
 pub struct Space<'a> {
     pub facts: Facts,
     stated: Facts,
+    /// The stated facts, with what they imply of each other.
+    implied: Facts,
     /// The symbols that the user's conditions mention.
     mentioned: Vec<Symbol>,
     pub budget: &'a Budget,
 }
 
 impl<'a> Space<'a> {
-    pub fn new(stated: Facts, mentioned: Vec<Symbol>, budget: &'a Budget) -> Self {
-        Self { facts: stated.clone(), stated, mentioned, budget }
+    pub fn new(stated: Facts, mentioned: Vec<Symbol>, budget: &'a Budget) -> Result<Self, Defect> {
+        let mut space = Self { facts: stated.clone(), implied: Facts::default(), stated, mentioned, budget };
+        space.check_inhabited()?;
+        space.implied = space.facts.clone();
+        Ok(space)
     }
 
     pub fn context(&self) -> Context {
@@ -34,7 +39,7 @@ impl<'a> Space<'a> {
 
     /// Whether the symbol's range is not the one that the user gave.
     pub fn was_narrowed(&self, symbol: &Symbol) -> bool {
-        self.facts.domain(symbol) != self.stated.domain(symbol)
+        self.facts.domain(symbol) != self.implied.domain(symbol)
             || self
                 .facts
                 .conditions()

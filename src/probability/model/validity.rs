@@ -136,7 +136,9 @@ pub fn check_mass(block: &Block, context: &Context) -> Result<bool, Defect> {
             text!("{} at {}", Form::Float(*value, SHOWN_DIGITS + 3), place(&mass, point))
         }
         (None, Some((_, value))) => Form::Float(*value, SHOWN_DIGITS + 3).into(),
-        (None, None) if exceeds_one_nearby(block, context) => "more than 1, and perhaps to infinity".into(),
+        (None, None) if context.points().first().is_some_and(|point| exceeds_one_nearby(block, point)) => {
+            "more than 1, and perhaps to infinity".into()
+        }
         (None, None) => return Ok(false),
     };
     let (verb, help) = match block.measure {
@@ -172,8 +174,26 @@ fn is_smooth(block: &Block, context: &Context) -> bool {
     block.constraints.is_empty() && !block.density.any(&has_jump) && !ends.any(|end| end.value.any(&has_jump))
 }
 
-fn exceeds_one_nearby(block: &Block, context: &Context) -> bool {
-    let ([variable], Some(point)) = (block.variables.as_slice(), context.points().first()) else { return false };
+/// Refuses a space that reaches past a zero of the density's constant, as θ > −1 does for θ²x exp(−θx).
+/// A total of 1 on one side of that zero says nothing of the other.
+pub fn check_mass_past_zeros(block: &Block, context: &Context) -> Result<(), Defect> {
+    let Some(first) = context.points().first().filter(|_| block.measure != Measure::None) else { return Ok(()) };
+    let constant = block.density.split_factors(|factor| !factor.has_data() && !factor.has_integral()).0;
+    let is_past = |point: &&Point| {
+        constant.factors().iter().any(|factor| point.value(factor.base()) * first.value(factor.base()) < 0.0)
+    };
+    let points = [context.points(), &remote_points(block, context)].concat();
+    match points.iter().find(is_past).filter(|point| exceeds_one_nearby(block, point)) {
+        Some(point) => Err(Defect::new(
+            text!("the total mass is not 1: it is larger, and perhaps infinite, at {}", place(&constant, point)),
+            "check the parameter space (`where`)",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn exceeds_one_nearby(block: &Block, point: &Point) -> bool {
+    let [variable] = block.variables.as_slice() else { return false };
     let margin = if variable.domain.whole { Expr::zero() } else { Expr::ratio(1, 1_000_000_000) };
     let clipped = |function, end: Expr, limit: i64| Bound::closed(Expr::call(function, vec![end, limit.into()]));
     let lower = clipped(Function::Max, variable.domain.from() + &margin, -WINDOW);

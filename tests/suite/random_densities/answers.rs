@@ -1,6 +1,8 @@
 //! Holds each part of a `derive` against the truth.
 
+use loglik::algebra::Budget;
 use loglik::expr::{Expr, Head};
+use loglik::inference::marking::precise::{Precision, to_f64};
 use loglik::numeric::evaluate::Point;
 use loglik::render::json;
 use loglik::session::Session;
@@ -8,56 +10,14 @@ use nalgebra::DMatrix;
 use serde_json::Value;
 
 use super::case::{Case, KNOWN};
-use super::maximum::{Maximum, search};
+use super::estimates;
 use super::quadrature::Trouble;
 use super::truth::{Truth, moved};
+use super::verdict::Verdict::{self, *};
+use super::verdict::{Check, ensure, text};
 use crate::support::{Run, run};
 
-pub enum Verdict {
-    Right,
-    /// The numerics could not tell.
-    Unverified,
-    Declined(String),
-    /// An internal error or a panic.
-    Failed(String),
-    Wrong(String),
-}
-
-use Verdict::*;
-
-impl Verdict {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Right => "right",
-            Unverified => "unverified",
-            Declined(_) => "declined",
-            Failed(_) => "FAILED",
-            Wrong(_) => "WRONG",
-        }
-    }
-
-    pub fn detail(&self) -> Option<&str> {
-        match self {
-            Right | Unverified => None,
-            Declined(detail) | Failed(detail) | Wrong(detail) => Some(detail),
-        }
-    }
-
-    pub fn is_fault(&self) -> bool {
-        matches!(self, Failed(_) | Wrong(_))
-    }
-}
-
-/// `Ok` is right.
-type Check<T = ()> = Result<T, Verdict>;
-
-fn ensure(holds: bool, complaint: impl FnOnce() -> String) -> Check {
-    if holds { Ok(()) } else { Err(Wrong(complaint())) }
-}
-
-fn text(formula: &Value) -> Check<&str> {
-    formula.as_str().ok_or_else(|| Declined("no formula".into()))
-}
+const NO_QUADRATURE: Verdict = Unverified("quadrature failed");
 
 /// No statement on a valid model may fail, except by saying that something could not be worked out.
 fn accepted(run: &Run) -> Check {
@@ -69,8 +29,8 @@ fn accepted(run: &Run) -> Check {
     }
 }
 
-pub fn judge(case: &Case, run: Run) -> Vec<(&'static str, Verdict)> {
-    let Some(truth) = Truth::of(case) else { return vec![("run", Unverified)] };
+pub fn judge(case: &Case, mut run: Run) -> Vec<(&'static str, Verdict)> {
+    let Some(truth) = Truth::of(case) else { return vec![("run", NO_QUADRATURE)] };
     if run.errors().iter().any(|error| error.contains("does not appear")) && truth.has_idle_parameter() {
         return vec![("run", Right)];
     }
@@ -79,7 +39,8 @@ pub fn judge(case: &Case, run: Run) -> Vec<(&'static str, Verdict)> {
     }
     let [model, derived] = [0, 1].map(|index| json::entry(&run.entries[index])["result"].clone());
     let density = &model["samples"][0]["density"];
-    let mut judge = Judge { truth: &truth, session: run.session };
+    let words = run.text().split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut judge = Judge { truth: &truth, session: &mut run.session };
     let checks = [
         ("run", Ok(())),
         ("density", judge.density(density)),
@@ -90,16 +51,16 @@ pub fn judge(case: &Case, run: Run) -> Vec<(&'static str, Verdict)> {
         ("sufficient", judge.sufficient(&derived["sufficient"])),
         ("score", judge.score(&derived["score"]["vector"])),
         ("hessian", judge.hessian(&derived["hessian"]["matrix"])),
-        ("mle", judge.mle(&derived["mle"])),
+        ("mle", estimates::check(&mut judge, &derived["mle"], &words)),
         ("information", judge.information(&derived["information"], false)),
         ("crlb", judge.information(&derived["crlb"], true)),
     ];
     checks.into_iter().map(|(question, check)| (question, check.err().unwrap_or(Right))).collect()
 }
 
-struct Judge<'a> {
-    truth: &'a Truth<'a>,
-    session: Session,
+pub struct Judge<'a> {
+    pub truth: &'a Truth<'a>,
+    pub session: &'a mut Session,
 }
 
 impl Judge<'_> {
@@ -122,33 +83,44 @@ impl Judge<'_> {
     }
 
     /// The value on the sample. With no `theta`, a formula that holds a parameter is NaN.
-    fn value(&mut self, formula: &str, theta: &[f64]) -> Check<f64> {
+    pub fn value(&mut self, formula: &str, theta: &[f64]) -> Check<f64> {
         let value = self.point(theta)?.value(&self.read(formula)?);
         let is_numerical = formula.contains("integral(") || formula.contains("series(");
-        if value.is_nan() && is_numerical { Err(Unverified) } else { Ok(value) }
+        if value.is_nan() && is_numerical { Err(NO_QUADRATURE) } else { Ok(value) }
+    }
+
+    /// The value to many digits, for a formula whose terms may cancel. An integral or a series has none.
+    pub fn exact_value(&mut self, formula: &str, theta: &[f64]) -> Check<Option<f64>> {
+        let (point, value) = (self.point(theta)?, self.read(formula)?);
+        Ok(Precision::new(400, &Budget::default()).value(&value, &point).as_ref().map(to_f64))
     }
 
     /// How far rounding alone may move the value, where the formula's terms cancel.
-    fn rounding(&mut self, formula: &str, theta: &[f64]) -> Check<f64> {
+    pub fn rounding(&mut self, formula: &str, theta: &[f64]) -> Check<f64> {
         let (point, value) = (self.point(theta)?, self.read(formula)?);
         let branches = if *value.head() == Head::Cases { value.args() } else { std::slice::from_ref(&value) };
         Ok(1e-13 * branches.iter().map(|branch| point.magnitude(branch)).fold(0.0, f64::max))
     }
 
-    fn place(&self, theta: &[f64]) -> String {
+    pub fn place(&self, theta: &[f64]) -> String {
         format!("at {theta:?} for x = {:?}", self.truth.sample)
     }
 
     fn agrees(&mut self, formula: &str, theta: &[f64], expected: f64, tolerance: f64) -> Check {
         if expected.is_nan() {
-            return Err(Unverified);
+            return Err(NO_QUADRATURE);
         }
-        let found = self.value(formula, theta)?;
-        let error = (found - expected).abs();
-        if error > tolerance && error < self.rounding(formula, theta)? {
-            return Err(Unverified);
+        let (mut found, is_near) = (self.value(formula, theta)?, |found: f64| (found - expected).abs() <= tolerance);
+        if !is_near(found) {
+            match self.exact_value(formula, theta)? {
+                Some(exact) => found = exact,
+                None if (found - expected).abs() < self.rounding(formula, theta)? => {
+                    return Err(Unverified("its terms cancel"));
+                }
+                None => {}
+            }
         }
-        ensure(error <= tolerance, || format!("{formula} is {found}, not {expected}, {}", self.place(theta)))
+        ensure(is_near(found), || format!("{formula} is {found}, not {expected}, {}", self.place(theta)))
     }
 
     /// The parameters at which formulas are tried, with the log-likelihood at each.
@@ -176,17 +148,17 @@ impl Judge<'_> {
     fn space(&self) -> Check {
         const GRID: [f64; 9] = [-6.3, -2.4, -1.3, -0.6, -0.2, 0.3, 0.8, 1.7, 5.2];
         let (truth, case) = (self.truth, self.truth.case);
-        let found = run(&case.without_space(&case.proportional()));
+        let mut found = run(&case.without_space(&case.proportional()));
         accepted(&found)?;
         let conditions = found.result()["space"].as_array().unwrap().clone();
         let all = conditions.iter().filter_map(Value::as_str).chain(["0 < 1"]).collect::<Vec<_>>().join(" and ");
-        let (mut judge, inside) = (Judge { truth, session: found.session }, format!("ind({all})"));
+        let (mut judge, inside) = (Judge { truth, session: &mut found.session }, format!("ind({all})"));
         if judge.value(&inside, &truth.theta)? != 1.0 {
             return Err(Declined(format!("{all} leaves out {:?}", truth.theta)));
         }
         // Two roots of x can merge into a whole power, which is real where each alone is not.
         if case.kernel.matches("x^").count() + case.kernel.matches("sqrt(x)").count() > 1 {
-            return Err(Unverified);
+            return Err(Unverified("two powers of x"));
         }
         for (index, _) in case.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_whole()) {
             for theta in GRID.map(|value| moved(&truth.theta, index, value - truth.theta[index])) {
@@ -242,7 +214,7 @@ impl Judge<'_> {
 
     fn derivative(&mut self, formula: &Value, by: &[usize]) -> Check {
         if self.truth.case.has_whole_parameter() {
-            return Err(Unverified);
+            return Err(Unverified("a whole parameter"));
         }
         let expected = self.truth.derivative(by);
         self.agrees(text(formula)?, &self.truth.theta, expected, 1e-4 * (1.0 + expected.abs()))
@@ -266,102 +238,21 @@ impl Judge<'_> {
             });
         }
         ensure(result["regular"] != false, || format!("it is regular, but {}", result["why"]))?;
-        let information = self.truth.information().ok_or(Unverified)?;
+        let information = self.truth.information().ok_or(NO_QUADRATURE)?;
         let values = information.singular_values();
         let expected: DMatrix<f64> = match values.min() / values.max() {
             _ if !is_inverse => information,
-            _ if values.max() < 1e-3 => return Err(Unverified),
+            _ if values.max() < 1e-3 => return Err(Unverified("the information is nearly 0")),
             ..1e-14 => {
                 return ensure(matrix.is_null(), || format!("the information is singular, but the bound is {matrix}"));
             }
-            ..1e-4 => return Err(Unverified),
-            _ => information.try_inverse().ok_or(Unverified)?,
+            ..1e-4 => return Err(Unverified("the information is nearly singular")),
+            _ => information.try_inverse().expect("it is far from singular"),
         };
         let (count, tolerance) = (expected.nrows(), 1e-6 + expected.amax() * if is_inverse { 1e-2 } else { 1e-4 });
         let mut places = (0..count * count).map(|at| (at / count, at % count));
         places.try_for_each(|(row, column)| {
             self.agrees(text(&matrix[row][column])?, &self.truth.theta, expected[(row, column)], tolerance)
         })
-    }
-
-    fn mle(&mut self, result: &Value) -> Check {
-        if result["kind"] == "unknown" {
-            return Err(Declined(result["why"].to_string()));
-        }
-        let best = search(self.truth);
-        let beaten = |judge: &Self| format!("{result}, but the maximum {} is {}", best.value, judge.place(&best.at));
-        let is_right = match text(&result["kind"])? {
-            // A pole at an end of the support can be too narrow for any search to meet.
-            "none" if best.is_attained && self.truth.case.may_have_pole() => return Err(Unverified),
-            "none" => !best.is_attained,
-            "implicit" => self.is_solved_at(result, &best)?,
-            _ => self.reaches(result, "from", &best)? && self.reaches(result, "to", &best)?,
-        };
-        ensure(is_right, || beaten(self))
-    }
-
-    /// Whether the estimates, or this end of their intervals, are as good as the best that was found.
-    fn reaches(&mut self, result: &Value, end: &str, best: &Maximum) -> Check<bool> {
-        let (truth, mut estimates) = (self.truth, Vec::new());
-        let mut is_inside = true;
-        for parameter in &truth.case.parameters {
-            let estimate = &result["estimates"][parameter.name];
-            let value = self.value(text(estimate.get(end).unwrap_or(estimate))?, &[])?;
-            let ([from, to], [has_from, has_to]) = (parameter.range.ends, parameter.range.closed);
-            is_inside &=
-                value > from + if has_from { -1e-12 } else { 1e-9 } && value < to + if has_to { 1e-12 } else { -1e-9 };
-            estimates.push(value);
-        }
-        if !is_inside {
-            // A formula need only hold for the samples that have a maximiser.
-            return if best.is_attained { Ok(false) } else { Err(Unverified) };
-        }
-        // At an open end of the support, the supremum counts as attained.
-        let nudged = |(index, value): (usize, &f64)| match truth.case.parameters[index].is_whole() {
-            true => *value,
-            false => value + 1e-11 * (truth.theta[index] - value).signum(),
-        };
-        let inside: Vec<f64> = estimates.iter().enumerate().map(nudged).collect();
-        match truth.loglik(&estimates).max(truth.loglik(&inside)) {
-            loglik if loglik >= best.value - 1e-6 * (1.0 + best.value.abs()) => Ok(true),
-            _ if truth.loglik(&inside).is_nan() => Err(Unverified),
-            _ => Ok(false),
-        }
-    }
-
-    /// Whether each equation is nearer to 0 at the maximum than a small step can bring it.
-    fn is_solved_at(&mut self, result: &Value, best: &Maximum) -> Check<bool> {
-        let is_at_end = |(parameter, value): (&super::case::Parameter, &f64)| {
-            parameter.range.ends.iter().any(|end| (end - value).abs() < 1e-6)
-        };
-        // An equation describes a maximum inside the space.
-        if !best.is_attained || self.truth.case.parameters.iter().zip(&best.at).any(is_at_end) {
-            return Err(Unverified);
-        }
-        let mut residuals = Vec::new();
-        for equation in result["equations"].as_array().into_iter().flatten() {
-            residuals.push(text(equation)?.to_string());
-        }
-        for (name, estimate) in result["estimates"].as_object().into_iter().flatten() {
-            residuals.push(format!("{name} - ({})", text(estimate)?));
-        }
-        for residual in &residuals {
-            let (here, mut change) = (self.value(residual, &best.at)?, 0.0_f64);
-            for index in 0..best.at.len() {
-                for step in [-1e-3, 1e-3] {
-                    let near = self.value(residual, &moved(&best.at, index, step * best.at[index].abs().max(0.1)))?;
-                    change = change.max((near - here).abs());
-                }
-            }
-            // Far in a tail, 1 − Φ is 0 as a float.
-            if !here.is_finite() && residual.contains("Phi(")
-                || here.abs() > change && here.abs() < self.rounding(residual, &best.at)?
-            {
-                return Err(Unverified);
-            } else if here.is_nan() || here.abs() > change {
-                return Ok(false);
-            }
-        }
-        Ok(residuals.len() >= best.at.len())
     }
 }

@@ -12,8 +12,10 @@ const HAIR: f64 = 1e-11;
 pub struct Maximum {
     pub at: Vec<f64>,
     pub value: f64,
-    /// Whether it is clearly the one maximiser: no ridge, and no climb towards an open end or a pole.
+    /// Whether it is clearly a peak, with no climb towards an open end or a pole.
     pub is_attained: bool,
+    /// Whether it is also the only one so high: no ridge, and no twin.
+    pub is_alone: bool,
 }
 
 /// The values of one parameter that the space and the sample allow, laid over the shares from 0 to 1.
@@ -92,11 +94,9 @@ pub fn search(truth: &Truth) -> Maximum {
         |index: usize| (height(&moved(&best, index, 1e-8 * (0.5 - best[index]).signum())) - value).abs() < 1e-3;
     let is_top = |index: usize| {
         let step = if axes[index].is_whole { 0.3 } else { 0.02 };
-        !axes[index].is_near_open_end(best[index])
-            && (theta(&best)[index] - theta(&other)[index]).abs() < 1e-4
-            && falls(index, step)
-            && falls(index, -step)
-            && is_steady(index)
+        !axes[index].is_near_open_end(best[index]) && falls(index, step) && falls(index, -step) && is_steady(index)
     };
-    Maximum { is_attained: (0..axes.len()).all(is_top), at: theta(&best), value }
+    let (at, is_attained) = (theta(&best), (0..axes.len()).all(is_top));
+    let is_alone = is_attained && at.iter().zip(theta(&other)).all(|(own, other)| (own - other).abs() < 1e-4);
+    Maximum { at, value, is_attained, is_alone }
 }

@@ -84,6 +84,8 @@ impl Support {
     }
 
     fn refined(&self, terms: &[(Place, f64)], log: &mut dyn FnMut(Place) -> f64) -> Result<Rule, Trouble> {
+        // If one node holds all the weight, the peak is too narrow for the rule, however steady the total looks.
+        let is_spread = |rule: &Rule| rule.nodes[terms.len()..].iter().all(|(_, chance)| *chance < 0.4);
         let mut nodes: Vec<(f64, Place, f64)> = Vec::new();
         let (mut step, mut earlier) = (0.25, f64::NAN);
         let (mut positions, mut core): (Vec<f64>, _) =
@@ -105,7 +107,7 @@ impl Support {
             match outermost.fold(f64::NEG_INFINITY, f64::max) {
                 share if share > 0.0 && self.grows_outwards(log) => return Err(Trouble::Invalid),
                 share if share > -25.0 => return Err(Trouble::Unsure),
-                _ if (rule.log_total - earlier).abs() < 1e-9 && step < 0.1 => return Ok(rule),
+                _ if (rule.log_total - earlier).abs() < 1e-9 && step < 0.1 && is_spread(&rule) => return Ok(rule),
                 _ => earlier = rule.log_total,
             }
             positions = (0..)
@@ -123,7 +125,8 @@ impl Support {
         let rises_steadily = |side: f64| {
             let slope = |t: f64| (height(side * t) - height(side * (t - 0.5))) / (t.sinh() - (t - 0.5).sinh());
             let [inner, outer] = [REACH - 0.5, REACH].map(slope);
-            outer > 0.05 && outer > 0.98 * inner
+            // A slope that slackens at all, as that of exp(−x^a) does for a small a, may turn further out.
+            outer > 0.05 && outer > (1.0 - 1e-9) * inner
         };
         [-1.0, 1.0].into_iter().any(rises_steadily)
     }
@@ -138,10 +141,14 @@ impl Rule {
         Self { nodes, log_total: top + total.ln() }
     }
 
-    /// Roughly the value with this probability below it.
-    pub fn quantile(&self, probability: f64, is_discrete: bool) -> f64 {
+    /// Roughly the values with these probabilities below them.
+    pub fn quantiles(&self, levels: impl IntoIterator<Item = f64>, is_discrete: bool) -> Vec<f64> {
         let mut nodes = self.nodes.clone();
         nodes.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+        levels.into_iter().map(|level| Self::quantile(&nodes, level, is_discrete)).collect()
+    }
+
+    fn quantile(nodes: &[(Place, f64)], probability: f64, is_discrete: bool) -> f64 {
         let mut left = probability;
         for pair in nodes.windows(2) {
             let [(place, chance), (next, _)] = [pair[0], pair[1]];

@@ -84,7 +84,7 @@ pub const SHAPES: &[Shape] = &[
         supports: &[["0", "inf"], ["0", "inf"], ["1", "inf"], ["2", "inf"], ["N", "inf"]],
         cores: &[
             "P^x", "(1 - P)^x", "A^x/x!", "exp(-A x)", "A^L/L!", "(A/(1 + A))^x", "A^x/(x + 1)!", "A^x/(2 x)!", "A^x/x!^2",
-            "(x + 1)^(-A - 2)", "P^x/(x + 1)", "(x + A)! P^x/x!", "A^x/x!^(B + 1)", "exp(-A x^2)",
+            "(x + 1)^(-A - 3)", "P^x/(x + 1)", "(x + A)! P^x/x!", "A^x/x!^(B + 1)", "exp(-A x^2)",
         ],
         extras: &["(x + 1)", "(x + G)", "1/(x + 1)", "(1 + H x)", "1/2^x", "Q^x"],
     },

@@ -48,8 +48,16 @@ impl<'a> Truth<'a> {
         let rule = truth.rule(&truth.theta).ok()?;
         // Small samples reach the edges of the space, and larger ones have a maximum inside it.
         let size = if random.random_bool(0.5) { random.random_range(3..10) } else { 30 };
-        truth.sample = (0..size).map(|_| rule.quantile(random.random_range(0.02..0.98), case.is_discrete)).collect();
+        truth.sample = rule.quantiles((0..size).map(|_| random.random_range(0.02..0.98)), case.is_discrete);
         truth.loglik(&truth.theta).is_finite().then_some(truth)
+    }
+
+    /// With a sample that is spread evenly over the density at `theta`, so that its maximum lies near there.
+    pub fn with_even_sample(&self, theta: &[f64], size: usize) -> Option<Self> {
+        let levels = (0..size).map(|index| (index as f64 + 0.37) / size as f64);
+        let sample = self.rule(theta).ok()?.quantiles(levels, self.case.is_discrete);
+        Some(Self { theta: theta.to_vec(), sample, ..Self::of(self.case)? })
+            .filter(|truth| truth.loglik(theta).is_finite())
     }
 
     fn setting(&self, theta: &[f64]) -> (Letters, Support) {
@@ -133,7 +141,8 @@ impl<'a> Truth<'a> {
     /// How many sums suffice, if the support is a fixed interval and the family is exponential in at most three.
     pub fn dimension(&self) -> Option<usize> {
         let (rule, support) = (self.rule(&self.theta).ok()?, self.setting(&self.theta).1);
-        let places = [0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99].map(|level| support.place(rule.quantile(level, false)));
+        let values = rule.quantiles([0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99], false);
+        let places: [Place; 7] = std::array::from_fn(|index| support.place(values[index]));
         let ratios = |theta: &Vec<f64>| {
             let (mut here, mut base) = (self.log_kernel(theta), self.log_kernel(&self.theta));
             let ratios = places.map(|place| here(place) - base(place));

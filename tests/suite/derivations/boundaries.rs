@@ -1,0 +1,50 @@
+//! Maxima that may lie at an end of the space, at the edge of the support, or beside a point that is left out.
+
+use super::{closed, mle, says};
+
+/// The value of the one equation for this sample, at this value of `t`.
+fn residual(model: &str, sample: &[f64], t: f64) -> f64 {
+    let mut found = mle(model, "implicit");
+    let equation = found.result()["equations"][0].as_str().expect("a formula").to_string();
+    found.evaluate(&equation, &[("x", sample), ("t", &[t])])
+}
+
+#[test]
+fn an_equation_holds_at_the_edge_of_the_support_only_if_the_maximum_is_there() {
+    let model = "pdf f(x; t) = (x + t)/(2 t^2) for -t < x < t where t > 0";
+    says(&mle(model, "implicit"), "may instead lie at the end");
+    assert_eq!(residual(model, &[1.0, 2.0], 2.0), 0.0);
+    assert!(residual(model, &[1.0, 2.0], 3.0).abs() > 0.1);
+    assert!(residual(model, &[-1.0, -1.0], 2.0).abs() < 1e-12);
+    assert!(residual(model, &[-1.0, -1.0], 1.01).abs() > 0.1);
+}
+
+#[test]
+fn an_equation_holds_at_a_closed_end_only_if_the_maximum_is_there() {
+    let model = "X ~ Cauchy(t, 1) where 0 <= t <= 5";
+    for (centre, estimate, other_end) in [(-3.0, 0.0, 5.0), (2.0, 2.0, 0.0), (7.0, 5.0, 0.0)] {
+        let sample = [centre - 0.5, centre + 0.5];
+        assert_eq!(residual(model, &sample, estimate), 0.0);
+        assert!(residual(model, &sample, other_end).abs() > 0.1);
+    }
+}
+
+#[test]
+fn a_root_is_not_given_for_a_range_that_it_may_miss() {
+    says(&mle("X ~ Normal(m, 1) where |m| >= 1", "unknown"), "is no interval");
+    mle("X ~ Poisson(l) where l in {1, 2, ...}, l != 2", "unknown");
+    let same_sign = "X ~ Normal(a, 1) size m also Y ~ Normal(b, 1) size n where a b >= 0";
+    says(&mle(same_sign, "implicit"), "hold only away from it");
+}
+
+#[test]
+fn a_slope_says_nothing_across_a_pole() {
+    says(&mle("likelihood L(t) = exp(1/t) where -1 <= t <= 1, t != 0", "none"), "without bound");
+    closed("X ~ Normal(1/t, 1) where -1 <= t <= 1, t != 0", &[("t", "-1")], &[&[("x", &[-0.2, -0.3])]]);
+}
+
+#[test]
+fn a_distant_end_of_the_last_branch_moves_the_support() {
+    let model = "pdf f(x; t) = cases(1/(2 t) if x < t, 1/(198 t) if x < 100 t, 0 otherwise) for x > 0 where t > 0";
+    assert_eq!(crate::support::run(&format!("{model}\ninformation")).result()["regular"], false);
+}
