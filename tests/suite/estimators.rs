@@ -1,5 +1,7 @@
 //! Moments and laws of statistics, and the statements about estimators.
 
+mod pitfalls;
+
 use crate::support::{Values, run, snapshot};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -22,6 +24,14 @@ const COUNTS: &[f64] = &[1.0, 0.0, 3.0, 2.0, 0.0, 4.0];
 fn assert_answers(model: &str, values: Values, answers: &[(&str, &str, &str)]) {
     for (question, pointer, expected) in answers {
         run(&format!("{model}\n{question}")).assert_formula(pointer, expected, values);
+    }
+}
+
+#[track_caller]
+fn assert_not_found(model: &str, questions: &[&str]) {
+    for question in questions {
+        let result = run(&format!("{model}\n{question}")).result();
+        assert!(result["formula"].is_null(), "{question}: {result}");
     }
 }
 
@@ -343,6 +353,50 @@ fn intervals_in_designs_are_exact_and_take_data() {
     // The mean is 2, its standard error is 1, and Student's law with one degree of freedom has the quartile 1.
     let ends = run(&format!("{NORMAL}\ndata x = [1, 3]\ninterval mu level 1/2")).result()["values"].clone();
     assert!([1.0, 3.0].iter().enumerate().all(|(at, end)| (ends[at].as_f64().unwrap() - end).abs() < 1e-9), "{ends}");
+}
+
+#[test]
+fn best_estimators_of_probabilities() {
+    // Given the totals 3 and 5 of two values each, X₁ and Y₁ are uniform.
+    let (pairs, less): (Values, _) = (&[("x", &[1.0, 2.0]), ("y", &[2.0, 3.0])], "umvue P(X < Y)");
+    assert_answers("X ~ Exponential(a) size m also Y ~ Exponential(b) size n", pairs, &[(less, "/formula", "7/10")]);
+    assert_answers("X ~ Geometric(a) size m also Y ~ Geometric(b) size n", pairs, &[(less, "/formula", "5/8")]);
+    let at_most = [("umvue P(X <= k)", "/formula", "1 - BetaI(3, 8, 1/6)")];
+    assert_answers(&format!("{POISSON} known k in {{1, 2, ...}}"), &[("k", &[2.0]), ("x", COUNTS)], &at_most);
+    let beyond = [("umvue P(X > 1)", "/formula", "(1 - 1/n)(1 - (1 - min(x))/sum(x - min(x)))^(n - 2)")];
+    assert_answers(SHIFTED, &[("x", REALS)], &beyond);
+    assert_answers("X ~ Geometric(p) once", &[("x", &[2.0])], &[("umvue p (1 - p)", "/formula", "1")]);
+    let log = [("umvue log(p)", "/formula", "digamma(n) - digamma(sum(x))")];
+    assert_answers("X ~ Geometric(p)", &[("x", &[2.0, 1.0, 4.0])], &log);
+}
+
+#[test]
+fn an_ancillary_ratio_has_the_ratio_of_the_means() {
+    let values: Values = &[("x", REALS)];
+    let shares =
+        [("E[sum(X^2)/sum(X)^2]", "/formula", "2/(n + 1)"), ("E[X_1 X_2/sum(X)^2]", "/formula", "1/(n (n + 1))")];
+    assert_answers(EXPONENTIAL, values, &shares);
+    let kurtosis = "E[mean((X - mean(X))^4)/mean((X - mean(X))^2)^2]";
+    assert_answers(NORMAL, values, &[(kurtosis, "/formula", "3 (n - 1)/(n + 1)")]);
+    assert_not_found(NORMAL, &["E[mean(X^4)/mean(X^2)^2]"]);
+    let ends = [("E[min(X)/max(X)]", "/formula", "Gamma(4/3) Gamma(n)/Gamma(n + 1/3)")];
+    assert_answers("pdf f(x; t) = 3 x^2/t^3 for 0 < x < t where t > 0", values, &ends);
+}
+
+#[test]
+fn quantile_functions_read_back() {
+    let values: Values = &[("mu", &[0.3]), ("sigma", &[1.4]), ("lambda", &[0.8]), ("x", REALS)];
+    for (model, statistic, cdf) in [
+        (NORMAL, "mean(X)", "Phi((Q - mu) sqrt(n)/sigma)"),
+        (EXPONENTIAL, "sum(X)", "GammaP(n, lambda Q)"),
+        (EXPONENTIAL, "(X_1 + X_2)/sum(X)", "BetaI(2, n - 2, Q)"),
+    ] {
+        let mut found = run(&format!("{model}\nquantile({statistic}, 9/10)"));
+        let formula = format!("({})", found.result()["formula"].as_str().unwrap());
+        assert!(formula.contains("Inverse"), "{formula}");
+        let own: Vec<_> = values.iter().copied().filter(|value| value.0 == "x" || model.contains(value.0)).collect();
+        assert!((found.evaluate(&cdf.replace('Q', &formula), &own) - 0.9).abs() < 1e-9, "{formula}");
+    }
 }
 
 const SIZE: usize = 8;

@@ -68,6 +68,19 @@ fn an_indicator_must_be_the_right_one() {
 }
 
 #[test]
+fn an_answer_may_not_lean_on_the_parameter_or_lose_its_value() {
+    verdicts("X ~ Uniform(theta, theta + 1)", &["mle = (min(x) + max(x) - 1)/2"], &["mle = theta"]);
+    verdicts("X ~ Gamma(a, b)", &[], &["mle(a) = a"]);
+    let with_end = |end: &str| format!("loglik = -n log(theta) + log(ind({end}(x) <= theta))");
+    verdicts("X ~ Uniform(0, theta)", &[&with_end("max")], &[&with_end("min")]);
+    let model = "X ~ Normal(0, t^2 + 1) also Y ~ Normal(t, 1) size m";
+    let squares = "-sum(x^2)/(2 (t^2 + 1)) - sum((y - t)^2)/2";
+    let [right, wrong] =
+        ["log(t^2 + 1)", "(2 log(t) + log(1 + 1/t^2))"].map(|log| format!("loglik = {squares} - n {log}/2"));
+    verdicts(model, &[&right], &[&wrong]);
+}
+
+#[test]
 fn entries_of_vectors_and_matrices_are_marked() {
     verdicts(
         NORMAL,

@@ -9,9 +9,9 @@ use crate::text;
 
 pub fn solve(context: &Context, left: &Named, right: &Named, unknown: &Symbol) -> Report {
     let title = text!("Solving for {}", unknown);
-    let start = Step::show("", left.shown.clone().equals(&right.shown))
-        .iff(Form::from(&left.value).equals(&right.value))
-        .unasserted();
+    let equation =
+        Step::show("", left.shown.clone().equals(&right.shown)).iff(Form::from(&left.value).equals(&right.value));
+    let start = equation.clone().unasserted();
     let gap = context.simplify(&(&left.value - &right.value));
     if gap.is_zero() {
         return Report::not_found(title, vec![start], text!("The equation holds for every {}.", unknown));
@@ -31,9 +31,7 @@ pub fn solve(context: &Context, left: &Named, right: &Named, unknown: &Symbol) -
     let solved = Form::one_or(values.iter().map(|value| Form::from(unknown).equals(value)), Form::Or);
     let claim =
         |value: &Expr| Claim::Equal(left.value.substitute(unknown, value), right.value.substitute(unknown, value));
-    let step = Step::show("", left.shown.clone().equals(&right.shown))
-        .iff(Form::from(&left.value).equals(&right.value))
-        .iff(solved);
+    let step = equation.iff(solved);
     let mut steps = vec![values.iter().map(claim).fold(step, Step::claiming).provided(proviso(&conditions)).answer()];
     steps.extend(unusable(unknown, &values));
     let only = (values.len() == 1).then(|| values[0].clone());
@@ -65,6 +63,11 @@ pub fn minimise(context: &Context, objective: &Named, unknown: &Symbol) -> Repor
         };
         return Report::not_found(title, vec![], why);
     }
+    if !context.is_continuous(&objective.value, unknown) {
+        let why = text!("The value may have a jump or a pole in {}, so a derivative cannot find the least.", unknown);
+        return Report::not_found(title, vec![], why);
+    }
+    let mut conditions = Vec::new();
     let best = match (context.sign(&slope), context.solve(&slope, unknown).as_deref()) {
         (sign, _) if sign.is_nonnegative() || sign.is_nonpositive() => {
             let (end, word) = if sign.is_nonnegative() { (&domain.lower, "falls") } else { (&domain.upper, "rises") };
@@ -84,22 +87,17 @@ pub fn minimise(context: &Context, objective: &Named, unknown: &Symbol) -> Repor
         }
         (_, Some([root])) => {
             let best = context.simplify(&root.value);
+            conditions.clone_from(&root.conditions);
             steps.push(
                 Step::show("Set the derivative to zero.", Form::from(&slope).equals(0))
                     .iff(Form::from(unknown).equals(&best)),
             );
             let curvature = context.simplify(&slope.derivative(unknown));
-            if context.sign(&curvature).is_nonnegative() {
-                let step =
-                    Step::show("The function is convex, so this is its minimum.", derivative(2)).equals(&curvature);
-                steps.push(step.link(
-                    Link::Is(if context.sign(&curvature).is_positive() {
-                        Relation::Greater
-                    } else {
-                        Relation::GreaterEqual
-                    }),
-                    0,
-                ));
+            let bend = context.sign(&curvature);
+            if bend.is_nonnegative() && context.is_continuous(&objective.value.derivative(unknown), unknown) {
+                let step = Step::show("The function is convex, so this is its minimum.", derivative(2));
+                let relation = if bend.is_positive() { Relation::Greater } else { Relation::GreaterEqual };
+                steps.push(step.equals(&curvature).link(Link::Is(relation), 0));
             } else if context.sign(&(&slope * (unknown.expr() - &best))).is_nonnegative() {
                 steps.push(Step::say(
                     "The derivative is negative below this point and positive above it, so this is the minimum.",
@@ -113,7 +111,7 @@ pub fn minimise(context: &Context, objective: &Named, unknown: &Symbol) -> Repor
     };
     let least = context.simplify(&objective.value.substitute(unknown, &best));
     let lines = [Form::from(unknown).equals(&best), objective.shown.clone().equals(&least)];
-    let inside = undecided(context, &domain.between_ends(&best));
+    let inside = undecided(context, &Expr::and(conditions.into_iter().chain([domain.between_ends(&best)])));
     steps.push(Step::lines("At the minimum:", lines).provided(proviso(&inside)).unasserted().answer());
     steps.extend(unusable(unknown, std::slice::from_ref(&best)));
     Report::new(

@@ -13,10 +13,15 @@ use crate::text;
 
 /// Past this, a proof of which is better gives way to a numerical check.
 const EFFORT: usize = 150_000;
+/// The same for a long ratio with the size in an exponent, whose sign is seldom proved.
+const BRIEF_EFFORT: usize = 3_000;
 
 /// The two estimators' mean squared errors, exact or to first order.
 struct Risks {
     values: [Expr; 2],
+    ratio: Expr,
+    /// Whether anything cancels in the ratio. If not, it is the plain quotient.
+    is_ratio_short: bool,
     conditions: Vec<Expr>,
     is_exact: bool,
 }
@@ -33,27 +38,22 @@ pub fn compare(problem: &Problem, rivals: [&Rival; 2]) -> Report {
     let names = [&first.statistic, &second.statistic];
     let risks = |found: [Option<(Expr, Vec<Expr>)>; 2], is_exact| {
         let [Some(first), Some(second)] = found else { return None };
-        Some(Risks {
-            values: [first.0, second.0],
-            conditions: strongest(context, [first.1, second.1].concat()),
-            is_exact,
-        })
+        Some(Risks::new(context, [first.0, second.0], strongest(context, [first.1, second.1].concat()), is_exact))
     };
     let exact = rivals.map(|rival| {
         let mse = (!rival.is_implicit).then(|| Exact::of(problem, &rival.estimator).mse)??;
         is_closed(&mse.value).then_some((mse.value, mse.conditions))
     });
     let exact = risks(exact, true);
-    let ratio = |risks: &Risks| context.simplify(&(&risks.values[0] / &risks.values[1]));
     // An exact ratio that is free of the parameters says all that there is to say.
-    let is_settled = exact.as_ref().is_some_and(|exact| !ratio(exact).has_parameter());
+    let is_settled = exact.as_ref().is_some_and(|exact| !exact.ratio.has_parameter());
     let first_order = |rival: &Rival| match rival.is_implicit {
         true => Some((problem.bound_for(&rival.estimator.target.value)?, Vec::new())),
         false => first_order_risk(problem, &rival.estimator),
     };
     let large = (!is_settled).then(|| risks(rivals.map(first_order), false)).flatten();
     let large =
-        large.filter(|large| exact.as_ref().is_none_or(|exact| ratio(exact) != ratio(large) && !ratio(large).is_one()));
+        large.filter(|large| exact.as_ref().is_none_or(|exact| exact.ratio != large.ratio && !large.ratio.is_one()));
     let Some(main) = exact.as_ref().or(large.as_ref()) else {
         return Report::not_found(
             "Comparison",
@@ -65,22 +65,21 @@ pub fn compare(problem: &Problem, rivals: [&Rival; 2]) -> Report {
     let mut sections = Vec::new();
     for risks in exact.iter().chain(&large) {
         let title = if risks.is_exact { "Exact comparison" } else { "Large-sample comparison" };
-        sections
-            .push(Section { title: title.into(), steps: risks.steps(problem, names, &ratio(risks), scale.as_ref()) });
+        sections.push(Section { title: title.into(), steps: risks.steps(problem, names, scale.as_ref()) });
     }
     // Where the large-sample curves differ in shape they hold for every size, so they make the better picture.
-    let drawn = large.as_ref().filter(|large| ratio(large).has_parameter()).unwrap_or(main);
+    let drawn = large.as_ref().filter(|large| large.ratio.has_parameter()).unwrap_or(main);
     let plot = Curves::of(problem, &drawn.values, &drawn.conditions, scale.as_ref(), drawn.is_exact)
         .map(|curves| curves.plot(names));
     if let Some((section, plot)) = sections.last_mut().zip(plot) {
         section.steps.push(Step::new("", Body::Plot(plot)).answer());
     }
     let result = Value::object([
-        ("ratio", ratio(main).into()),
+        ("ratio", (&main.ratio).into()),
         ("exact", main.is_exact.into()),
         ("mse", main.values.to_vec().into()),
         ("conditions", main.conditions.clone().into()),
-        ("asymptotic_ratio", large.as_ref().map(ratio).into()),
+        ("asymptotic_ratio", large.as_ref().map(|large| &large.ratio).into()),
     ]);
     Report { result, sections, why: None }
 }
@@ -103,7 +102,16 @@ fn first_order_risk(problem: &Problem, estimator: &Estimator) -> Option<(Expr, V
 }
 
 impl Risks {
-    fn steps(&self, problem: &Problem, names: [&Named; 2], ratio: &Expr, scale: Option<&TargetScale>) -> Vec<Step> {
+    fn new(context: &Context, values: [Expr; 2], conditions: Vec<Expr>, is_exact: bool) -> Self {
+        let quotient = &values[0] / &values[1];
+        let simplest = context.simplify(&quotient);
+        let apart: usize = values.iter().map(reading_cost).sum();
+        let is_ratio_short = !simplest.has_parameter() || 4 * reading_cost(&simplest) <= 3 * apart;
+        Self { values, ratio: if is_ratio_short { simplest } else { quotient }, is_ratio_short, conditions, is_exact }
+    }
+
+    fn steps(&self, problem: &Problem, names: [&Named; 2], scale: Option<&TargetScale>) -> Vec<Step> {
+        let ratio = &self.ratio;
         let (link, reason) = match self.is_exact {
             true => (Link::EQUALS, "Each mean squared error is the variance plus the square of the bias."),
             false => (
@@ -119,8 +127,7 @@ impl Risks {
             false => ("Take their ratio, which is asymptotic and not exact.", "In a large sample, "),
         };
         let quotient = worded("MSE", names[0]).divided_by(worded("MSE", names[1]));
-        if !ratio.has_parameter() || 4 * reading_cost(ratio) <= 3 * self.values.iter().map(reading_cost).sum::<usize>()
-        {
+        if self.is_ratio_short {
             let step = Step::show(reason, quotient).link(link, ratio);
             let step = match own_scale.and_then(|scale| scale.plainly(ratio)) {
                 Some(rewritten) => step.equals(Form::from(rewritten).meaning(ratio)),
@@ -129,15 +136,21 @@ impl Risks {
             steps.extend(checked(problem.context(), step.answer(), &self.conditions));
         }
         let context = problem.context().assuming(&Expr::and(self.conditions.clone()));
+        let has_size_in_power = ratio.any(&|e| e.has_parameter() && e.exponent().symbols().iter().any(is_size));
+        let effort = if has_size_in_power && !self.is_ratio_short { BRIEF_EFFORT } else { EFFORT };
         let proved = context
             .budget()
-            .within(EFFORT, || proved_verdict(&context, names, ratio, self.is_exact))
+            .within(effort, || proved_verdict(&context, names, ratio, self.is_exact))
             .map(|verdict| Text::from(opening).then(verdict));
         let scanned = || Curves::of(problem, &self.values, &self.conditions, scale, self.is_exact)?.verdict(names);
         let unknown = || text!("{} is better where its mean squared error is the smaller.", names[0].random());
         steps.push(Step::say(proved.or_else(scanned).unwrap_or_else(unknown)).answer());
         steps
     }
+}
+
+fn is_size(symbol: &Symbol) -> bool {
+    symbol.role() == Role::Size
 }
 
 /// Which estimator wins where, from the sign of the ratio less 1.
@@ -159,7 +172,7 @@ fn proved_verdict(context: &Context, names: [&Named; 2], ratio: &Expr, is_exact:
             side
         ));
     }
-    let sizes: Vec<Symbol> = excess.symbols().into_iter().filter(|symbol| symbol.role() == Role::Size).collect();
+    let sizes: Vec<Symbol> = excess.symbols().into_iter().filter(is_size).collect();
     if let ([size], false) = (sizes.as_slice(), is_exact) {
         let limit = context.limit(ratio, size, &Expr::infinity(), Side::Below)?;
         let winner = if limit.is_zero() { &first } else { limit.is_infinite().then_some(&second)? };

@@ -3,7 +3,7 @@
 use super::{Named, is_closed, umvue};
 use crate::algebra::reading_cost;
 use crate::derivation::{Form, Label, Report, Step, Text, Value};
-use crate::expr::{Aggregate, Expr, Function, Symbol};
+use crate::expr::{Aggregate, Domain, Expr, Function, Symbol};
 use crate::inference::Problem;
 use crate::inference::sufficiency::{Factorisation, determines};
 use crate::probability::integration;
@@ -167,13 +167,14 @@ fn given_sums(problem: &Problem, statistic: &Expr, given: &[Expr]) -> Option<Wor
 fn underlying(problem: &Problem, given: &Expr) -> Expr {
     let context = problem.context();
     let value = statistic::gathered(context, given);
-    let Ok([atom]) = <[Expr; 1]>::try_from(aggregates(std::slice::from_ref(&value))) else { return given.clone() };
+    let Ok([atom]) = <[Expr; 1]>::try_from(aggregates([&value])) else { return given.clone() };
     let stand_in = Symbol::dummy("#s");
     let function = value.replace(&atom, &stand_in.expr());
-    let sign = context.sign(&function.derivative(&stand_in));
+    let range = if context.sign(&atom).is_nonnegative() { Domain::positive() } else { Domain::default() };
+    let context = context.declaring(&stand_in, range);
     let is_one_to_one = !function.has_data()
-        && (sign.is_positive() || sign.is_negative())
-        && !function.any(&|e| e.as_call(Function::Ind).is_some());
+        && context.sign(&function.derivative(&stand_in)).is_nonzero()
+        && context.monotonicity(&function, &stand_in).is_some();
     if is_one_to_one && (as_sum(&atom).is_some() || function != stand_in.expr()) { atom } else { given.clone() }
 }
 

@@ -5,6 +5,7 @@ use super::{Estimator, Named, is_closed};
 use crate::derivation::{Form, Link, Report, Step, Value};
 use crate::expr::{Expr, Function, Symbol};
 use crate::inference::Problem;
+use crate::probability::model::Block;
 use crate::probability::sampling::{self, statistic::total_over};
 use crate::text;
 
@@ -43,7 +44,7 @@ fn first_order_bias(problem: &Problem, target: &Named) -> Option<Expr> {
     (parameters.len() <= MOST_PARAMETERS && !logs.iter().any(|log| log.any(&has_kink))).then_some(())?;
     let inverse = context.inverse(matrix)?;
     let third = |by: [&Symbol; 3]| -> Option<Expr> {
-        let of_block = |(block, log): (&crate::probability::model::Block, &Expr)| {
+        let of_block = |(block, log): (&Block, &Expr)| {
             let derivative = context.simplify(&by.iter().fold(log.clone(), |e, symbol| e.derivative(symbol)));
             let mean = sampling::row_mean(model, block, &derivative)?;
             (is_closed(&mean.value) && mean.conditions.is_empty())

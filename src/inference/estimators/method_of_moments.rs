@@ -6,10 +6,12 @@ use crate::derivation::{Accent, Form, Operator, Report, Step, Text, Value};
 use crate::expr::{Bound, Domain, Expr, Symbol};
 use crate::inference::Problem;
 use crate::probability::model::{Block, Model};
-use crate::probability::sampling::{self, Worked, append_new, fresh_in, proviso, strongest};
+use crate::probability::sampling::{self, Worked, append_new, fresh_in, proviso, strongest, with_sizes_that_divide};
 use crate::text;
 
 const HIGHEST_MOMENT: i64 = 4;
+/// The solution for more parameters in one equation is too long to be of use.
+const MOST_COUPLED: usize = 5;
 const LONGEST_UNNAMED: usize = 80;
 
 /// A moment of the model, and the sample's, which the algebra holds as `stand_in`.
@@ -38,7 +40,7 @@ pub fn moments(problem: &Problem) -> Report {
         return Report::not_found(
             title,
             steps,
-            "Too few moments were found that are finite and tell the parameters apart.",
+            "Too few moments were found that are finite, tell the parameters apart and can be solved for them.",
         );
     }
     // The sample's variance goes by a name, so that the estimates stay short.
@@ -88,6 +90,8 @@ impl Estimates {
         found.conditions = strongest(context, found.conditions);
         if found.matches.len() == model.parameters.len() {
             found.values = found.solved(problem);
+            let values: Vec<&Expr> = found.values.iter().flatten().map(|pair| &pair.1).collect();
+            found.conditions = with_sizes_that_divide(context, found.conditions, &values);
         }
         found
     }
@@ -102,7 +106,7 @@ impl Estimates {
             && !block.is_once()
             && self.matches.iter().any(|each| each.sample == mean);
         let (shown, sample, found): (_, _, Option<Worked>) = if is_central {
-            let variance = sampling::quoted_variance(model, block, x).or_else(|| sampling::variance(model, x));
+            let variance = sampling::row_covariance(model, block, x, x);
             (Form::variance(x), block.sample.sum(&(x - mean).pow(2)) / &block.sample.size, variance)
         } else if is_plain {
             (Form::expectation(function), block.sample.mean(function), sampling::row_mean(model, block, function))
@@ -111,6 +115,8 @@ impl Estimates {
             (Form::expectation(&sample), sample.clone(), sampling::expectation(model, &sample))
         };
         let found = found.filter(|found| is_closed(&found.value))?;
+        (model.parameters.iter().filter(|parameter| found.value.has(parameter)).count() <= MOST_COUPLED)
+            .then_some(())?;
         let gradient =
             |moment: &Expr| model.parameters.iter().map(|parameter| moment.derivative(parameter)).collect::<Vec<_>>();
         let jacobian: Vec<Vec<Expr>> =
@@ -146,11 +152,9 @@ impl Estimates {
         let truths: Vec<_> = self.matches.iter().map(|each| (each.stand_in.clone(), each.model.clone())).collect();
         // Of several roots, the estimate is the one that gives the parameter back from the model's own moments.
         let gives_back = |parameter: &Symbol, root: &Expr| {
-            let verdicts = model_context
-                .points()
-                .iter()
-                .map(|point| point.agree(&root.substitute_all(&truths), &parameter.expr()));
-            verdicts.take(4).all(|verdict| verdict == Some(true))
+            let (value, points) = (root.substitute_all(&truths), model_context.points());
+            let verdicts: Vec<_> = points.iter().map(|point| point.agree(&value, &parameter.expr())).collect();
+            verdicts.contains(&Some(true)) && !verdicts.contains(&Some(false))
         };
         let equations: Vec<Expr> = self.matches.iter().map(|each| &each.model - each.stand_in.expr()).collect();
         let solution = eliminate(&context, &equations, &gives_back)?;

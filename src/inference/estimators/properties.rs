@@ -5,13 +5,15 @@ use super::target_scale::{TargetScale, continued};
 use super::{Estimator, are_same, is_closed, is_finite, limit_law};
 use crate::algebra::{Context, Side};
 use crate::derivation::{Form, Link, Report, Section, Step, Text, Value};
-use crate::expr::{Expr, Function, Relation, Symbol};
+use crate::expr::{Expr, Function, Relation, Role, Symbol};
 use crate::inference::Problem;
 use crate::inference::sufficiency::determines;
 use crate::probability::sampling::law::Standard;
-
 use crate::probability::sampling::{Distribution, LargeSample, Reduction, Shape, Worked, append_new, proviso};
 use crate::text;
+
+/// For each of the bound and the large-sample theory.
+const EFFORT: usize = 1_000_000;
 
 /// The report as it grows, with no step shown twice.
 struct Study<'a> {
@@ -21,18 +23,22 @@ struct Study<'a> {
     steps: Vec<Step>,
     /// Each section's title, and the index of its first step.
     headings: Vec<(&'static str, usize)>,
+    /// Where the verdict on consistency holds.
+    consistent_for: Vec<Expr>,
 }
 
 pub fn estimator(problem: &Problem, estimator: &Estimator) -> Report {
     let context = problem.context();
+    // The exact moments come last, since a search for them may spend all that is left of the budget.
+    let bound = context.budget().within(EFFORT, || problem.bound_for(&estimator.target.value));
+    let large = context.budget().within(EFFORT, || LargeSample::of(&problem.model, &estimator.statistic.value));
     let exact = Exact::of(problem, estimator);
-    let large = LargeSample::of(&problem.model, &estimator.statistic.value);
-    let bound = problem.bound_for(&estimator.target.value);
     let cure = exact.bias.as_ref().and_then(|bias| constant_that_cures(problem, estimator, &bias.value));
     let is_unbiased = exact.bias.as_ref().filter(|_| cure.is_none());
     let is_unbiased = is_unbiased.and_then(|bias| are_same(context, &bias.value, &Expr::zero()));
     let scale = TargetScale::of(problem, &estimator.target);
-    let mut study = Study { problem, estimator, scale, steps: Vec::new(), headings: Vec::new() };
+    let mut study =
+        Study { problem, estimator, scale, steps: Vec::new(), headings: Vec::new(), consistent_for: Vec::new() };
     let unbiased_version = study.mean_and_bias(&exact, is_unbiased, cure);
     study.spread(&exact);
     let is_efficient = study.efficiency(&exact, is_unbiased, bound.as_ref());
@@ -55,7 +61,14 @@ pub fn estimator(problem: &Problem, estimator: &Estimator) -> Report {
         ("efficient", is_efficient.into()),
         ("consistent", is_consistent.into()),
         ("unbiased_version", unbiased_version.into()),
-        ("conditions", Value::object([("mean", conditions(&exact.mean)), ("variance", conditions(&exact.mse))])),
+        (
+            "conditions",
+            Value::object([
+                ("mean", conditions(&exact.mean)),
+                ("variance", conditions(&exact.mse)),
+                ("consistent", study.consistent_for.clone().into()),
+            ]),
+        ),
         ("first_order", approximate.into()),
     ]);
     Report { result, sections: study.into_sections(), why: None }
@@ -134,7 +147,8 @@ impl Study<'_> {
         }
         let parameter = self.problem.model.parameters.iter().find(|parameter| target.value.has(parameter))?;
         let slope = Some(context.simplify(&(mean.value.derivative(parameter) / target.value.derivative(parameter))));
-        let slope = slope.filter(|slope| is_closed(&mean.value) && !slope.has_parameter() && !slope.is_zero())?;
+        let slope = slope
+            .filter(|slope| is_closed(&mean.value) && is_closed(slope) && !slope.has_parameter() && !slope.is_zero())?;
         let offset =
             Some(context.simplify(&(&mean.value - &slope * &target.value))).filter(|offset| !offset.has_parameter())?;
         let unbiased = context.simplify(&((&statistic.value - offset) / slope));
@@ -272,7 +286,8 @@ impl Study<'_> {
         if let Some(bias) = first_order_bias(context, self.estimator, large).filter(|_| !has_closed(&exact.bias)) {
             let reason =
                 "The second-order term of the same expansion gives the bias to first order. This is an approximation.";
-            self.steps.push(Step::show(reason, worded("bias", statistic)).link(Link::Approximately, bias).answer());
+            let step = Step::show(reason, worded("bias", statistic)).link(Link::Approximately, bias);
+            self.steps.push(step.provided(proviso(&large.conditions)).answer());
         }
         if let (Shape::Normal { variance, .. }, Some(bound), Some(true)) = (&large.shape, bound, is_consistent)
             && !large.is_linear
@@ -286,6 +301,13 @@ impl Study<'_> {
         is_consistent
     }
 
+    /// " for a > 1", or nothing. A least size does not matter in the limit.
+    fn consistency_scope<'e>(&mut self, conditions: impl IntoIterator<Item = &'e Expr>) -> Text {
+        let is_lasting = |condition: &&Expr| condition.symbols().iter().all(|symbol| symbol.role() != Role::Size);
+        self.consistent_for = conditions.into_iter().filter(is_lasting).cloned().collect();
+        if self.consistent_for.is_empty() { Text::default() } else { text!(" {}", proviso(&self.consistent_for)) }
+    }
+
     fn consistency(&mut self, exact: &Exact, large: Option<&LargeSample>) -> Option<bool> {
         let (Estimator { statistic, target }, context) = (self.estimator, self.problem.context());
         let size = match self.problem.model.blocks.as_slice() {
@@ -296,26 +318,26 @@ impl Study<'_> {
         let mse = exact.mse.as_ref().map(|mse| &mse.value).filter(|mse| is_closed(mse) && !mse.has_aggregate());
         let limit = mse.and_then(|mse| context.limit(mse, size, &Expr::infinity(), Side::Below));
         if limit.as_ref().is_some_and(Expr::is_zero) {
-            self.conclude(text!(
-                "The mean squared error tends to 0 as {}, so {} is consistent.",
-                growing,
-                statistic.random()
-            ));
+            let scope = self.consistency_scope(exact.mse.iter().flat_map(|mse| &mse.conditions));
+            let sentence = "The mean squared error tends to 0 as {}, so {} is consistent{}.";
+            self.conclude(text!(sentence, growing, statistic.random(), scope));
             return Some(true);
         }
         if let Some(large) = large.filter(|large| large.size.is_some()) {
             let is_consistent = are_same(context, &large.centre, &target.value)?;
             let tends = |(part, limit): &(Expr, Expr)| Form::random(context.simplify(part)).linked(Link::Tends, limit);
             let verdict = if is_consistent {
-                Text::from("It is consistent.")
+                Text::from(if large.converges_for.is_empty() { "It is consistent." } else { "It is consistent there." })
             } else {
                 text!("That is not {}, so it is not consistent.", &target.shown)
             };
-            let sentence = "As {}, {} in probability, so by continuity {}. {}";
+            let sentence = "As {}, {} in probability{}, so by continuity {}. {}";
+            let scope = self.consistency_scope(&large.converges_for);
             self.conclude(text!(
                 sentence,
                 growing,
                 Text::listing(large.limits.iter().map(tends)),
+                scope,
                 statistic.random().linked(Link::Tends, &large.centre),
                 verdict
             ));

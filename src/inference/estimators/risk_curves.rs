@@ -152,7 +152,7 @@ fn ends(point: &Point, domain: &Domain) -> (f64, f64) {
 fn plain_value(point: &Point, symbol: &Symbol, domain: &Domain) -> f64 {
     let (from, to) = ends(point, domain);
     let preferred = if symbol.role() == Role::Size || domain.whole { SAMPLE_SIZE } else { 1.0 };
-    let inside = |value: &f64| from < *value && *value < to;
+    let inside = |value: &f64| from < *value && *value < to && domain.listed.is_none();
     [preferred, from.midpoint(to), from + 1.0, to - 1.0]
         .into_iter()
         .map(|value| if domain.whole { value.floor() } else { value })

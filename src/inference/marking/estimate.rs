@@ -17,6 +17,15 @@ pub fn mark(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
     let mle = problem.mle();
     let exists = Expr::and(mle.provisos.iter().cloned());
     let pairs = targets.iter().zip(given);
+    // An implicit estimate may be given as the equation that it solves, but not as itself.
+    let is_explicit = matches!(mle.outcome, Outcome::Closed(_) | Outcome::Interval(_));
+    let is_circular = |(target, given): &(&Expr, &Expr)| match target.as_symbol() {
+        Some(parameter) if is_explicit && given.has(parameter) => true,
+        _ => given.has_parameter() && context.are_equal(target, given),
+    };
+    if let Some((target, _)) = pairs.clone().find(is_circular) {
+        return vec![Mark::new(Verdict::Wrong, text!("An estimate of {} cannot depend on it.", target))];
+    }
     match &mle.outcome {
         Outcome::Closed(estimates) => {
             pairs.map(|(target, given)| against(context, estimates, target, given, &exists)).collect()
@@ -35,7 +44,7 @@ pub fn mark(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
 fn against(context: &Context, estimates: &[(Symbol, Expr)], target: &Expr, given: &Expr, exists: &Expr) -> Mark {
     let others: Vec<(Symbol, Expr)> = estimates.iter().filter(|(symbol, _)| !target.has(symbol)).cloned().collect();
     let plugged = given.substitute_all(&others);
-    let mark = Mark::of(context, &target.substitute_all(estimates), &plugged, exists, Leeway::None);
+    let mark = Mark::of_answer(context, &target.substitute_all(estimates), &plugged, exists, Leeway::None);
     if plugged == *given {
         mark
     } else {
@@ -59,8 +68,9 @@ fn within(context: &Context, ranges: &[(Symbol, Expr, Expr)], target: &Expr, giv
     let range = text!("Every value from {} to {} is a maximiser", from, to);
     match points.iter().find(is_outside) {
         Some(point) => {
+            let at = place(point, &[given, from, to]);
             let [from, to, value] = [from, to, given].map(|e| Form::Float(point.value(e), 6));
-            let at = place(point, &[given, &ranges[0].1, &ranges[0].2]);
+
             Mark::new(
                 Verdict::Wrong,
                 text!("{}. At {} that is from {} to {}, and the answer given is {}.", range, at, from, to, value),

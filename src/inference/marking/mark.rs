@@ -4,7 +4,7 @@ use super::comparison::{Comparison, Counterexample, Evidence, compare, points};
 use super::slips::Slips;
 use crate::algebra::Context;
 use crate::derivation::{Form, Link, Step, Text};
-use crate::expr::{Expr, Function, Role, Symbol};
+use crate::expr::{Expr, Function, Head, Role, Symbol};
 use crate::inference::sufficiency::sampler::decimal;
 use crate::inference::sufficiency::wording::values_at;
 use crate::numeric::evaluate::Point;
@@ -44,6 +44,20 @@ impl Mark {
     pub fn remarking(mut self, remark: Text) -> Self {
         self.steps.push(Step::say(remark).answer());
         self
+    }
+
+    /// As `of`, for an answer that must have a value wherever the right one has.
+    pub fn of_answer(context: &Context, right: &Expr, given: &Expr, condition: &Expr, leeway: Leeway) -> Self {
+        let (mark, real) = (Self::of(context, right, given, condition, leeway), made_real(given));
+        if !matches!(mark.verdict, Verdict::Right(_)) || real == *given {
+            return mark;
+        }
+        let is_lost =
+            |point: &Point| point.value(given).is_nan() && [right, &real].iter().all(|e| point.value(e).is_finite());
+        let Some(point) = points(context, &[right, given], condition).into_iter().find(is_lost) else { return mark };
+        let example = Counterexample { values: [point.value(right), f64::NAN], point, gap: f64::NAN };
+        let slip = Some("It takes the log or a root of a value that may be negative.".into());
+        Self { verdict: Verdict::Wrong, steps: vec![differing_values(right, given, &example)], slip }
     }
 
     /// Holds `given` against `right`, at the admissible points where the condition holds.
@@ -139,8 +153,20 @@ impl Mark {
         }
         Some(Self::new(
             Verdict::Right(weakest),
-            text!("{} {}", kind, "a constant: one that is free of the parameters and changes no inference."),
+            text!("{} a constant: one that is free of the parameters and changes no inference.", kind),
         ))
+    }
+}
+
+/// The expression with each log and each root taken of an absolute value.
+fn made_real(e: &Expr) -> Expr {
+    let e = e.map_args(made_real);
+    match (e.head(), e.args()) {
+        (Head::Call(Function::Log), [inner]) => inner.abs().log(),
+        (Head::Pow, [base, exponent]) if exponent.as_number().is_some_and(|power| !power.is_integer()) => {
+            base.abs().pow(exponent)
+        }
+        _ => e,
     }
 }
 

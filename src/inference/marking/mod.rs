@@ -12,7 +12,7 @@ pub use subject::{Coordinate, Matrix, Subject};
 
 use super::Problem;
 use crate::algebra::Context;
-use crate::derivation::{Form, Report, Step, Text, Value};
+use crate::derivation::{Body, Form, Link, Report, Step, Text, Value};
 use crate::expr::Expr;
 use crate::text;
 use comparison::Evidence;
@@ -49,8 +49,13 @@ pub fn check_subject(problem: &Problem, context: &Context, name: Form, subject: 
             combined(estimate::mark(problem, context, targets, given))
         }
         (_, Err(why)) => Mark::new(Verdict::Undecided, why),
-        (Subject::Likelihood, Ok(right)) => likelihood(problem, context, &right[0], &given[0]),
-        (_, Ok(right)) => entrywise(context, &right, given, &condition, leeway),
+        (Subject::Likelihood | Subject::Loglik, Ok(right)) => {
+            likelihood(problem, context, &right[0], &given[0], leeway)
+        }
+        (_, Ok(right)) => {
+            let mark = |(right, given)| Mark::of_answer(context, right, given, &condition, leeway);
+            combined(right.iter().zip(given).map(mark).collect())
+        }
     };
     if first.verdict == Verdict::Wrong {
         first.slip = subject.mistaken(problem, context, given).or(first.slip);
@@ -60,9 +65,9 @@ pub fn check_subject(problem: &Problem, context: &Context, name: Form, subject: 
 }
 
 /// Where the support moves, an answer with an indicator is held to it, and one without is told of it.
-fn likelihood(problem: &Problem, context: &Context, product: &Expr, given: &Expr) -> Mark {
+fn likelihood(problem: &Problem, context: &Context, right: &Expr, given: &Expr, leeway: Leeway) -> Mark {
     let (support, always) = (Expr::and(problem.likelihood().support.iter().cloned()), Expr::boolean(true));
-    let inside = Mark::of(context, product, given, &always, Leeway::Factors);
+    let inside = Mark::of_answer(context, right, given, &always, leeway);
     let conditions = given.find_all(&|e| e.is_condition() && e.has_parameter());
     if support.truth().is_some() || !matches!(inside.verdict, Verdict::Right(_)) {
         return inside;
@@ -71,11 +76,18 @@ fn likelihood(problem: &Problem, context: &Context, product: &Expr, given: &Expr
         return inside.remarking(text!("That is where {}. Elsewhere the likelihood is 0.", support));
     }
     let everywhere = Context::new(context.facts().without_moving_support(), context.budget());
-    let outside = Mark::of(&everywhere, &(product * support.indicator()), given, &support.complement(), Leeway::None);
+    let given = if leeway == Leeway::Terms { exponential(given) } else { given.clone() };
+    let whole = &problem.likelihood().product * support.indicator();
+    let outside = Mark::of(&everywhere, &whole, &given, &support.complement(), Leeway::None);
     match outside.verdict {
         Verdict::Wrong => Mark { slip: Some(text!("The likelihood is 0 unless {}.", support)), ..outside },
         _ => inside,
     }
+}
+
+/// Term by term, so that the log of an indicator gives the indicator back.
+fn exponential(log: &Expr) -> Expr {
+    log.terms().iter().map(Expr::exp).product()
 }
 
 fn links<'a>(
@@ -84,11 +96,10 @@ fn links<'a>(
     condition: &'a Expr,
     leeway: Leeway,
 ) -> impl Iterator<Item = Mark> + 'a {
-    sides.windows(2).map(move |pair| entrywise(context, &pair[0].entries, &pair[1].entries, condition, leeway))
-}
-
-fn entrywise(context: &Context, right: &[Expr], given: &[Expr], condition: &Expr, leeway: Leeway) -> Mark {
-    combined(right.iter().zip(given).map(|(right, given)| Mark::of(context, right, given, condition, leeway)).collect())
+    sides.windows(2).map(move |pair| {
+        let entries = pair[0].entries.iter().zip(&pair[1].entries);
+        combined(entries.map(|(right, given)| Mark::of(context, right, given, condition, leeway)).collect())
+    })
 }
 
 /// The first of the worst marks of a side's entries.
@@ -107,8 +118,8 @@ fn combined(marks: Vec<Mark>) -> Mark {
 
 /// Stops at the first link that is wrong.
 fn report(shown: Vec<Form>, marks: impl Iterator<Item = Mark>) -> Report {
-    let links = shown[1..].iter().map(|side| (crate::derivation::Link::EQUALS, side.clone())).collect();
-    let claim = Step::new("The claim is", crate::derivation::Body::Chain(shown[0].clone(), links)).unasserted();
+    let links = shown[1..].iter().map(|side| (Link::EQUALS, side.clone())).collect();
+    let claim = Step::new("The claim is", Body::Chain(shown[0].clone(), links)).unasserted();
     let (mut verdict, mut remarks, mut slip, mut link) = (Verdict::Right(Evidence::Proof), Vec::new(), None, 0);
     for (at, mark) in marks.enumerate() {
         if mark.verdict == Verdict::Wrong {

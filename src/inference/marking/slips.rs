@@ -96,7 +96,7 @@ impl Slips<'_> {
                             (Aggregate::Mean, Aggregate::Sum) => outside / &sample.size,
                             _ => outside,
                         };
-                        Some((total.clone(), scaled))
+                        (!scaled.is_zero()).then(|| (total.clone(), scaled))
                     };
                     [Aggregate::Sum, Aggregate::Mean].map(outside).into_iter().flatten()
                 })

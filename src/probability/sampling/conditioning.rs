@@ -5,8 +5,8 @@ use super::statistic::{self, aggregates, as_sum, at_row, replaced, single_rows, 
 use super::working::join_same_reason;
 use super::{Distribution, Named, Reduction, Worked, append_new, fresh_in, proviso, strongest};
 use crate::algebra::Context;
-use crate::derivation::{Form, Step};
-use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Role, Sample, Symbol};
+use crate::derivation::{Form, Step, Text};
+use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Relation, Role, Sample, Symbol};
 use crate::probability::integration;
 use crate::probability::model::{Block, Model, Variable};
 use crate::text;
@@ -47,16 +47,13 @@ pub fn given_extremes(model: &Model, statistic: &Named, extremes: &[Expr]) -> Op
 
     let mut least_size = ends.len() as i64;
     let mut value = replaced(&statistic::opened(context, &statistic::with_rows_named(model, &statistic.value)), &ends);
-    for atom in aggregates(std::slice::from_ref(&value))
-        .iter()
-        .filter(|atom| atom.as_aggregate().is_some_and(|found| found.1 == block.sample))
+    for atom in
+        aggregates([&value]).iter().filter(|atom| atom.as_aggregate().is_some_and(|found| found.1 == block.sample))
     {
         let (aggregate, _, body) = atom.as_aggregate()?;
         let by = match aggregate {
             // The other extreme lies among the rest.
-            Aggregate::Min | Aggregate::Max
-                if *body == law.variable.expr() && single_rows(std::slice::from_ref(&value)).is_empty() =>
-            {
+            Aggregate::Min | Aggregate::Max if *body == law.variable.expr() && single_rows([&value]).is_empty() => {
                 least_size += 1;
                 rest.aggregate(aggregate, body)
             }
@@ -70,7 +67,7 @@ pub fn given_extremes(model: &Model, statistic: &Named, extremes: &[Expr]) -> Op
     let back: Vec<_> = ends.iter().map(|(extreme, end)| (end.clone(), extreme.clone())).collect();
     let two_cases = || {
         let [(_, end)] = ends.as_slice() else { return None };
-        let [(_, row)] = single_rows(std::slice::from_ref(&value))[..] else { return None };
+        let [(_, row)] = single_rows([&value])[..] else { return None };
         let inside = super::expectation(&cut, Some(&value).filter(|value| !value.has_aggregate())?)?.value;
         let cases =
             [(Expr::one(), value.replace(&at_row(block, &law.variable.expr(), row), end)), (rest.size.clone(), inside)];
@@ -81,10 +78,11 @@ pub fn given_extremes(model: &Model, statistic: &Named, extremes: &[Expr]) -> Op
     };
     let middle = two_cases();
     let value = replaced(&cut.context.simplify(&found.value), &back);
-    let conditions = strongest(context, found.conditions.into_iter().chain([block.sample.size.at_least(least_size)]));
+    let conditions = found.conditions.iter().map(|condition| replaced(condition, &back));
+    let conditions = strongest(context, conditions.chain([block.sample.size.at_least(least_size)]));
     let reason = text!(
         "Given {}, each observation is equally likely to be the one at an end, and the other {} are a sample from the law cut off there.",
-        crate::derivation::Text::listing(extremes.iter().map(Form::random)),
+        Text::listing(extremes.iter().map(Form::random)),
         rest.size
     );
     let lines = middle.into_iter().chain([Form::from(&value)]).map(Form::random);
@@ -102,7 +100,7 @@ fn averaged_over_rows(block: &Block, value: &Expr, ends: &[(Expr, Expr)]) -> Exp
         });
         at_end.sum::<Expr>() / size + (size - rows.len() as i64) / size * average(value, rows, others, &(size - 1))
     }
-    let rows = single_rows(std::slice::from_ref(value)).into_iter().filter(|row| row.0 == block.sample.block);
+    let rows = single_rows([value]).into_iter().filter(|row| row.0 == block.sample.block);
     let rows: Vec<Expr> = rows.map(|row| at_row(block, &block.variables[0].symbol.expr(), row.1)).collect();
     average(value, &rows, ends, &block.sample.size)
 }
@@ -117,7 +115,7 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
             .or_else(|| from_two_parts(model, shown(), &value, given));
     };
     let block = &model.blocks[usize::from(sample.block)];
-    let sums = aggregates(std::slice::from_ref(&value));
+    let sums = aggregates([&value]);
     let first_row = |atom: &Expr| {
         as_sum(atom)
             .filter(|found| found.0 == sample)
@@ -128,8 +126,7 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
         Some(pairs) => context.simplify(&replaced(&value, &pairs)),
         None => value,
     };
-    let terms: Vec<Expr> =
-        single_rows(std::slice::from_ref(&value)).iter().map(|row| at_row(block, term, row.1)).collect();
+    let terms: Vec<Expr> = single_rows([&value]).iter().map(|row| at_row(block, term, row.1)).collect();
     let shared = Shares { block, term, terms: &terms, count: &sample.size, given };
     match is_exchangeable && shared.is_linear(&value) {
         true => shared.mean(model, shown(), &value),
@@ -139,7 +136,7 @@ pub fn given_sum(model: &Model, statistic: &Named, given: &Expr) -> Option<Worke
 
 /// Given X₁ + X₂, or another sum of one function of named rows.
 fn by_equal_shares(model: &Model, shown: Form, value: &Expr, given: &Expr) -> Option<Worked> {
-    let rows = single_rows(std::slice::from_ref(given));
+    let rows = single_rows([given]);
     let block = Some(&model.blocks[usize::from(rows.first()?.0)]).filter(|block| block.covariates.is_empty())?;
     let term = rows.iter().fold(given.terms()[0].clone(), |term, row| statistic::from_row(block, &term, row.1));
     let terms: Vec<Expr> = rows.iter().map(|row| at_row(block, &term, row.1)).collect();
@@ -204,7 +201,7 @@ fn from_two_parts(model: &Model, shown: Form, statistic: &Expr, given: &Expr) ->
     let point =
         function.as_call(Function::Ind).and_then(|event| event[0].as_relation()).filter(|(left, relation, right)| {
             **left == kept.variable()
-                && *relation == crate::expr::Relation::Equal
+                && *relation == Relation::Equal
                 && whole.domain.whole
                 && !right.has(&whole.variable)
         });

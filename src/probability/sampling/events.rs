@@ -4,8 +4,8 @@ use super::law::Law;
 use super::statistic::one_row_block;
 use super::{Distribution, Part, Reduction, Worked, proviso, strongest, undecided};
 use crate::algebra::Context;
-use crate::derivation::{Form, Step};
-use crate::expr::{Bound, Domain, Expr, Function};
+use crate::derivation::{Form, Link, Step};
+use crate::expr::{Bound, Domain, Expr, Function, Head, Relation};
 use crate::probability::expectation;
 use crate::probability::model::Model;
 use crate::text;
@@ -95,10 +95,15 @@ fn mass_of(context: &Context, law: &Law, range: &Domain) -> Option<Expr> {
         (true, false) if is_taken => bound.value.apply(Function::Floor),
         (true, false) => bound.value.apply(Function::Ceil) - 1,
     };
-    let below_all = law.domain.from() - i64::from(law.domain.whole);
-    let from =
-        range.lower.as_ref().map_or(below_all.clone(), |bound| law.clamped(context, &edge(bound, !bound.closed)));
-    let to = range.upper.as_ref().map_or(law.domain.to(), |bound| law.clamped(context, &edge(bound, bound.closed)));
+    let below_all = law.below_all();
+    let edges = [
+        range.lower.as_ref().map_or(below_all.clone(), |bound| edge(bound, !bound.closed)),
+        range.upper.as_ref().map_or(law.domain.to(), |bound| edge(bound, bound.closed)),
+    ];
+    let [from, to] = edges.each_ref().map(|edge| match *edge == below_all || *edge == law.domain.to() {
+        true => edge.clone(),
+        false => law.clamped(context, edge),
+    });
     if law.domain.whole && !from.is_infinite() && law.known_cdf.is_none() {
         let masses = |from: Expr, to: &Expr| {
             let members =
@@ -120,12 +125,23 @@ fn mass_of(context: &Context, law: &Law, range: &Domain) -> Option<Expr> {
         }
     }
     let cdf = law.cdf(context)?;
-    let at = |value: &Expr| match value {
-        _ if *value == below_all => Expr::zero(),
-        _ if *value == law.domain.to() => Expr::one(),
-        _ => cdf.substitute(&law.variable, value),
+    let at = |edge: &Expr, clamped: &Expr| match clamped {
+        _ if *clamped == below_all => Expr::zero(),
+        _ if *clamped == law.domain.to() => Expr::one(),
+        // A formula for counts may have no value at the ends.
+        _ if law.domain.whole => {
+            let beyond = [(0, edge.below(law.domain.from())), (1, edge.at_least(law.domain.to()))];
+            let beyond = beyond.map(|(total, condition)| (Expr::int(total), context.decided(&condition)));
+            Expr::cases(beyond.into_iter().chain([(cdf.substitute(&law.variable, edge), Expr::boolean(true))]))
+        }
+        _ => cdf.substitute(&law.variable, clamped),
     };
-    let mass = at(&to) - at(&from);
+    let mass = match (at(&edges[1], &to), at(&edges[0], &from)) {
+        (all, below) if all.is_one() && law.domain.whole && *below.head() == Head::Cases => {
+            Expr::cases(below.args().chunks(2).map(|case| (&all - &case[0], case[1].clone())))
+        }
+        (up_to, below) => up_to - below,
+    };
     let is_ordered = range.ends().count() < 2 || context.decide(&range.from().at_most(range.to())) == Some(true);
     Some(if is_ordered { mass } else { Expr::call(Function::Max, vec![Expr::zero(), mass]) })
 }
@@ -138,15 +154,8 @@ pub fn quantile(model: &Model, statistic: &Expr, level: &Expr) -> Option<Worked>
     }
     let Distribution { law, mut steps, conditions, .. } = Distribution::of(model, &statistic.into())?;
     let value = law?.quantile(&model.context, level)?;
-    let reason = text!(
-        "Solve {} for {}.",
-        Form::probability(
-            Form::from(statistic)
-                .linked(crate::derivation::Link::Is(crate::expr::Relation::LessEqual), Form::label("q"))
-        )
-        .equals(level),
-        Form::label("q")
-    );
+    let below = Form::from(statistic).linked(Link::Is(Relation::LessEqual), Form::label("q"));
+    let reason = text!("Solve {} for {}.", Form::probability(below).equals(level), Form::label("q"));
     steps.push(Step::show(reason, Form::label("q")).equals(&value));
     Some(Worked { value, steps, conditions })
 }

@@ -5,7 +5,7 @@ use super::statistic::{self, aggregates, as_sum, replaced, single_rows, total_ov
 use super::strongest;
 use crate::algebra::{Context, Side};
 use crate::derivation::Form;
-use crate::expr::{Aggregate, Expr, Function, Head, Relation, Role, Symbol};
+use crate::expr::{Aggregate, Domain, Expr, Function, Head, Relation, Role, Symbol};
 use crate::probability::expectation;
 use crate::probability::model::{Block, Model};
 
@@ -21,6 +21,9 @@ pub struct LargeSample {
     pub is_linear: bool,
     /// Each mean, median or extreme that the statistic is built from, with its limit.
     pub limits: Vec<(Expr, Expr)>,
+    /// Where the statistic tends to the centre.
+    pub converges_for: Vec<Expr>,
+    /// Where the shape and the drift hold.
     pub conditions: Vec<Expr>,
 }
 
@@ -88,7 +91,18 @@ impl LargeSample {
         };
         let at_limits = |e: &Expr| in_the_limit(&context.simplify(&e.substitute_all(&limits)));
         let centre = at_limits(&function)?;
-        conditions.extend(kinks(&function).iter().filter_map(at_limits).map(|gap| gap.related(Relation::NotEqual, 0)));
+        if size.as_ref().is_some_and(|size| !settles(context, &function, &limits, size)) {
+            return None;
+        }
+        let is_missed = |gap: &Expr| Some(at_limits(gap)?.related(Relation::NotEqual, 0));
+        if !ingredients.iter().all(|each| matches!(each.kind, Kind::Reached)) {
+            conditions.extend(gaps(&function, &jump).iter().map(is_missed).collect::<Option<Vec<_>>>()?);
+        }
+        if conditions.iter().any(|condition| context.decide(condition) == Some(false)) {
+            return None;
+        }
+        let converges_for = strongest(context, conditions.clone());
+        conditions.extend(gaps(&function, &kink).iter().filter_map(is_missed));
         let slopes: Vec<Expr> = ingredients.iter().map(|each| function.derivative(&each.stand_in)).collect();
         let gradient = slopes.iter().map(at_limits).collect::<Option<Vec<_>>>()?;
         let stand_ins: Vec<Symbol> = limits.iter().map(|pair| pair.0.clone()).collect();
@@ -104,6 +118,7 @@ impl LargeSample {
             is_linear: !slopes.iter().any(|slope| slope.has_any(&stand_ins))
                 && ingredients.iter().all(Ingredient::is_mean),
             limits: ingredients.iter().map(|each| (each.shown.clone(), each.limit.clone())).collect(),
+            converges_for,
             conditions: Vec::new(),
             size: size.clone(),
         };
@@ -136,14 +151,39 @@ impl LargeSample {
     }
 }
 
-/// The expressions at whose zeros the function has no derivative.
-fn kinks(function: &Expr) -> Vec<Expr> {
-    let own = match (function.head(), function.args()) {
+/// Whether the function of the stand-ins has a limit as the size grows. That of nx̄² has none, so its value at the
+/// limit of x̄ says nothing.
+fn settles(context: &Context, function: &Expr, limits: &[(Symbol, Expr)], size: &Symbol) -> bool {
+    if !function.has(size) {
+        return true;
+    }
+    let mut facts = context.facts().clone();
+    limits.iter().for_each(|(stand_in, _)| facts.declare(stand_in, Domain::positive()));
+    let limit = Context::new(facts, context.budget()).limit(function, size, &Expr::infinity(), Side::Below);
+    limit.is_some_and(|limit| !limit.any(&|e| !super::is_finite(e)))
+}
+
+/// What the rule gives for each part of the function.
+fn gaps(function: &Expr, rule: &dyn Fn(&Expr) -> Option<Expr>) -> Vec<Expr> {
+    rule(function).into_iter().chain(function.args().iter().flat_map(|arg| gaps(arg, rule))).collect()
+}
+
+/// The expression at whose zeros this part jumps.
+fn jump(part: &Expr) -> Option<Expr> {
+    match (part.head(), part.args()) {
+        (Head::Call(Function::Sign), [inner]) => Some(inner.clone()),
+        (Head::Call(Function::Floor | Function::Ceil), [inner]) => Some(inner - inner.apply(Function::Floor)),
+        _ => part.as_relation().map(|(left, _, right)| left - right),
+    }
+}
+
+/// The expression at whose zeros this part is continuous but has no derivative.
+fn kink(part: &Expr) -> Option<Expr> {
+    match (part.head(), part.args()) {
         (Head::Call(Function::Abs), [inner]) => Some(inner.clone()),
         (Head::Call(Function::Min | Function::Max), [a, b]) => Some(a - b),
-        _ => function.as_relation().map(|(left, _, right)| left - right),
-    };
-    own.into_iter().chain(function.args().iter().flat_map(kinks)).collect()
+        _ => None,
+    }
 }
 
 /// The symbol that every ingredient has for its size, if there are no covariates. The outer `None` is for no ingredients.
@@ -161,9 +201,10 @@ impl<'a> Ingredient<'a> {
     fn of(model: &'a Model, atom: &Expr, stand_in: Symbol, conditions: &mut Vec<Expr>) -> Option<Self> {
         let context = &model.context;
         let mut average = |block: &'a Block, body: &Expr, count: Expr| {
-            let mean = expectation::expectation(model, block, body).filter(|mean| super::is_finite(&mean.value))?;
+            let (term, weight) = body.split_factors(Expr::has_data);
+            let mean = super::row_mean(model, block, &term).filter(|mean| super::is_finite(&mean.value))?;
             conditions.extend(mean.conditions);
-            let limit = context.simplify(&(total_over(context, &block.sample, &mean.value) / &count));
+            let limit = context.simplify(&(total_over(context, &block.sample, &(weight * mean.value)) / &count));
             Some(Self {
                 block,
                 shown: atom / &count,
@@ -244,13 +285,12 @@ fn covariances(
             ingredients.iter().enumerate().skip(i).filter(|(_, second)| second.block.sample == first.block.sample)
         {
             let Kind::Average { influence: other, .. } = &second.kind else { continue };
-            let row = super::covariance(model, influence, other).filter(|row| super::is_finite(&row.value))?;
+            let [(term, weight), (other, other_weight)] = [influence, other].map(|e| e.split_factors(Expr::has_data));
+            let row =
+                super::row_covariance(model, first.block, &term, &other).filter(|row| super::is_finite(&row.value))?;
             conditions.extend(row.conditions);
-            found.push((
-                i,
-                j,
-                context.simplify(&(total_over(context, &first.block.sample, &row.value) / count.pow(2))),
-            ));
+            let total = total_over(context, &first.block.sample, &(weight * other_weight * row.value));
+            found.push((i, j, context.simplify(&(total / count.pow(2)))));
         }
     }
     Some(found)
@@ -263,6 +303,12 @@ fn extreme_shape(
     scaled_gap: impl Fn(&Expr) -> Option<Expr>,
 ) -> Option<Shape> {
     let Kind::End { order: shared, .. } = &ingredients.first()?.kind else { return None };
+    // Extremes of two functions of one row may fall on the same observation.
+    fn column<'e>(each: &'e Ingredient) -> (u8, &'e Expr) {
+        (each.block.sample.block, &each.shown.args()[0])
+    }
+    let are_apart = |(block, body)| ingredients.iter().map(column).all(|other| other.0 != block || other.1 == body);
+    ingredients.iter().map(column).all(are_apart).then_some(())?;
     let power = context.simplify(&shared.recip());
     let weight = |(each, slope): (&Ingredient, &Expr)| match &each.kind {
         Kind::End { inward, mass, order } if order == shared && !slope.is_zero() => {

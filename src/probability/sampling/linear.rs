@@ -1,11 +1,9 @@
 //! The mean and covariance of statistics that are linear in sums over the sample, worked from one observation.
 
-use super::one_row::quoted_variance;
 use super::statistic::{self, aggregates, as_sum, single_rows, slopes};
 use super::{Named, Worked, append_new, checked, strongest, times};
 use crate::derivation::{Form, Operator, Step};
 use crate::expr::{Aggregate, Expr};
-
 use crate::probability::model::{Block, Model};
 
 /// `constant + Σ sums`, with one sum for each block that enters.
@@ -37,8 +35,7 @@ impl<'a> Linear<'a> {
         let atoms = aggregates(&value);
         let sums = atoms.iter().map(as_sum).collect::<Option<Vec<_>>>()?;
         let slopes = slopes(&value[0], &atoms, &Expr::has_data)?;
-        let constant =
-            statistic::replaced(&value[0], &atoms.iter().map(|atom| (atom.clone(), Expr::zero())).collect::<Vec<_>>());
+        let constant = statistic::without(&value[0], &atoms);
         let of_block = |block: &'a Block| {
             let own: Vec<_> = sums.iter().zip(&slopes).filter(|(sum, _)| sum.0.block == block.sample.block).collect();
             let whole = match own.as_slice() {
@@ -61,14 +58,12 @@ impl<'a> Linear<'a> {
             let term = variable.symbol.expr();
             Some(WeightedSum { block, row: Some(row), coefficient: Expr::one(), weight: Expr::one(), term })
         };
-        let mut sums: Vec<WeightedSum> =
-            single_rows(std::slice::from_ref(value)).into_iter().map(observation).collect::<Option<_>>()?;
+        let mut sums: Vec<WeightedSum> = single_rows([value]).into_iter().map(observation).collect::<Option<_>>()?;
         let atoms: Vec<Expr> = sums.iter().map(WeightedSum::shown_term).collect();
         for (sum, slope) in sums.iter_mut().zip(slopes(value, &atoms, &Expr::has_data)?) {
             sum.coefficient = model.context.simplify(&slope);
         }
-        let constant =
-            statistic::replaced(value, &atoms.iter().map(|atom| (atom.clone(), Expr::zero())).collect::<Vec<_>>());
+        let constant = statistic::without(value, &atoms);
         (!constant.has_data() && value.as_symbol().is_none()).then_some(Self { constant, sums })
     }
 
@@ -86,17 +81,26 @@ impl<'a> Linear<'a> {
         totals.finish(model, start, &self.constant)
     }
 
+    /// The sum that runs over the same rows.
+    fn partner_of(&self, sum: &WeightedSum) -> Option<&WeightedSum<'a>> {
+        self.sums.iter().find(|own| own.row == sum.row && own.block.sample == sum.block.sample)
+    }
+
     pub fn covariance(&self, other: &Self, model: &Model, shown: Form) -> Option<Worked> {
         let mut all = self.sums.iter().chain(&other.sums).map(|sum| sum.row.is_some());
         let has_named_rows = all.next()?;
         all.all(|is_named| is_named == has_named_rows).then_some(())?;
         let mut totals = Totals::default();
+        // A term with no partner adds nothing, but only if it has a mean.
+        for (own, others) in [(self, other), (other, self)] {
+            for sum in own.sums.iter().filter(|sum| others.partner_of(sum).is_none()) {
+                let mean = super::row_mean(model, sum.block, &sum.term).filter(|mean| super::is_finite(&mean.value))?;
+                totals.conditions.extend(mean.conditions);
+            }
+        }
         for sum in &self.sums {
-            let is_partner = |other: &&WeightedSum| other.block.sample == sum.block.sample && other.row == sum.row;
-            let Some(partner) = other.sums.iter().find(is_partner) else { continue };
-            let (first, second) = (Named::from(&sum.term), Named::from(&partner.term));
-            let quoted = (sum.term == partner.term).then(|| quoted_variance(model, sum.block, &sum.term)).flatten();
-            let row = quoted.or_else(|| super::covariance_of(model, &first, &second))?;
+            let Some(partner) = other.partner_of(sum) else { continue };
+            let row = super::row_covariance(model, sum.block, &sum.term, &partner.term)?;
             let (coefficient, weight) = (&sum.coefficient * &partner.coefficient, &sum.weight * &partner.weight);
             let shown = covariance_form(&(&sum.shown_term()).into(), &(&partner.shown_term()).into());
             totals.add(sum, &coefficient, &weight, shown, row);

@@ -1,5 +1,6 @@
 //! Moments, probabilities and laws of statistics, found from the density alone.
 
+mod basu;
 mod conditioning;
 mod distribution;
 mod events;
@@ -21,7 +22,7 @@ pub use events::{probability, quantile};
 pub use large_sample::{LargeSample, Shape};
 pub use margins::margins;
 pub use moments::{covariance_of, mean_of};
-pub use one_row::{quoted_variance, row_mean};
+pub use one_row::{row_covariance, row_mean};
 pub use polynomial::mean_given;
 pub use reduction::{Part, Reduction};
 pub use working::{

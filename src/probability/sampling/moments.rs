@@ -1,12 +1,12 @@
 //! The mean and covariance of any statistic, by the first method that applies.
 
 use super::linear::{Linear, covariance_form};
-use super::polynomial;
 use super::statistic::{self, aggregates, is_censored, one_row_block};
 use super::{
     Named, Reduction, Worked, append_new, checked, given_extremes, is_finite, proviso, strongest, times,
     with_sizes_that_divide,
 };
+use super::{basu, polynomial};
 use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Expr};
 use crate::probability::expectation;
@@ -36,7 +36,7 @@ fn where_defined(model: &Model, mut found: Worked, statistics: &[&Expr]) -> Work
 
 /// A function of one named row, from the same function of any row.
 fn of_named_row(model: &Model, statistic: &Named) -> Option<Worked> {
-    let [(block, row)] = statistic::single_rows(std::slice::from_ref(&statistic.value))[..] else { return None };
+    let [(block, row)] = statistic::single_rows([&statistic.value])[..] else { return None };
     let block = Some(&model.blocks[usize::from(block)]).filter(|block| block.covariates.is_empty())?;
     let term = statistic::from_row(block, &statistic.value, row);
     one_row_block(model, &term).filter(|_| statistic.value.free_block().is_none())?;
@@ -74,10 +74,10 @@ fn first_mean(model: &Model, statistic: &Named) -> Option<Worked> {
     let Some(reduction) = reduction else {
         return by_symmetry(model, statistic)
             .or_else(|| through_extremes(model, statistic))
+            .or_else(|| basu::mean_of_ratio(model, statistic))
             .or_else(|| term_by_term(model, statistic));
     };
-    let is_beside_extreme =
-        !statistic::single_rows(std::slice::from_ref(value)).is_empty() && reduction.parts.len() > 1;
+    let is_beside_extreme = !statistic::single_rows([value]).is_empty() && reduction.parts.len() > 1;
     if let Some(found) = is_beside_extreme.then(|| through_extremes(model, statistic)).flatten() {
         return Some(found);
     }
@@ -102,6 +102,7 @@ fn first_mean(model: &Model, statistic: &Named) -> Option<Worked> {
         .flatten()
         .or_else(|| reduction.mean(shown()))
         .or_else(through_ratios)
+        .or_else(|| basu::mean_of_ratio(model, statistic))
         .or_else(|| reduction.unevaluated_mean(shown()))
 }
 
@@ -238,7 +239,7 @@ fn by_symmetry(model: &Model, statistic: &Named) -> Option<Worked> {
     let (random, coefficient) = statistic.value.split_factors(Expr::has_data);
     let (aggregate, sample, body) = random.as_aggregate().filter(|(_, _, body)| body.has_aggregate())?;
     let block = &model.blocks[usize::from(sample.block)];
-    statistic::single_rows(std::slice::from_ref(body)).is_empty().then_some(())?;
+    statistic::single_rows([body]).is_empty().then_some(())?;
     let coefficient = match aggregate {
         Aggregate::Sum => coefficient * sample.size,
         Aggregate::Mean => coefficient,

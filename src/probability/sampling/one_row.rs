@@ -16,8 +16,13 @@ pub fn row_mean(model: &Model, block: &Block, term: &Expr) -> Option<Worked> {
     quoted.or_else(|| expectation::expectation(model, block, term))
 }
 
-/// `None` where it has to be worked out.
-pub fn quoted_variance(model: &Model, block: &Block, term: &Expr) -> Option<Worked> {
+/// The variance, if the two are the same.
+pub fn row_covariance(model: &Model, block: &Block, first: &Expr, second: &Expr) -> Option<Worked> {
+    let quoted = (first == second).then(|| quoted_variance(model, block, first)).flatten();
+    quoted.or_else(|| super::covariance(model, first, second))
+}
+
+fn quoted_variance(model: &Model, block: &Block, term: &Expr) -> Option<Worked> {
     let (law, mut steps) = match term.as_call(Function::Ind) {
         Some(_) => {
             let chance = expectation::expectation(model, block, term).filter(|chance| is_closed(&chance.value))?;

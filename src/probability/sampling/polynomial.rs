@@ -12,6 +12,7 @@ use crate::probability::model::{Block, Model};
 use std::collections::BTreeMap;
 
 const MAX_DEGREE: i64 = 12;
+const MOST_PAIRS: usize = 20_000;
 const DIVERGENT: &str = "#divergent";
 
 /// Each product of random factors, with its coefficient.
@@ -102,14 +103,12 @@ pub fn mean(model: &Model, statistic: &Named) -> Option<Worked> {
         }
         false => "Multiply out the sums, and use the independence of different observations.",
     };
-    let is_in_named_rows =
-        !single_rows(std::slice::from_ref(&statistic.value)).is_empty() && statistic.value.has_aggregate();
+    let is_in_named_rows = !single_rows([&statistic.value]).is_empty() && statistic.value.has_aggregate();
     let last = if terms.len() == 1 || is_in_named_rows || terms.len() > 6 {
         start(reason)
     } else {
         let random = || terms.keys().zip(&means).filter(|(product, _)| product.has_data());
-        let lines = random()
-            .filter(|(product, _)| product.has_aggregate() || single_rows(std::slice::from_ref(product)).len() > 1);
+        let lines = random().filter(|(product, _)| product.has_aggregate() || single_rows([*product]).len() > 1);
         let lines: Vec<Form> = lines.map(|(product, mean)| Form::expectation(product).equals(mean)).collect();
         steps.extend((!lines.is_empty()).then(|| Step::lines(reason, lines)));
         let term = |((product, coefficient), mean): ((&Expr, &Expr), &Expr)| match product.has_data() {
@@ -128,7 +127,7 @@ fn is_divergent(e: &Expr) -> bool {
 }
 
 fn multiply_out(model: &Model, e: &Expr) -> Option<Terms> {
-    let is_one_row = !e.has_aggregate() && single_rows(std::slice::from_ref(e)).len() == 1;
+    let is_one_row = !e.has_aggregate() && single_rows([e]).len() == 1;
     let product = |left: Terms, right: &Terms| {
         model.context.budget().spend(left.len() * right.len() * 4)?;
         Some(collect(left.iter().flat_map(|(a, x)| right.iter().map(move |(b, y)| (a * b, x * y)))))
@@ -172,13 +171,13 @@ impl Groups {
 
     fn add(&mut self, model: &Model, factor: &Expr) -> Option<()> {
         let (base, exponent) = (factor.base(), factor.exponent());
-        if let [row] = single_rows(std::slice::from_ref(factor))[..]
-            && statistic::aggregates(std::slice::from_ref(factor)).is_empty()
+        if let [row] = single_rows([factor])[..]
+            && statistic::aggregates([factor]).is_empty()
         {
             self.reweight_single(row, factor);
         } else if !base.has_data() {
             for (term, coefficient) in multiply_out(model, &exponent)? {
-                match (as_sum(&term), &single_rows(std::slice::from_ref(&term))[..]) {
+                match (as_sum(&term), &single_rows([&term])[..]) {
                     (Some((sample, body)), _) => self.reweight_sample(sample, &base.pow(coefficient * body)),
                     (None, &[row]) if !term.has_aggregate() => self.reweight_single(row, &base.pow(coefficient * term)),
                     // A constant factor is carried by a row that no statistic names.
@@ -256,7 +255,14 @@ impl Expansion<'_> {
     fn sample_mean(&mut self, factor: &SampleFactor) -> Option<Expr> {
         let context = &self.model.context;
         let block = &self.model.blocks[usize::from(factor.sample.block)];
+        // Each joint moment is a sum over all those below it.
+        let pairs = |power: &u8| usize::from(power + 1) * usize::from(power + 2) / 2;
+        let work = factor.powers.iter().map(pairs).fold(1, usize::saturating_mul);
+        (work <= MOST_PAIRS).then_some(())?;
+        context.budget().spend(work)?;
         let mass = self.row_mean(block, &factor.weight)?;
+        // With no mass there is no reweighted law.
+        (!mass.is_zero() || factor.powers.is_empty()).then_some(())?;
         let mut tables: [BTreeMap<Powers, Expr>; 4] = Default::default();
         let [row_moments, row_cumulants, cumulants, moments] = &mut tables;
         for powers in up_to(&factor.powers) {

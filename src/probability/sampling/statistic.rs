@@ -5,12 +5,12 @@ use crate::expr::{Aggregate, Expr, Function, Head, Role, Sample, Symbol};
 use crate::probability::model::{Block, Model};
 
 /// The outermost aggregates of the data.
-pub fn aggregates(values: &[Expr]) -> Vec<Expr> {
+pub fn aggregates<'a>(values: impl IntoIterator<Item = &'a Expr>) -> Vec<Expr> {
     find_in(values, &|e| e.has_data() && e.as_aggregate().is_some())
 }
 
-pub fn find_in(values: &[Expr], test: &impl Fn(&Expr) -> bool) -> Vec<Expr> {
-    let mut found: Vec<Expr> = values.iter().flat_map(|value| value.find_all(test)).collect();
+pub fn find_in<'a>(values: impl IntoIterator<Item = &'a Expr>, test: &impl Fn(&Expr) -> bool) -> Vec<Expr> {
+    let mut found: Vec<Expr> = values.into_iter().flat_map(|value| value.find_all(test)).collect();
     found.sort();
     found.dedup();
     found
@@ -38,8 +38,8 @@ pub fn row_of_single(symbol: &Symbol) -> Option<(u8, u16)> {
 }
 
 /// The rows that are named one by one, in order.
-pub fn single_rows(values: &[Expr]) -> Vec<(u8, u16)> {
-    let symbols = values.iter().flat_map(Expr::symbols);
+pub fn single_rows<'a>(values: impl IntoIterator<Item = &'a Expr>) -> Vec<(u8, u16)> {
+    let symbols = values.into_iter().flat_map(Expr::symbols);
     let mut rows: Vec<_> = symbols.filter_map(|symbol| row_of_single(&symbol)).collect();
     rows.sort_unstable();
     rows.dedup();
@@ -74,8 +74,8 @@ pub fn one_row_block<'a>(model: &'a Model, value: &Expr) -> Option<&'a Block> {
 
 /// Whether the value uses what was recorded of a censored sample, whose law the model does not give.
 pub fn is_censored(model: &Model, value: &Expr) -> bool {
-    let rows = single_rows(std::slice::from_ref(value)).into_iter().map(|row| row.0);
-    let atoms = aggregates(std::slice::from_ref(value));
+    let rows = single_rows([value]).into_iter().map(|row| row.0);
+    let atoms = aggregates([value]);
     let mut blocks = atoms.iter().filter_map(|atom| Some(atom.as_aggregate()?.1.block)).chain(rows);
     blocks.any(|block| model.blocks[usize::from(block)].censoring.is_some())
 }
@@ -219,6 +219,11 @@ pub fn replaced(value: &Expr, pairs: &[(Expr, Expr)]) -> Expr {
     value.rewrite(&|e| pairs.iter().find(|pair| pair.0 == *e).map(|pair| pair.1.clone()))
 }
 
+/// The part of a value that is left when the atoms are 0.
+pub fn without(value: &Expr, atoms: &[Expr]) -> Expr {
+    value.rewrite(&|e| atoms.contains(e).then(Expr::zero))
+}
+
 /// The total over the sample of a value that may depend on the row's covariates.
 pub fn total_over(context: &Context, sample: &Sample, value: &Expr) -> Expr {
     context.simplify(&sample.sum_of_terms(value))
@@ -229,9 +234,7 @@ pub fn is_function_of(context: &Context, value: &Expr, statistics: &[Expr]) -> b
     let mut values: Vec<Expr> = statistics.iter().chain([value]).map(|e| opened(context, e)).collect();
     for index in 0..statistics.len() {
         let (statistic, stand_in) = (values[index].clone(), Symbol::dummy(&format!("#{index}")).expr());
-        let atoms = find_in(std::slice::from_ref(&statistic), &|e| {
-            e.has_data() && (e.as_aggregate().is_some() || e.as_symbol().is_some())
-        });
+        let atoms = find_in([&statistic], &|e| e.has_data() && (e.as_aggregate().is_some() || e.as_symbol().is_some()));
         let solved = atoms.iter().rev().find_map(|atom| {
             let slope = slopes(&statistic, std::slice::from_ref(atom), &Expr::has_data)?.pop()?;
             Some((atom.clone(), (&stand_in - statistic.replace(atom, &Expr::zero())) / slope))

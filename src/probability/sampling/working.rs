@@ -4,6 +4,12 @@ use crate::algebra::Context;
 use crate::derivation::{Body, Form, Step, Text};
 use crate::expr::{Expr, Head, Relation, Role, Symbol};
 use crate::probability::integration;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxHashSet;
+
+const SMALL_SIZES: i64 = 5;
+const ROUNDING: f64 = 1e-13;
 
 /// A statistic or a function of the parameters, with what the text calls it.
 #[derive(Clone, Debug)]
@@ -63,7 +69,9 @@ fn solved(context: &Context, condition: &Expr) -> Expr {
     let Some((left, relation, right)) = condition.as_relation().filter(|parts| parts.1 != Relation::NotEqual) else {
         return condition.clone();
     };
-    let (number, rest) = context.expand(&(left - right)).split_terms(|term| !term.has_symbol());
+    let gap = context.expand(&(left - right));
+    let gap = if gap.symbols().len() > 1 { context.expand(&context.without_signed_factors(&gap)) } else { gap };
+    let (number, rest) = gap.split_terms(|term| !term.has_symbol());
     if let [symbol] = rest.symbols().as_slice()
         && (rest.derivative(symbol).has(symbol) || relation == Relation::Greater && symbol.role() == Role::Size)
         && let Some(range) = context.solve_condition(condition, symbol)
@@ -88,25 +96,39 @@ fn solved(context: &Context, condition: &Expr) -> Expr {
     rest.distribute(&unit).related(if first.is_negative() { relation.flipped() } else { relation }, -number * unit)
 }
 
-/// The conditions, with the sizes below which one of the values divides by zero: n ≥ 2 for 1/(n − 1).
+/// The conditions, with the sizes below which one of the values divides by zero: n ≥ 2 for 1/(n − 1) and 1/Σ(x − x̄)².
 pub fn with_sizes_that_divide(context: &Context, conditions: Vec<Expr>, values: &[&Expr]) -> Vec<Expr> {
-    const SMALL_SIZES: i64 = 5;
-    let mut needed = Vec::new();
+    let (mut needed, mut seen) = (Vec::new(), FxHashSet::default());
     let mut parts: Vec<&Expr> = values.to_vec();
     while let Some(part) = parts.pop() {
-        parts.extend(part.args());
+        parts.extend(part.args().iter().filter(|arg| !arg.args().is_empty() && seen.insert(*arg)));
         let (Head::Pow, [base, exponent]) = (part.head(), part.args()) else { continue };
-        if !base.is_sum() || base.has_data() || base.has_parameter() {
+        if !base.is_sum() && !base.has_aggregate() || base.has_data() || base.has_parameter() {
             continue;
         }
         for size in base.symbols().iter().filter(|symbol| symbol.role() == Role::Size) {
-            let last_zero = (1..=SMALL_SIZES).rfind(|&small| base.substitute(size, &small.into()).is_zero());
-            let may_divide = |small: &i64| !context.sign(&exponent.substitute(size, &(*small).into())).is_nonnegative();
-            needed.extend(last_zero.filter(may_divide).map(|small| size.expr().at_least(small + 1)));
+            let may_divide = |small: i64| !context.sign(&exponent.substitute(size, &small.into())).is_nonnegative();
+            let last = (1..=SMALL_SIZES).rfind(|&small| may_divide(small) && vanishes_at(context, base, size, small));
+            needed.extend(last.map(|small| size.expr().at_least(small + 1)));
         }
     }
-
     if needed.is_empty() { conditions } else { strongest(context, [needed, conditions].concat()) }
+}
+
+/// Whether the value is 0 at this size, even for covariates in general position.
+fn vanishes_at(context: &Context, value: &Expr, size: &Symbol, small: i64) -> bool {
+    if !value.has_aggregate() {
+        return value.substitute(size, &small.into()).is_zero();
+    }
+    let Some(mut point) = context.points().first().cloned() else { return false };
+    point.set(size, small as f64);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    for column in context.facts().symbols() {
+        if column.row_of().is_some_and(|block| context.facts().size(block) == Some(&size.expr())) {
+            point.set_column(&column, (0..small).map(|_| random.random()).collect());
+        }
+    }
+    point.value(value).abs() <= ROUNDING * point.magnitude(value)
 }
 
 /// "for n > 2", or nothing.

@@ -4,10 +4,10 @@ use super::quantiles::Cuts;
 use super::{Interval, Named, Symmetric};
 use crate::algebra::Context;
 use crate::derivation::{Claim, Form, Link, Step};
-use crate::expr::{Domain, Expr, Relation, Role, Symbol};
+use crate::expr::{Bound, Domain, Expr, Function, Relation, Role, Symbol};
 use crate::inference::Problem;
 use crate::probability::sampling::law::{Law, Standard};
-use crate::probability::sampling::{Distribution, Part, Reduction, fresh_in, strongest, without_repeat};
+use crate::probability::sampling::{Distribution, Part, Reduction, fresh_in, is_finite, strongest, without_repeat};
 use crate::text;
 
 struct Pivot {
@@ -101,6 +101,51 @@ pub fn from_normal_estimate(
     Symmetric { estimate, shown_error, error, law, is_exact: true }.interval(context, target, tail, steps, conditions)
 }
 
+/// The values of the parameter at which the pivot meets its quantiles. For some samples they may lie outside the space,
+/// so the pivot must be monotone out to them. If the target is not, they are cut back to the space.
+fn usable_roots(
+    [of_roots, of_pivot]: [&Context; 2],
+    pivot: &Expr,
+    target: &Expr,
+    parameter: &Symbol,
+    roots: [Expr; 2],
+) -> Option<[Expr; 2]> {
+    let holds_roots = |domain: &Domain| {
+        let closure = Domain::interval(Bound::finite(domain.from(), true), Bound::finite(domain.to(), true));
+        roots.iter().all(|root| of_roots.decide(&closure.between_ends(root)) == Some(true))
+    };
+    let space = of_roots.facts().domain(parameter);
+    if holds_roots(&space) {
+        return Some(roots);
+    }
+    let is_positive = of_roots.sign(&parameter.expr()).is_nonnegative() && holds_roots(&Domain::positive());
+    let wider = of_pivot.declaring(parameter, if is_positive { Domain::positive() } else { Domain::default() });
+    let is_monotone = |e: &Expr| {
+        let needs_sign = |part: &Expr| match part.as_call(Function::Log) {
+            Some([inner]) => Some(inner.clone()),
+            _ => (!wider.facts().is_whole(&part.exponent())).then(|| part.base().clone()),
+        };
+        let is_partial = |part: &Expr| {
+            needs_sign(part).is_some_and(|inner| inner.has(parameter) && !wider.sign(&inner).is_nonnegative())
+        };
+        wider.monotonicity(e, parameter).is_some() && !e.any(&is_partial)
+    };
+    is_monotone(pivot).then_some(())?;
+    if is_monotone(target) {
+        return Some(roots);
+    }
+    let cut_back = |root: Expr| {
+        let mut ends = [(&space.lower, Function::Max), (&space.upper, Function::Min)].into_iter();
+        ends.try_fold(root, |root, (end, function)| match end {
+            Some(end) => is_finite(&target.substitute(parameter, &end.value))
+                .then(|| Expr::call(function, vec![root, end.value.clone()])),
+            None => Some(root),
+        })
+    };
+    let [from, to] = roots.map(cut_back);
+    Some([from?, to?])
+}
+
 pub fn from_pivot(problem: &Problem, target: &Named, candidate: &Expr, tail: &Expr) -> Option<Interval> {
     let mut reduction = Reduction::of(&problem.model, std::slice::from_ref(candidate))?;
     reduction.merge_ratios();
@@ -135,13 +180,15 @@ pub fn from_pivot(problem: &Problem, target: &Named, candidate: &Expr, tail: &Ex
             (is_monotone && sign.is_nonnegative() != sign.is_nonpositive())
                 .then_some((parameter, sign.is_nonnegative()))
         })?;
-    let end = |cut: &Expr| match context.solve(&(&pivot.value - cut), parameter)?.as_slice() {
-        [root] => {
-            Some(context.simplify(&target.value.substitute(parameter, &root.value))).filter(|end| !end.has_parameter())
-        }
+    let root = |cut: &Expr| match context.solve(&(&pivot.value - cut), parameter)?.as_slice() {
+        [root] => Some(root.value.clone()),
         _ => None,
     };
-    let mut ends = [end(&cuts[0])?, end(&cuts[1])?].map(|end| end.substitute_all(stand_in));
+    let roots =
+        usable_roots([&context, &signs], &pivot.value, &target.value, parameter, [root(&cuts[0])?, root(&cuts[1])?])?;
+    let ends = roots.map(|root| context.simplify(&target.value.substitute(parameter, &root)));
+    (!ends.iter().any(Expr::has_parameter)).then_some(())?;
+    let mut ends = ends.map(|end| end.substitute_all(stand_in));
     let pivot = Pivot { value: pivot.value.substitute_all(stand_in), law: pivot.law.clone() };
     let gives_back = |(end, cut): (&Expr, &Expr)| {
         let at_cut = end.substitute_all(

@@ -25,7 +25,7 @@ struct Quantile {
 impl Cuts {
     pub fn of(context: &Context, law: &Standard, tail: &Expr) -> Option<Self> {
         let quantile = |name: &str, level: Expr| {
-            let value = law.quantile(&level)?.map_args(|arg| context.simplify(arg));
+            let value = law.map(|argument| context.simplify(argument)).quantile(&level)?;
             Some(Quantile { symbol: fresh_in(context, name, &[]), level, value })
         };
         let upper = Expr::one() - tail;

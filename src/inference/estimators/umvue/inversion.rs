@@ -4,7 +4,8 @@
 
 use super::Inverted;
 use crate::algebra::{Context, Side};
-use crate::expr::{Expr, Function, Symbol};
+use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
+use crate::probability::integration;
 use crate::probability::sampling::fresh_in;
 use crate::probability::sampling::law::{Standard, padded_coefficients};
 
@@ -13,11 +14,14 @@ const MAX_WRITTEN_POWER: i64 = 8;
 
 struct Inversion<'a> {
     context: &'a Context,
+    standard: &'a Standard,
     key: &'a Symbol,
     variable: &'a Expr,
     conditions: Vec<Expr>,
+    where_finite: Vec<Expr>,
 }
 
+/// What is found to be needed for a finite mean is written in the key.
 pub fn invert(
     context: &Context,
     standard: &Standard,
@@ -25,30 +29,30 @@ pub fn invert(
     variable: &Expr,
     target: &Expr,
 ) -> Option<Inverted> {
-    let mut inversion = Inversion { context, key, variable, conditions: Vec::new() };
-    let has_poles = matches!(standard, Standard::Gamma { .. })
-        && target.any(&|e| e.base().is_sum() && e.exponent().looks_negative() && e.has(key));
-    let target = has_poles.then(|| context.partial_fractions(target, key)).flatten().unwrap_or_else(|| target.clone());
-    let mut value = Expr::zero();
-    for (coefficient, term) in target.terms().iter().flat_map(|term| context.separate(term, &|e| e.has(key))) {
-        value = value
-            + coefficient
-                * match standard {
-                    _ if term.is_one() => term,
-                    Standard::Normal { variance, .. } => inversion.normal(&term, variance)?,
-                    Standard::Gamma { shape, .. } => inversion.gamma(&term, shape)?,
-                    Standard::Poisson { .. } => inversion.poisson(&term)?,
-                    Standard::Binomial { trials, .. } => inversion.binomial(&term, trials)?,
-                    Standard::Failures { successes, .. } => inversion.failures(&term, successes)?,
-                    _ => return None,
-                };
-    }
+    // A mean is smooth in the key, and a slope does not see a step.
+    let is_corner = |e: &Expr| {
+        use Function::{Abs, Ceil, Floor, Max, Min, Sign};
+        e.has(key) && (e.is_condition() || matches!(e.head(), Head::Call(Abs | Sign | Floor | Ceil | Min | Max)))
+    };
+    (!target.any(&is_corner)).then_some(())?;
+    let start = || Inversion { context, standard, key, variable, conditions: vec![], where_finite: vec![] };
+    let mut inversion = start();
+    // p(1 − p) may have an estimate where p² has none.
+    let value = inversion.of_sum(target).or_else(|| {
+        inversion = start();
+        inversion.of_product(&context.factor(target))
+    })?;
     let reason = match standard {
         Standard::Normal { .. } => "The left side is the function smoothed by a normal density. Undo the smoothing.",
         Standard::Gamma { .. } => "The left side is a Laplace transform in the rate. Invert it.",
         _ => "Write both sides as power series, and match their coefficients.",
     };
-    Some(Inverted { value, reason: reason.into(), conditions: inversion.conditions, where_finite: Vec::new() })
+    Some(Inverted {
+        value,
+        reason: reason.into(),
+        conditions: inversion.conditions,
+        where_finite: inversion.where_finite,
+    })
 }
 
 /// Why no function has this mean, as a sentence with places for the variable and the law's argument.
@@ -84,6 +88,79 @@ pub fn obstacle(context: &Context, standard: &Standard, key: &Symbol, target: &E
 }
 
 impl Inversion<'_> {
+    fn of_sum(&mut self, target: &Expr) -> Option<Expr> {
+        let (context, key) = (self.context, self.key);
+        let has_poles = matches!(self.standard, Standard::Gamma { .. } | Standard::Failures { .. })
+            && target.any(&|e| e.base().is_sum() && e.exponent().looks_negative() && e.has(key))
+            && !target.has_integral();
+        let target =
+            has_poles.then(|| context.partial_fractions(target, key)).flatten().unwrap_or_else(|| target.clone());
+        let terms = target.terms().iter().flat_map(|term| context.separate(term, &|e| e.has(key)));
+        terms.map(|(coefficient, term)| Some(coefficient * self.of_term(&term)?)).sum()
+    }
+
+    fn of_product(&mut self, product: &Expr) -> Option<Expr> {
+        let (unknown, known) = product.split_factors(|factor| factor.has(self.key));
+        Some(known * self.of_term(&unknown)?)
+    }
+
+    fn of_term(&mut self, term: &Expr) -> Option<Expr> {
+        match self.standard {
+            _ if term.is_one() => Some(term.clone()),
+            _ if term.factors().iter().any(is_cases) => self.by_cases(term),
+            _ if term.has_integral() => self.under_total(term),
+            Standard::Normal { variance, .. } => self.normal(term, variance),
+            Standard::Gamma { shape, .. } => self.gamma(term, shape),
+            Standard::Poisson { .. } => self.poisson_probability(term).or_else(|| self.poisson(term)),
+            Standard::Binomial { trials, .. } => self.binomial(term, trials),
+            Standard::Failures { successes, .. } => self.failures(term, successes).or_else(|| self.failures_pole(term)),
+            _ => None,
+        }
+    }
+
+    /// The estimate of a product, where more is known than in the inversion as a whole.
+    fn under_facts(&mut self, context: &Context, product: &Expr) -> Option<Expr> {
+        let mut inner = Inversion { context, conditions: vec![], where_finite: vec![], ..*self };
+        let value = inner.of_product(product).or_else(|| inner.of_sum(product))?;
+        self.conditions.extend(inner.conditions);
+        self.where_finite.extend(inner.where_finite);
+        Some(value)
+    }
+
+    /// The conditions are in other variables, so each case is estimated by itself.
+    fn by_cases(&mut self, term: &Expr) -> Option<Expr> {
+        let (cases, outside) = term.split_factors(is_cases);
+        let branches = Some(&cases).filter(|cases| is_cases(cases))?.exclusive_branches();
+        let estimate = |((value, alone), written): ((Expr, Expr), &[Expr])| {
+            Some((self.under_facts(&self.context.assuming(&alone), &(value * &outside))?, written[1].clone()))
+        };
+        branches.into_iter().zip(cases.args().chunks(2)).map(estimate).collect::<Option<Vec<_>>>().map(Expr::cases)
+    }
+
+    /// An integral or a series of means is the mean of the integral or series of their estimates.
+    fn under_total(&mut self, term: &Expr) -> Option<Expr> {
+        let (total, outside) = term.split_factors(Expr::has_integral);
+        let (head @ (Head::Integral | Head::Series), [body, index, from, to]) = (total.head(), total.args()) else {
+            return None;
+        };
+        (!from.has(self.key) && !to.has(self.key)).then_some(())?;
+        let (index, is_series) = (index.as_symbol()?, *head == Head::Series);
+        let range = Domain::interval(Bound::finite(from.clone(), is_series), Bound::finite(to.clone(), is_series));
+        let context = self.context.declaring(index, Domain { whole: is_series, ..range });
+        let mut body = self.under_facts(&context, &(outside * body))?;
+        let is_about_index = |condition: &Expr| condition.has(index);
+        (!self.conditions.iter().chain(&self.where_finite).any(is_about_index)).then_some(())?;
+        // Where the body is 0 beyond a point, the range ends there.
+        let mut range = context.facts().domain(index);
+        for condition in body.find_all(&|e| e.as_relation().is_some() && e.has(index)) {
+            let narrower = context.declaring(index, range.clone()).solve_condition(&condition, index);
+            if let Some(narrower) = narrower.filter(|_| body.replace(&condition, &Expr::boolean(false)).is_zero()) {
+                (body, range) = (body.replace(&condition, &Expr::boolean(true)), narrower);
+            }
+        }
+        Some(integration::unevaluated(&body, index, &range))
+    }
+
     /// The coefficients of `weight · d log(term)/dk`, if that is a polynomial with no more terms.
     fn log_slope<const TERMS: usize>(&self, term: &Expr, weight: &Expr) -> Option<[Expr; TERMS]> {
         padded_coefficients(self.context, &(term.derivative(self.key) * weight / term), self.key)
@@ -94,8 +171,17 @@ impl Inversion<'_> {
         self.context.simplify(&(term / pattern).substitute(self.key, &Expr::ratio(1, 2)))
     }
 
+    /// The power of log k in the term, and the rest of it.
+    fn without_logs(&self, term: &Expr) -> Option<(i64, Expr)> {
+        let (logs, plain) = term.split_factors(|factor| *factor.base() == self.key.expr().log());
+        let order = if logs.is_one() { 0 } else { written_out(&logs.exponent()).filter(|order| *order > 0)? };
+        Some((order, plain))
+    }
+
     fn require(&mut self, condition: Expr) -> Option<()> {
-        (self.context.decide(&condition) != Some(false)).then(|| self.conditions.push(condition))
+        let holds = self.context.decide(&condition);
+        self.conditions.extend(holds.is_none().then_some(condition));
+        (holds != Some(false)).then_some(())
     }
 
     fn require_count(&mut self, power: &Expr) -> Option<()> {
@@ -127,22 +213,12 @@ impl Inversion<'_> {
         if let Some(found) = self.gamma_probability(term, shape).or_else(|| self.gamma_pole(term, shape)) {
             return Some(found);
         }
-        // A power of log k comes from differentiating in the exponent of k.
-        let (logs, plain) = term.split_factors(|factor| *factor.base() == k.log());
-        let order = if logs.is_one() {
-            0
-        } else {
-            logs.exponent().as_i64().filter(|order| (1..=MAX_WRITTEN_POWER).contains(order))?
-        };
+        let (order, plain) = self.without_logs(term)?;
         let [inverse, power, decay] = self.log_slope(&plain, &k.pow(2))?;
         let constant = self.constant(&plain, k.pow(&power) * (&decay * &k - &inverse / &k).exp());
         self.require(shape.above(&power))?;
-        let symbol = Symbol::dummy("#a");
-        let a = symbol.expr();
         let of_power = |a: &Expr| shape.gamma() / (shape - a).gamma() * t.pow(-a);
-        let finish = |general: Expr| {
-            constant * (0..order).fold(general, |e, _| e.derivative(&symbol)).substitute(&symbol, &power)
-        };
+        let (a, finish) = (exponent().expr(), |general: Expr| constant * with_logs(general, order, &power));
         match (inverse.is_zero(), decay.is_zero()) {
             (true, true) => Some(finish(of_power(&a))),
             (true, false) => {
@@ -184,10 +260,22 @@ impl Inversion<'_> {
         let [offset, slope] =
             padded_coefficients(self.context, Some(term.base()).filter(|base| base.is_sum())?, self.key)?;
         self.context.sign(&order).is_positive().then_some(())?;
+        self.where_finite.push((self.key.expr() + &offset / &slope).above(0));
         let (t, symbol) = (self.variable, fresh_in(self.context, "u", &[]));
         let u = symbol.expr();
         let body = u.pow(&order - 1) * (-offset / &slope * &u).exp() * (Expr::one() - &u / t).pow(shape - 1);
         Some(Expr::integral(&body, &symbol, &Expr::zero(), t) / (order.gamma() * slope.pow(order)))
+    }
+
+    /// Given the total, the count in a share of the mean is binomial.
+    fn poisson_probability(&mut self, term: &Expr) -> Option<Expr> {
+        let [count, mean] = term.as_call(Function::GammaP).or(term.as_call(Function::GammaQ))? else { return None };
+        let share = Some(self.context.simplify(&(mean / self.key.expr()))).filter(|share| !share.has(self.key))?;
+        self.require_count(count)?;
+        self.require(Expr::and([share.above(0), share.at_most(1)]))?;
+        let tail = Expr::call(Function::BetaI, vec![count.clone(), self.variable - count + 1, share]);
+        let wanted = |tail: Expr| if term.as_call(Function::GammaP).is_some() { tail } else { Expr::one() - tail };
+        Some(Expr::cases([(wanted(tail), self.variable.at_least(count)), (wanted(Expr::zero()), Expr::boolean(true))]))
     }
 
     fn poisson(&mut self, term: &Expr) -> Option<Expr> {
@@ -196,7 +284,7 @@ impl Inversion<'_> {
         self.require_count(&power)?;
         let base = self.context.simplify(&(&rate + 1));
         let tilt = if base.is_zero() { t.equals(&power).indicator() } else { base.pow(t - &power) };
-        Some(self.constant(term, k.pow(&power) * (rate * &k).exp()) * falling(t, &power) * tilt)
+        Some(from_count(self.constant(term, k.pow(&power) * (rate * &k).exp()) * falling(t, &power) * tilt, t, &power))
     }
 
     /// The constant and the two powers of a term c kᵃ (1 − k)ᵇ.
@@ -212,27 +300,68 @@ impl Inversion<'_> {
         self.require_count(&a)?;
         self.require_count(&b)?;
         self.require(trials.at_least(&a + &b))?;
-        Some(
-            constant * falling(self.variable, &a) * falling(&(trials - self.variable), &b)
-                / falling(trials, &(&a + &b)),
-        )
+        let (successes, failures) = (self.variable, trials - self.variable);
+        let value = constant * falling(successes, &a) * falling(&failures, &b) / falling(trials, &(&a + &b));
+        Some(from_count(from_count(value, successes, &a), &failures, &b))
     }
 
     fn failures(&mut self, term: &Expr, successes: &Expr) -> Option<Expr> {
-        let ((constant, a, b), t) = (self.chance_powers(term)?, self.variable);
+        let (order, plain) = self.without_logs(term)?;
+        let ((constant, a, b), t) = (self.chance_powers(&plain)?, self.variable);
         self.require_count(&b)?;
-        let is_written_out = b.as_i64().is_some_and(|b| b <= MAX_WRITTEN_POWER);
-        self.require(successes.above(if is_written_out { &a + &b } else { a.clone() }))?;
-        let value = constant * falling(t, &b) * successes.gamma() / (successes - &a).gamma()
-            * (t + successes - &a - &b).gamma()
-            / (t + successes).gamma();
-        Some(if is_written_out { value } else { Expr::cases([(value, t.at_least(b))]) })
+        // With every success in it, the term is a multiple of the probability of b failures.
+        if order == 0 && self.context.are_equal(successes, &a) {
+            return Some(
+                constant * t.equals(&b).indicator() / Expr::call(Function::Binom, vec![&b + successes - 1, b.clone()]),
+            );
+        }
+        self.require(successes.above(if written_out(&b).is_some() { &a + &b } else { a.clone() }))?;
+        let rest = successes - exponent().expr();
+        let general = successes.gamma() / rest.gamma() * (t + &rest - &b).gamma() / (t + successes).gamma();
+        let value = constant * falling(t, &b) * with_logs(general, order, &a);
+        Some(if written_out(&b).is_some() { value } else { Expr::cases([(value, t.at_least(b))]) })
     }
+
+    /// 1/(c + dk) is a geometric series in 1 − k.
+    fn failures_pole(&mut self, term: &Expr) -> Option<Expr> {
+        let pole = Some(term).filter(|term| term.exponent() == Expr::int(-1))?;
+        let [offset, slope] = padded_coefficients(self.context, pole.base(), self.key)?;
+        let first = self.context.simplify(&(offset + &slope).recip());
+        let ratio = self.context.simplify(&(slope * &first));
+        (self.context.decide(&Expr::and([ratio.at_least(-1), ratio.at_most(1)])) == Some(true)).then_some(())?;
+        let index = fresh_in(self.context, "j", &[]);
+        let body = ratio.pow(index.expr()) * (Expr::one() - self.key.expr()).pow(index.expr());
+        Some(first * self.under_total(&Expr::series(&body, &index, &Expr::zero(), &Expr::infinity()))?)
+    }
+}
+
+/// The exponent of k, while an estimate of that power is still general.
+fn exponent() -> Symbol {
+    Symbol::dummy("#a")
+}
+
+/// A power of log k comes from differentiating in the exponent of k.
+fn with_logs(general: Expr, order: i64, power: &Expr) -> Expr {
+    (0..order).fold(general, |e, _| e.derivative(&exponent())).substitute(&exponent(), power)
+}
+
+fn is_cases(e: &Expr) -> bool {
+    *e.head() == Head::Cases
+}
+
+fn written_out(count: &Expr) -> Option<i64> {
+    count.as_i64().filter(|&count| count <= MAX_WRITTEN_POWER)
+}
+
+/// A long falling product comes to a ratio of factorials, which has no value where it should be 0.
+fn from_count(value: Expr, top: &Expr, count: &Expr) -> Expr {
+    let is_long = count.as_i64().is_some_and(|count| count > MAX_WRITTEN_POWER);
+    if is_long { Expr::cases([(value, top.at_least(count))]) } else { value }
 }
 
 /// top (top − 1) ... with `count` factors.
 fn falling(top: &Expr, count: &Expr) -> Expr {
-    match count.as_i64().filter(|&count| count <= MAX_WRITTEN_POWER) {
+    match written_out(count) {
         Some(count) => (0..count).map(|step| top - step).product(),
         None => Expr::call(Function::Binom, vec![top.clone(), count.clone()]) * count.apply(Function::Factorial),
     }

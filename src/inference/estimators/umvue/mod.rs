@@ -11,7 +11,7 @@ use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::inference::Problem;
 use crate::inference::sufficiency::determines;
 use crate::probability::integration;
-use crate::probability::sampling::law::{Law, Standard};
+use crate::probability::sampling::law::{Law, Scaled, Standard};
 use crate::probability::sampling::statistic::as_sum;
 use crate::probability::sampling::{Part, Reduction, Worked, checked, proviso, strongest, with_sizes_that_divide};
 use crate::text;
@@ -107,7 +107,9 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
     let (mut left, mut where_finite): (Vec<&Part>, _) = (reduction.parts.iter().collect(), Vec::new());
     while value.has_parameter() {
         let is_own = |index: usize, parameter: &Symbol| {
-            left.iter().enumerate().all(|(other, part)| holds(&part.law, parameter) == (other == index))
+            left.iter()
+                .enumerate()
+                .all(|(other, part)| part.law.arguments().any(|symbol| symbol == *parameter) == (other == index))
         };
         let own = |index: usize| {
             problem
@@ -123,10 +125,9 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
             continue;
         }
         let context = reduction.context().assuming(&Expr::and(conditions.clone()));
-        let found = match part.law.as_standard() {
-            Some(standard) => {
-                through_standard(&context, part, standard, parameter, &value, reduction.parts.len() == 1)?
-            }
+        let is_known = |law: &&Scaled| !law.shift.has_parameter() && !law.scale.has_parameter();
+        let found = match part.law.named.as_ref().filter(is_known) {
+            Some(law) => through_standard(&context, part, law, parameter, &value, reduction.parts.len() == 1)?,
             None => through_end(&context, &part.law, parameter, &value)
                 .or_else(|| through_truncation(&context, part, parameter, &value))
                 .ok_or(Missing::NotFound)?,
@@ -178,10 +179,6 @@ fn in_cases(context: &Context, value: &Expr) -> Expr {
     }
 }
 
-fn holds(law: &Law, parameter: &Symbol) -> bool {
-    law.density.has(parameter) || law.domain.ends().any(|end| end.value.has(parameter))
-}
-
 /// A function of one variable with a wanted mean.
 pub struct Inverted {
     value: Expr,
@@ -195,11 +192,12 @@ pub struct Inverted {
 fn through_standard(
     context: &Context,
     part: &Part,
-    standard: &Standard,
+    law: &Scaled,
     parameter: &Symbol,
     target: &Expr,
     is_only_part: bool,
 ) -> Result<Inverted, Missing> {
+    let (standard, variable) = (&law.standard, law.standardised(context, &part.variable()));
     let (argument, fixed, range) = match standard {
         Standard::Normal { mean, variance } => (mean, variance.clone(), Domain::default()),
         Standard::Gamma { shape, rate } => (rate, shape.clone(), Domain::positive()),
@@ -214,10 +212,14 @@ fn through_standard(
     let roots = context.solve(&(argument - key.expr()), parameter).filter(|_| !fixed.has(parameter));
     let Some([root]) = roots.as_deref() else { return Err(Missing::NotFound) };
     let target = context.simplify(&target.substitute(parameter, &root.value));
-    inversion::invert(&context, standard, &key, &part.variable(), &target).ok_or_else(|| {
+    let Some(mut found) = inversion::invert(&context, standard, &key, &variable, &target) else {
         let why = inversion::obstacle(&context, standard, &key, &target).filter(|_| is_only_part);
-        why.map_or(Missing::NotFound, |why| Missing::Impossible(text!(why, Form::random(&part.meaning), argument)))
-    })
+        return Err(
+            why.map_or(Missing::NotFound, |why| Missing::Impossible(text!(why, Form::random(&part.meaning), argument)))
+        );
+    };
+    found.where_finite.iter_mut().for_each(|condition| *condition = condition.substitute(&key, argument));
+    Ok(found)
 }
 
 /// A count whose first few values are cut off: find the function for the whole law that is 0 at those values.
@@ -230,7 +232,7 @@ fn through_truncation(context: &Context, part: &Part, parameter: &Symbol, target
     let standard = whole.as_standard()?;
     let kept = wide.simplify(&(standard.density(&part.variable()) / &law.density));
     let goal = Some(wide.expand(&(target * kept))).filter(|goal| !goal.has(&law.variable))?;
-    let mut found = through_standard(&wide, part, standard, parameter, &goal, false).ok()?;
+    let mut found = through_standard(&wide, part, &standard.clone().into(), parameter, &goal, false).ok()?;
     // What the function takes at a value that is cut off must add nothing to its mean.
     let is_zero_at = |value: i64| wide.is_zero(&found.value.substitute(&law.variable, &value.into()));
     (0..first).all(is_zero_at).then_some(())?;
@@ -242,10 +244,26 @@ fn through_truncation(context: &Context, part: &Part, parameter: &Symbol, target
 pub fn function_with_mean(problem: &Problem, sum: &Expr, parameter: &Symbol, mean: &Expr) -> Option<Worked> {
     let reduction = Reduction::of(&problem.model, std::slice::from_ref(sum))?;
     let ([part], context) = (reduction.parts.as_slice(), reduction.context()) else { return None };
-    let found = through_standard(&context, part, part.law.as_standard()?, parameter, mean, false).ok()?;
+    let found =
+        through_standard(&context, part, &part.law.as_standard()?.clone().into(), parameter, mean, false).ok()?;
     let value = problem.context().simplify(&reduction.in_data(&found.value));
-    let conditions = strongest(problem.context(), [found.conditions, reduction.conditions.clone()].concat());
+    let conditions =
+        strongest(problem.context(), [found.conditions, found.where_finite, reduction.conditions.clone()].concat());
     (!value.has(parameter) && is_closed(&value)).then_some(Worked { value, steps: reduction.steps.clone(), conditions })
+}
+
+/// Whether the value has no step in the parameter, which a derivative would lose: its cases meet.
+fn is_unbroken(context: &Context, value: &Expr, parameter: &Symbol) -> bool {
+    use Function::{Ceil, Floor, Sign};
+    let meets = |condition: &Expr| {
+        let (left, _, right) = condition.as_relation()?;
+        let side = |holds: bool| value.replace(condition, &Expr::boolean(holds));
+        let step = side(true) - side(false);
+        let roots = context.solve(&(left - right), parameter)?;
+        roots.iter().all(|root| context.is_zero(&step.substitute(parameter, &root.value))).then_some(())
+    };
+    !value.any(&|e| matches!(e.head(), Head::Call(Sign | Floor | Ceil)) && e.has(parameter))
+        && value.find_all(&|e| e.as_relation().is_some() && e.has(parameter)).iter().all(|each| meets(each).is_some())
 }
 
 /// For an extreme, the density is k(t)/K(θ) up to an end that θ moves. Differentiate ∫ h k = g K at that end.
@@ -256,10 +274,8 @@ fn through_end(context: &Context, law: &Law, parameter: &Symbol, target: &Expr) 
         _ => return None,
     };
     let t = law.variable.expr();
-    let [offset, slope] = match context.coefficients(&end, &parameter.expr()).map(<[Expr; 2]>::try_from) {
-        Some(Ok(line)) => line,
-        _ => return None,
-    };
+    let [offset, slope] = context.coefficients(&end, &parameter.expr())?.try_into().ok()?;
+    (law.domain.whole || is_unbroken(context, target, parameter)).then_some(())?;
     let at = |e: &Expr, place: &Expr| e.substitute(parameter, &((place - &offset) / &slope));
     let scaled = target / &law.density;
     let (value, reason) = match law.domain.whole {

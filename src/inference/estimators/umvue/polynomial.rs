@@ -2,7 +2,7 @@
 
 use super::is_closed;
 use crate::derivation::{Form, Step};
-use crate::expr::Expr;
+use crate::expr::{Expr, Symbol};
 use crate::inference::Problem;
 use crate::probability::sampling::{self, Worked, strongest, with_sizes_that_divide};
 
@@ -25,8 +25,7 @@ fn combination(problem: &Problem, target: &Expr, candidates: &[Expr]) -> Option<
             .map(|mean| (candidate.clone(), mean))
     };
     let means: Vec<(Expr, Worked)> = candidates.iter().filter_map(with_mean).collect();
-    let unknowns: Vec<Expr> =
-        (0..=means.len()).map(|index| crate::expr::Symbol::dummy(&format!("#c{index}")).expr()).collect();
+    let unknowns: Vec<Expr> = (0..=means.len()).map(|index| Symbol::dummy(&format!("#c{index}")).expr()).collect();
     let total: Expr = means
         .iter()
         .map(|(_, mean)| &mean.value)

@@ -51,9 +51,6 @@ impl Stage<'_> {
     fn by_equation(&self, method: Text) -> Vec<Step> {
         let law = &self.part.law;
         let function = || Form::label("h").at([&law.variable]);
-        let body = Form::Times(vec![function(), (&law.density).into()]);
-        let pieces = Box::new([body, (&law.variable).into(), law.domain.from().into(), law.domain.to().into()]);
-        let total = if law.domain.is_discrete() { Form::Series(pieces) } else { Form::Integral(pieces) };
         let in_others = |e: &Expr| {
             let others = self.reduction.parts.iter().filter(|other| other.law.variable != law.variable);
             e.substitute_all(
@@ -62,7 +59,7 @@ impl Stage<'_> {
         };
         let reason = text!("So look for a function {} with", Form::label("h").at([Form::random(&self.part.meaning)]));
         vec![
-            Step::show(reason, total).equals(in_others(self.goal)).unasserted(),
+            Step::show(reason, law.total_form(function())).equals(in_others(self.goal)).unasserted(),
             Step::show(method, function()).equals(in_others(self.estimate)),
         ]
     }

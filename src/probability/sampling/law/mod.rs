@@ -9,6 +9,7 @@ pub use standard::{Scaled, Standard};
 pub use transform::monotone;
 
 use crate::algebra::Context;
+use crate::derivation::Form;
 use crate::expr::{Bound, Domain, Expr, Function, Symbol};
 use crate::probability::integration;
 use crate::probability::model::Block;
@@ -54,6 +55,19 @@ impl Law {
         Self { variable: variable.clone(), density, known_cdf, ..self.clone() }
     }
 
+    /// The other symbols in the density and the ends, with repeats.
+    pub fn arguments(&self) -> impl Iterator<Item = Symbol> {
+        let parts = self.domain.ends().map(|end| &end.value).chain([&self.density]);
+        parts.flat_map(Expr::symbols).filter(|symbol| *symbol != self.variable)
+    }
+
+    /// The integral or the sum of a function against the density, written out.
+    pub fn total_form(&self, function: Form) -> Form {
+        let body = Form::Times(vec![function, (&self.density).into()]);
+        let pieces = Box::new([body, (&self.variable).into(), self.domain.from().into(), self.domain.to().into()]);
+        if self.domain.is_discrete() { Form::Series(pieces) } else { Form::Integral(pieces) }
+    }
+
     pub fn density_at(&self, value: &Expr) -> Expr {
         self.density.substitute(&self.variable, value)
     }
@@ -94,11 +108,15 @@ impl Law {
         }
     }
 
+    /// The greatest value that has no probability at or below it.
+    pub fn below_all(&self) -> Expr {
+        self.domain.from() - i64::from(self.domain.whole)
+    }
+
     /// The value, or the end of the domain that it lies beyond.
     pub fn clamped(&self, context: &Context, value: &Expr) -> Expr {
         let mut clamped = value.clone();
-        let below_all = if self.domain.whole { self.domain.from() - 1 } else { self.domain.from() };
-        for (end, function) in [(below_all, Function::Max), (self.domain.to(), Function::Min)] {
+        for (end, function) in [(self.below_all(), Function::Max), (self.domain.to(), Function::Min)] {
             let inside = if function == Function::Max { value.at_least(&end) } else { value.at_most(&end) };
             clamped = match context.decide(&inside) {
                 Some(true) => clamped,

@@ -21,7 +21,8 @@ impl Law {
         let density = if let Some(mut members) = self.domain.members() {
             members.iter().all(|member| member.as_number().is_some()).then_some(())?;
             members.sort_by(|a, b| a.as_number().cmp(&b.as_number()));
-            let totals: Vec<Expr> = std::iter::once(Expr::zero()).chain(members.iter().map(at)).collect();
+            let inner = members.split_last()?.1.iter().map(at);
+            let totals: Vec<Expr> = [Expr::zero()].into_iter().chain(inner).chain([Expr::one()]).collect();
             let masses = totals.windows(2).map(|pair| context.simplify(&(&pair[1] - &pair[0])));
             Expr::cases(masses.zip(members.iter().map(|member| t.equals(member))))
         } else if self.domain.whole {

@@ -7,7 +7,11 @@ use crate::expr::{Domain, Expr, Function, Head, Symbol};
 /// The density is known to have mass 1, so its kernel and its domain settle the law.
 pub fn recognise(context: &Context, variable: &Symbol, domain: &Domain, density: &Expr) -> Option<Scaled> {
     let found = match domain.members() {
-        Some(members) => finite(context, &members, |member| density.substitute(variable, member)),
+        Some(members) => {
+            let is_formula = members.len() > 2 && domain.listed.is_none() && !has_jump(density, variable);
+            let by_ratio = is_formula.then(|| counting(context, variable, domain, density)).flatten();
+            by_ratio.or_else(|| finite(context, &members, |member| density.substitute(variable, member)))
+        }
         None if has_jump(density, variable) => None,
         None if domain.whole => counting(context, variable, domain, density),
         None => continuous(context, variable, domain, density),

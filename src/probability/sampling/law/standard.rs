@@ -182,8 +182,10 @@ impl Standard {
                 freedom.sqrt() * (&share - Expr::ratio(1, 2)) / (&share * rest(&share)).sqrt()
             }
             Fisher { above, below } => {
-                let share = beta(above / 2, below / 2);
-                below * &share / (above * rest(&share))
+                let half = |e: &Expr| std::cmp::min_by_key(e / 2, e.distribute(&Expr::ratio(1, 2)), Expr::size);
+                let (a, b) = (half(above), half(below));
+                let share = Beta { a: a.clone(), b: b.clone() }.quantile(level)?;
+                b * &share / (a * rest(&share))
             }
             InverseGaussian { .. } | Poisson { .. } | Binomial { .. } | Failures { .. } => return None,
         })

@@ -41,15 +41,17 @@ impl Law {
 
     /// The law of a function of independent variables that have a few values each.
     pub fn tabulated(context: &Context, laws: &[&Self], function: &Expr, new: &Symbol) -> Option<Self> {
-        const MOST_OUTCOMES: usize = 512;
+        const MOST_OUTCOMES: usize = 10_000;
         let mut outcomes = vec![(function.clone(), Expr::one())];
         for law in laws {
             let members = law.domain.members().filter(|members| members.len() * outcomes.len() <= MOST_OUTCOMES)?;
-            let extended = |(value, mass): &(Expr, Expr), member: &Expr| {
-                (value.substitute(&law.variable, member), mass * law.density_at(member))
+            context.budget().spend(members.len() * outcomes.len() * function.size())?;
+            let masses: Vec<Expr> = members.iter().map(|member| law.density_at(member)).collect();
+            let extended = |(value, mass): (Expr, Expr)| {
+                let with = move |(member, own)| (value.substitute(&law.variable, member), &mass * own);
+                members.iter().zip(&masses).map(with)
             };
-            outcomes =
-                outcomes.iter().flat_map(|outcome| members.iter().map(|member| extended(outcome, member))).collect();
+            outcomes = outcomes.into_iter().flat_map(extended).collect();
         }
         let mut table = std::collections::BTreeMap::new();
         for (value, mass) in outcomes {

@@ -1,7 +1,6 @@
 //! Order statistics, through the distribution function, and the spacings of an exponential sample.
 
 use super::{Part, Reduction};
-
 use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Bound, Domain, Expr, Sample, Symbol};
 use crate::probability::model::Block;
@@ -39,7 +38,13 @@ impl Reduction<'_> {
         if !ranked.windows(2).all(|pair| is_below(&pair[0].1, &pair[1].1)) {
             return None;
         }
-        let variable = self.fresh();
+        // Each rank lies in the sample, above the one before it.
+        let mut passed = Expr::zero();
+        for rank in ranked.iter().map(|pair| pair.1.clone()).chain([&sample.size + 1]) {
+            self.require_size(&(&rank - passed), 1)?;
+            passed = rank;
+        }
+        let (context, variable) = (self.context(), self.fresh());
         let parent = Law::of_row(self.model_context(), block)?.transformed(&context, body, &variable)?;
         let cdf = parent.cdf(&context)?;
         let (first, rank) = &ranked[0];

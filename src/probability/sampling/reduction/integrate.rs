@@ -96,15 +96,10 @@ impl Reduction<'_> {
     fn concluded(&self, shown: Form, value: Expr, conditions: Vec<Expr>) -> Option<Worked> {
         let step = match self.parts.as_slice() {
             [part] if part.law.domain.listed.is_none() => {
-                let (law, is_closed) = (&part.law, integration::is_closed_form(&value));
-                let body = Form::Times(vec![(&self.values[0]).into(), (&law.density).into()]);
-                let pieces = Box::new([body, (&law.variable).into(), law.domain.from().into(), law.domain.to().into()]);
-                let (reason, total) = match law.domain.whole {
-                    true => ("Sum against this pmf.", Form::Series(pieces)),
-                    false => ("Integrate against this density.", Form::Integral(pieces)),
-                };
-                let step = Step::show(reason, shown).equals(total);
-                if is_closed { step.equals(&value) } else { step }
+                let reason =
+                    if part.law.domain.whole { "Sum against this pmf." } else { "Integrate against this density." };
+                let step = Step::show(reason, shown).equals(part.law.total_form((&self.values[0]).into()));
+                if integration::is_closed_form(&value) { step.equals(&value) } else { step }
             }
             [_] => Step::show("Sum against this pmf.", shown).equals(&value),
             _ => Step::show("Take the mean over each of these variables in turn.", shown).equals(&value),

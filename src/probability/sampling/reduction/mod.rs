@@ -7,13 +7,14 @@ mod merge;
 mod normal;
 mod sums;
 
-use super::fresh_in;
 use super::law::{Law, Scaled, Standard};
 use super::statistic::{self, aggregates, as_sum, at_row, replaced, slopes};
+use super::{fresh_in, with_sizes_that_divide};
 use crate::algebra::Context;
 use crate::derivation::{Form, Step, Text};
 use crate::expr::{Expr, Symbol};
 use crate::probability::model::{Block, Model};
+use rustc_hash::FxHashSet;
 
 /// One of the variables. Its law is conditional on the earlier variables where it holds them.
 #[derive(Clone, Debug)]
@@ -77,6 +78,10 @@ impl<'a> Reduction<'a> {
         if reduction.values.iter().any(Expr::has_data) {
             return None;
         }
+        if model.blocks.iter().any(|block| !block.covariates.is_empty()) {
+            let statistics: Vec<&Expr> = statistics.iter().collect();
+            reduction.conditions = with_sizes_that_divide(context, reduction.conditions, &statistics);
+        }
         reduction.drop_unused();
         reduction.merge_sums();
         Some(reduction)
@@ -104,12 +109,8 @@ impl<'a> Reduction<'a> {
     }
 
     pub fn are_independent(&self) -> bool {
-        self.parts.iter().all(|part| self.parts.iter().all(|other| !Self::depends_on(part, other)))
-    }
-
-    fn depends_on(part: &Part, other: &Part) -> bool {
-        let (law, variable) = (&part.law, &other.law.variable);
-        law.variable != *variable && (law.density.has(variable) || law.domain.ends().any(|end| end.value.has(variable)))
+        let variables: FxHashSet<&Symbol> = self.parts.iter().map(|part| &part.law.variable).collect();
+        self.parts.iter().all(|part| !part.law.arguments().any(|symbol| variables.contains(&symbol)))
     }
 
     /// A value in the parts' variables, written in the data again.
@@ -182,18 +183,17 @@ impl<'a> Reduction<'a> {
     }
 
     fn drop_unused(&mut self) {
-        let mut kept: Vec<Part> = Vec::new();
-        for part in self.parts.drain(..).rev() {
-            let is_used = self.values.iter().any(|value| value.has(&part.law.variable));
-            if is_used || kept.iter().any(|later| Self::depends_on(later, &part)) {
-                kept.insert(0, part);
+        let mut needed: FxHashSet<Symbol> = self.values.iter().flat_map(Expr::symbols).collect();
+        for part in self.parts.iter().rev() {
+            if needed.contains(&part.law.variable) {
+                needed.extend(part.law.arguments());
             }
         }
-        self.parts = kept;
+        self.parts.retain(|part| needed.contains(&part.law.variable));
     }
 
     fn require_size(&mut self, size: &Expr, least: i64) -> Option<()> {
-        let (offset, size) = size.split_terms(|term| term.as_number().is_some());
+        let (offset, size) = self.model_context().expand(size).split_terms(|term| term.as_number().is_some());
         let condition = size.at_least(Expr::int(least) - offset);
         match self.model_context().decide(&condition) {
             Some(holds) => return holds.then_some(()),

@@ -79,6 +79,7 @@ impl Reduction<'_> {
             self.cancel_beside(std::slice::from_ref(&residual));
             variables.push(residual);
         } else {
+            self.require_size(&rows.sample.size, count)?;
             self.replace(&pairs);
         }
         self.cancel_beside(&variables[..projections.len()]);
