@@ -168,7 +168,9 @@ fn a_closed_end_beyond_which_there_is_no_model() {
 
 #[test]
 fn no_single_peak_is_claimed_across_a_pole() {
-    says(&mle("X ~ Normal(1/t, 1) where t != 0", "implicit"), "was not decided");
+    let model = "X ~ Normal(1/t, 1) where t != 0";
+    closed(model, &[("t", "1/mean(x)")], &[POSITIVE, NEGATIVE]);
+    says(&mle(model, "closed"), "the only point that can be a maximum");
 }
 
 #[test]
@@ -337,6 +339,19 @@ fn a_long_choice_among_candidates_is_put_in_words() {
 fn a_rule_is_given_where_there_is_no_formula() {
     says(&mle("Y ~ Laplace(b t, 1) given t > 0", "unknown"), "at each value yᵢ/tᵢ by a multiple of tᵢ");
     says(&mle("X ~ Binomial(N, 1/2) where N in {1, 2, ...}", "unknown"), "the last value at which it is at least 1");
+}
+
+#[test]
+fn candidates_are_compared_only_if_the_likelihood_vanishes_at_the_open_ends() {
+    let model = "pmf f(x; t) propto (2 t)^(2 x) for x in {1, 2, 3} where t > 0";
+    assert!(is_provided(model, &[("x", &[1.0, 3.0])]) && !is_provided(model, &[("x", &[3.0, 3.0])]));
+}
+
+#[test]
+fn a_whole_end_of_the_support_leaves_the_other_scores_alone() {
+    let mut found =
+        mle("pmf f(x; k, a) propto x^(-a) for x in {k, k + 1, ...} where k in {1, 2, ...}, a > 1", "implicit");
+    found.assert_formula("/estimates/k", "1", CELLS);
 }
 
 #[test]

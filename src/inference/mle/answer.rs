@@ -4,11 +4,14 @@ use super::profile::Profile;
 use super::{Mle, Outcome, provisos};
 use crate::algebra::reading_cost;
 use crate::derivation::{Body, Claim, Form, Link, Step, Text};
-use crate::expr::{Expr, Relation, Symbol};
+use crate::expr::{Expr, Function, Head, Relation, Symbol};
+use crate::probability::model::Measure;
 use crate::text;
 
 /// A longer proviso is put in words.
 const MAX_PROVISO_COST: usize = 160;
+/// So is a longer choice among estimates.
+pub(super) const MAX_CASES_COST: usize = 150;
 
 pub(super) fn closed(mut profile: Profile) -> Mle {
     let (context, model) = (profile.context, &profile.problem.model);
@@ -56,8 +59,7 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
         None if estimates.is_empty() => {}
         None => profile.steps.push(step),
     }
-    let is_continuous =
-        model.blocks.iter().all(|block| block.measure == crate::probability::model::Measure::Continuous);
+    let is_continuous = model.blocks.iter().all(|block| block.measure == Measure::Continuous);
     let can_fail = |proviso: &Expr| !is_continuous || is_single && !provisos::holds_almost_always(context, proviso);
     if stated.iter().any(can_fail) {
         profile.steps.extend(profile.otherwise.take().map(|otherwise| Step::say(otherwise).detail()));
@@ -94,6 +96,13 @@ fn still_in_space(profile: &Profile, estimates: &[(Symbol, Expr)]) -> Vec<Expr> 
     let is_from_data = |parameter: &Symbol| profile.problem.likelihood().support.iter().any(|own| own.has(parameter));
     let space = profile.problem.model.space.iter().flat_map(Expr::conjuncts).filter(is_at_risk);
     let space = space.filter(|condition| !is_moving || condition.symbols().iter().any(is_from_data));
+    // A choice among candidates has kept to the space, unless one of them is itself a choice of ends.
+    let is_extreme = |value: &Expr| matches!(value.head(), Head::Call(Function::Min | Function::Max));
+    let is_chosen = |(own, value): &&(Symbol, Expr)| {
+        profile.in_words.iter().any(|(chosen, _)| chosen == own) && !value.args().iter().any(is_extreme)
+    };
+    let space = space
+        .filter(|condition| !estimates.iter().filter(is_chosen).any(|(own, _)| condition.symbols() == [own.clone()]));
     let there: Vec<Expr> = space.map(|condition| condition.substitute_all(estimates)).collect();
     provisos::worth_stating(profile.problem, &provisos::tidied(profile.context, &there))
 }

@@ -28,10 +28,11 @@ fn at_moving_ends(profile: &Profile, test: impl Fn(&Expr) -> bool) -> bool {
     let passes = |block: &Block| match &block.variables[..] {
         _ if block.moving_support().is_empty() => true,
         [only] if block.constraints.is_empty() && block.measure == Measure::Continuous => {
+            let varying = block.density.split_factors(|factor| factor.has(&only.symbol)).0;
             let ends = [(only.domain.from(), Side::Above), (only.domain.to(), Side::Below)];
             let mut moving = ends.into_iter().filter(|(end, _)| end.has_any(&remaining));
             moving.all(|(end, side)| {
-                context.limit(&block.density, &only.symbol, &end, side).is_some_and(|height| test(&height))
+                context.limit(&varying, &only.symbol, &end, side).is_some_and(|height| test(&height))
             })
         }
         _ => false,
@@ -73,10 +74,6 @@ impl Stops {
         Some(Self(profile.remaining().into_iter().zip(ranges(profile)?.into_iter().map(ends)).collect()))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|(_, ends)| ends.is_empty())
-    }
-
     /// What is 0 where the slope is 0, and also at an end past which the slope points: max(ℓ′, a − θ) for θ ≥ a.
     pub fn equation(&self, index: usize, slope: Expr) -> Expr {
         let (parameter, ends) = &self.0[index];
@@ -88,11 +85,12 @@ impl Stops {
     }
 
     /// `has_one_peak` says that ℓ is known to rise and then fall.
-    pub fn step(&self, has_one_peak: bool) -> Step {
+    pub fn step(&self, has_one_peak: bool) -> Option<Step> {
         let at_ends = |(parameter, ends): &(Symbol, Vec<(Expr, bool)>)| {
             ends.iter().map(|(end, _)| Form::from(parameter).equals(end)).collect::<Vec<_>>()
         };
-        let ends = Form::one_or(self.0.iter().flat_map(at_ends), Form::Or);
+        let ends: Vec<Form> = self.0.iter().flat_map(at_ends).collect();
+        let ends = (!ends.is_empty()).then(|| Form::one_or(ends, Form::Or))?;
         let words: Text = match (&self.0[..], has_one_peak) {
             ([_], true) => text!(
                 "If there is no root in the range, the likelihood is monotone there, and may be largest at the end {}.",
@@ -106,7 +104,7 @@ impl Stops {
                 ends
             ),
         };
-        Step::say(words).answer()
+        Some(Step::say(words).answer())
     }
 }
 

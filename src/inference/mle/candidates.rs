@@ -1,5 +1,7 @@
 //! A likelihood with several turning points: compare it at each of them, and at the closed ends of the range.
 
+use super::answer::MAX_CASES_COST;
+use super::region::interior;
 use super::stage::{Found, Peak, Stage};
 use super::{degenerate, provisos, quadratic, solving};
 use crate::algebra::{Side, Solution, reading_cost};
@@ -8,8 +10,6 @@ use crate::expr::{Expr, Function, Head, Relation};
 use crate::text;
 
 const MAX_CANDIDATES: usize = 4;
-/// A longer choice among the candidates is put in words.
-const MAX_CASES_COST: usize = 150;
 
 /// A value, and the condition for it to be real and in the range.
 type Candidate = (Expr, Expr);
@@ -25,14 +25,24 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
     for (is_lower, end, side) in [(true, domain.from(), Side::Above), (false, domain.to(), Side::Below)] {
         if stage.region.end(is_lower).is_some_and(|end| end.closed) { ends.push(end) } else { open.push((end, side)) }
     }
-    let trends: Vec<Option<bool>> = open.iter().map(|(point, side)| grows(stage, &varying, point, *side)).collect();
-    if let Some(index) = trends.iter().position(|trend| *trend == Some(true)) {
+    let growths: Vec<Option<Expr>> = open.iter().map(|(point, side)| growth(stage, &varying, point, *side)).collect();
+    if let Some(index) = growths.iter().position(|own| own.as_ref().is_some_and(|own| context.sign(own).is_positive()))
+    {
         let towards = Form::from(parameter).linked(Link::Tends, &open[index].0);
         let why = text!("The likelihood grows without bound as {}, so it has no maximum.", towards);
         return Some(Found::proved(Peak::Nowhere(why), Vec::new()));
     }
-    trends.iter().all(Option::is_some).then_some(())?;
+    let falls = |growth: Option<Expr>| {
+        growth.filter(|own| context.sign(own).is_nonpositive() && !context.is_zero(own)).map(|own| own.below(0))
+    };
+    let provisos = growths.into_iter().map(falls).collect::<Option<Vec<_>>>();
+    // Without a known fall at each open end, only a lone root beside a pole is worth giving.
+    (provisos.is_some() || ends.is_empty() && open.len() > 2).then_some(())?;
     let (roots, mut steps) = possible_peaks(stage, core, &open)?;
+    let Some(provisos) = provisos else {
+        let [(root, is_valid)] = roots.try_into().ok()?;
+        return Some(Found { provisos: vec![is_valid], is_proved: false, ..Found::proved(Peak::Root(root), steps) });
+    };
     let places = [(!roots.is_empty(), "a root of the score"), (!ends.is_empty(), "an end of the range")];
     let places: Vec<&str> = places.iter().filter(|place| place.0).map(|place| place.1).collect();
     let always = |end: &Expr| (end.clone(), Expr::boolean(true));
@@ -53,7 +63,7 @@ pub(super) fn search(stage: &Stage, core: &Expr) -> Option<Found> {
     )));
     let is_long = candidates.len() > 1 && reading_cost(&best) > MAX_CASES_COST;
     let in_words = is_long.then(|| in_words(stage, &candidates, &mut steps));
-    Some(Found { in_words, ..Found::proved(Peak::Point(best), steps) })
+    Some(Found { in_words, provisos, otherwise: None, has_one_peak: false, ..Found::proved(Peak::Point(best), steps) })
 }
 
 /// The roots that may be maxima, and the working that finds them.
@@ -149,18 +159,20 @@ fn singular_points(stage: &Stage, varying: &Expr) -> Option<Vec<(Expr, Side)>> {
     let mut points = is_smooth.then(Vec::new)?;
     for part in varying.find_all(&|part| must_not_vanish(part).is_some_and(|e| is_risky(&e))) {
         for root in context.solve(&must_not_vanish(&part).filter(|e| !e.has_data())?, parameter)? {
-            points.extend([(root.value.clone(), Side::Above), (root.value, Side::Below)]);
+            // The data may keep the parameter away from it.
+            if context.decide(&interior(stage.region.domain.clone()).between_ends(&root.value))? {
+                points.extend([(root.value.clone(), Side::Above), (root.value, Side::Below)]);
+            }
         }
     }
     Some(points)
 }
 
-/// `Some(true)` if ℓ tends to +∞ there, and `Some(false)` if it tends to −∞ for all but degenerate samples.
-fn grows(stage: &Stage, varying: &Expr, point: &Expr, side: Side) -> Option<bool> {
+/// The coefficient with which ℓ tends to infinity there. A degenerate sample may make it 0.
+fn growth(stage: &Stage, varying: &Expr, point: &Expr, side: Side) -> Option<Expr> {
     let context = stage.context;
     let leading = context.leading_term(varying, stage.parameter, point, side)?;
     let mut orders = [&leading.rate, &leading.power, &leading.log].into_iter().map(|order| context.sign(order));
     orders.find(|sign| !sign.is_zero()).filter(|sign| sign.is_positive())?;
-    let sign = context.sign(&leading.coefficient);
-    (sign.is_positive() || sign.is_nonpositive() && !sign.is_zero()).then(|| sign.is_positive())
+    Some(leading.coefficient)
 }

@@ -128,7 +128,7 @@ fn by_rounding(stage: &Stage) -> Option<Found> {
     found.steps.insert(0, Step::say(text!("{} is a whole number. First let it take every value between.", parameter)));
     found.steps.push(Step::say("The likelihood has this one peak, so the best whole number is the one just below it or just above it, whichever has the larger likelihood."));
     found.peak = Peak::Point(Expr::cases([(below, is_lower), (above, Expr::boolean(true))]));
-    found.is_proved.then_some(found)
+    (found.is_proved && found.has_one_peak).then_some(found)
 }
 
 pub(super) fn ratio_label(parameter: &Symbol) -> Form {

@@ -3,7 +3,7 @@
 use super::profile::Profile;
 use super::region::interior;
 use super::stage::{Found, Peak};
-use super::{Mle, Outcome, answer, degenerate, equations, linear, matching, ordered, scaling};
+use super::{Mle, Outcome, answer, degenerate, implicit, linear, matching, ordered, scaling};
 use crate::algebra::{Context, reading_cost};
 use crate::derivation::Text;
 use crate::expr::{Expr, Head, Symbol};
@@ -53,7 +53,7 @@ pub(super) fn maximise(problem: &Problem) -> Mle {
             .or_else(|| degenerate::symmetric(problem))
             .or_else(|| ordered::at_closed_end(problem))
             .or_else(|| profile.is_clipped().then(|| in_interior(problem))?)
-            .unwrap_or_else(|| equations::left_over(profile)),
+            .unwrap_or_else(|| implicit::left_over(profile)),
         _ if !profile.is_proved => Mle::not_found(profile.steps),
         Ending::Flat(parameter, from, to) => answer::interval(profile, &parameter, from, to),
         Ending::Nowhere(why) => Mle::without_estimate(profile.steps, why, Outcome::None),
@@ -70,7 +70,7 @@ fn in_interior(problem: &Problem) -> Option<Mle> {
     let mut profile = Profile::new(problem, &context, &context);
     (profile.is_proved, profile.has_own_ends) = (false, false);
     (profile.conditions.is_empty() && matches!(eliminate(&mut profile), Ending::Stuck))
-        .then(|| equations::left_over(profile))
+        .then(|| implicit::left_over(profile))
 }
 
 pub(super) fn eliminate(profile: &mut Profile) -> Ending {

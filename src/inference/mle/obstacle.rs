@@ -19,11 +19,17 @@ pub(super) fn find(profile: &Profile) -> Option<(Vec<Step>, Text)> {
         if score.is_fault() {
             return not_found(text!("The derivative by {} was not found.", parameter));
         }
-        if corner::has_corner(&problem.likelihood().smooth_log, parameter) || corner::has_corner(score, parameter) {
+        if corner::has_corner(&problem.likelihood().smooth_log, parameter) {
             let place = profile.stage(index).and_then(|stage| corner::place_of_maximum(&stage));
             return not_found(place.unwrap_or_else(|| {
                 text!("The likelihood has corners in {}, and its maximum may lie at one.", parameter)
             }));
+        }
+        if corner::has_corner(score, parameter) {
+            return not_found(text!(
+                "The profile changes its formula as {} moves, where another parameter reaches an end.",
+                parameter
+            ));
         }
         let is_closed = |condition: &Expr| {
             condition.symbols().iter().all(|own| own == parameter || !own.is_parameter() && !own.is_data())

@@ -6,8 +6,8 @@
 use super::elimination::{Ending, eliminate};
 use super::profile::Profile;
 use super::{Mle, answer, provisos};
-use crate::algebra::Context;
-use crate::derivation::{Form, Step};
+use crate::algebra::{Context, reading_cost};
+use crate::derivation::{Accent, Form, Step, Text};
 use crate::expr::{Bound, Expr, Function, Symbol};
 use crate::inference::Problem;
 use crate::text;
@@ -69,9 +69,13 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
         let is_closed = matches!(eliminate(&mut profile), Ending::AllRemoved) && profile.equations.is_empty();
         let estimates = profile.estimates();
         let provisos: Vec<Expr> = profile.provisos.iter().map(|proviso| proviso.substitute_all(&estimates)).collect();
-        (is_closed && profile.is_proved && (profile.otherwise.is_some() || !is_inside_only)).then(|| {
-            (estimates, provisos::worth_stating(problem, &provisos::tidied(context, &provisos)), profile.steps)
-        })
+        (is_closed
+            && profile.is_proved
+            && (on_boundary || profile.has_one_peak)
+            && (profile.otherwise.is_some() || !is_inside_only))
+            .then(|| {
+                (estimates, provisos::worth_stating(problem, &provisos::tidied(context, &provisos)), profile.steps)
+            })
     };
     let ((free, free_provisos, free_steps), (bound, mut bound_provisos, bound_steps)) = (solved(false)?, solved(true)?);
     // The likelihood may instead rise towards an open end, unless its slope across the boundary points outwards.
@@ -84,19 +88,14 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
         true => Expr::and(free_provisos.clone()),
         false => provisos::balanced(context, &condition.substitute_all(&free)),
     };
-    let lines =
-        |values: &[(Symbol, Expr)]| values.iter().map(|(own, value)| Form::from(own).equals(value)).collect::<Vec<_>>();
     let mut profile = Profile::new(problem, problem.context(), context);
     let opening =
         if is_inside_only { "Set the boundary of {} aside for now." } else { "Set the condition {} aside for now." };
     profile.steps.push(Step::say(text!(opening, condition)));
     profile.steps.extend(free_steps);
-    profile.steps.push(Step::lines("So far the maximum is at", lines(&free)).equations());
-    profile.steps.push(Step::say(text!(
-        "If {}, this point is in the space. If not, the likelihood has no peak inside, so any maximum lies on the boundary {}.",
-        &is_inside,
-        left.equals(right)
-    )));
+    let test = state_free_maximum(&mut profile, &free, &bound, &is_inside);
+    let otherwise = "If not, the likelihood has no peak inside, so any maximum lies on the boundary {}.";
+    profile.steps.push(Step::say(test.then(text!(otherwise, left.equals(right)))));
     profile.steps.extend(bound_steps);
     let branch = |condition: Expr, provisos: &[Expr]| Expr::and(provisos.iter().cloned().chain([condition]));
     profile.provisos = match free_provisos == bound_provisos {
@@ -111,4 +110,29 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
     };
     profile.remove_together(free.into_iter().zip(bound).map(either).collect());
     Some(answer::closed(profile))
+}
+
+/// Shows the free maximum, and gives the sentence that tests it. If the test is long, the answer names the point instead.
+fn state_free_maximum(
+    profile: &mut Profile,
+    free: &[(Symbol, Expr)],
+    bound: &[(Symbol, Expr)],
+    is_inside: &Expr,
+) -> Text {
+    let is_long = reading_cost(is_inside) > answer::MAX_CASES_COST;
+    let name = |own: &Symbol| if is_long { Form::accented(own, Accent::Tilde) } else { own.into() };
+    let step =
+        Step::lines("So far the maximum is at", free.iter().map(|(own, value)| name(own).equals(value))).equations();
+    if !is_long {
+        profile.steps.push(step);
+        return text!("If {}, this point is in the space. ", is_inside);
+    }
+    profile.steps.push(step.answer());
+    let is_in_space =
+        Form::Spaced(vec![Form::tuple(free.iter().map(|(own, _)| name(own))), Form::words("is in the space")]);
+    let either = |(own, value): &(Symbol, Expr)| {
+        (own.clone(), Form::Cases(vec![(name(own), Some(is_in_space.clone())), (value.into(), None)]))
+    };
+    profile.in_words.extend(bound.iter().map(either));
+    "If this point is in the space, it is the maximum. ".into()
 }

@@ -38,6 +38,8 @@ pub(super) struct Profile<'a> {
     pub otherwise: Option<Text>,
     pub steps: Vec<Step>,
     pub is_proved: bool,
+    /// Whether every search found that ℓ rises to its peak and falls after it.
+    pub has_one_peak: bool,
     /// Whether every removed parameter is at a root of its own score.
     pub is_at_roots: bool,
     /// Whether the searches know of every closed end of the space.
@@ -66,6 +68,7 @@ impl<'a> Profile<'a> {
             otherwise: Some(provisos::NO_MAXIMUM.into()),
             steps: Vec::new(),
             is_proved: true,
+            has_one_peak: true,
             is_at_roots: true,
             has_own_ends: true,
         }
@@ -124,6 +127,7 @@ impl<'a> Profile<'a> {
         }
         self.provisos.append(&mut found.provisos);
         self.is_proved &= found.is_proved;
+        self.has_one_peak &= found.has_one_peak;
         if found.otherwise.is_none() || self.problem.model.parameters.len() == 1 {
             self.otherwise = found.otherwise.take();
         }
@@ -182,7 +186,11 @@ impl<'a> Profile<'a> {
         }
         // At a root the parameter's own movement adds nothing to the other scores.
         for (other, score) in &mut self.scores {
-            *score = put(&if is_root { score.clone() } else { &*score + &own_score * value.derivative(other) });
+            *score = put(&if is_root || !value.has(other) {
+                score.clone()
+            } else {
+                &*score + &own_score * value.derivative(other)
+            });
         }
         self.objective = put(&self.objective);
         self.provisos = self.provisos.iter().map(put).collect();

@@ -1,6 +1,6 @@
 //! A score with the sign of a quadratic: only the root at which the quadratic falls can be a maximum.
 
-use super::equations::sample_size;
+use super::equation::sample_size;
 use super::stage::Stage;
 use crate::algebra::{Context, Solution};
 use crate::derivation::{Form, Step};

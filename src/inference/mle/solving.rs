@@ -1,6 +1,6 @@
 //! The working from the score to its roots.
 
-use super::equations;
+use super::equation;
 use super::stage::Stage;
 use crate::algebra::{Context, Solution, reading_cost, with_signs_settled};
 use crate::derivation::{Claim, Form, Step};
@@ -24,7 +24,7 @@ pub(super) fn steps(stage: &Stage, core: &Expr, roots: &[&Solution]) -> Vec<Step
     let reason = if steps.is_empty() { "Set the score to zero." } else { "Set this to zero." };
     let mut step = Step::show(reason, stage.label(1).equals(0));
     let has_lambert = roots.iter().any(|root| root.value.any(&|part| part.as_call(Function::LambertW).is_some()));
-    let separated = has_lambert.then(|| equations::separated_form(stage.problem, stage.context, stage.score)).flatten();
+    let separated = has_lambert.then(|| equation::separated_form(stage.problem, stage.context, stage.score)).flatten();
     let (rearranged, quotient) = separated.map_or_else(|| rearranged(stage, core), |form| (Some(form), None));
     if let Some(equation) = rearranged {
         step = step.iff(equation);

@@ -34,6 +34,7 @@ pub(super) struct Found {
     /// The peak in words, if its formula is too long to read.
     pub in_words: Option<Form>,
     pub is_proved: bool,
+    pub has_one_peak: bool,
 }
 
 pub(super) enum Peak {
@@ -71,6 +72,7 @@ impl Found {
             steps,
             in_words: None,
             is_proved: true,
+            has_one_peak: true,
         }
     }
 }

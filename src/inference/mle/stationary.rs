@@ -124,7 +124,7 @@ fn by_exponential_family(stage: &Stage) -> Option<Step> {
         && !stage.is_entangled(stage.score))
     .then_some(())?;
     context.is_continuous(stage.score, stage.parameter).then_some(())?;
-    let weight = super::equations::weight_of_statistic(context, stage.score)?;
+    let weight = super::equation::weight_of_statistic(context, stage.score)?;
     let sign = context.sign(&weight);
     (sign.is_exact() && !sign.is_zero()).then(|| {
         Step::say(text!(

@@ -38,6 +38,25 @@ fn a_root_is_not_given_for_a_range_that_it_may_miss() {
 }
 
 #[test]
+fn a_second_peak_inside_is_not_passed_over_for_the_boundary() {
+    let found = crate::support::run("likelihood L(a, b) = exp(a^3 - 3 a - b^2) where -2 <= a <= 2.1, a <= b\nmle");
+    assert_ne!(found.result()["kind"], "closed", "{}", found.text());
+}
+
+#[test]
+fn a_pole_that_the_data_rule_out_leaves_the_likelihood_bounded() {
+    let found = crate::support::run("X ~ Uniform(t - |t|, t + |t|) where t != 0\nmle");
+    assert_ne!(found.result()["kind"], "none", "{}", found.text());
+}
+
+#[test]
+fn a_long_test_of_the_free_maximum_is_put_in_words() {
+    let model = "pmf f(x; l, p) = cases(p + (1 - p) exp(-l) if x = 0, (1 - p) exp(-l) l^x/x! otherwise) where l > 0, 0 <= p < 1";
+    says(&mle(model, "closed"), "(l̃, p̃) is in the space");
+    closed(model, &[("l", "mean(x)"), ("p", "0")], &[&[("x", &[1.0, 2.0, 3.0])]]);
+}
+
+#[test]
 fn a_slope_says_nothing_across_a_pole() {
     says(&mle("likelihood L(t) = exp(1/t) where -1 <= t <= 1, t != 0", "none"), "without bound");
     closed("X ~ Normal(1/t, 1) where -1 <= t <= 1, t != 0", &[("t", "-1")], &[&[("x", &[-0.2, -0.3])]]);

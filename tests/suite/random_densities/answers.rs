@@ -156,14 +156,13 @@ impl Judge<'_> {
         if judge.value(&inside, &truth.theta)? != 1.0 {
             return Err(Declined(format!("{all} leaves out {:?}", truth.theta)));
         }
-        // Two roots of x can merge into a whole power, which is real where each alone is not.
-        if case.kernel.matches("x^").count() + case.kernel.matches("sqrt(x)").count() > 1 {
-            return Err(Unverified("two powers of x"));
-        }
+        // Two roots of x can merge into a whole power, which is real below 0, where each alone is not.
+        let may_merge = case.kernel.matches("x^").count() + case.kernel.matches("sqrt(x)").count() > 1;
         for (index, _) in case.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_whole()) {
             for theta in GRID.map(|value| moved(&truth.theta, index, value - truth.theta[index])) {
-                let is_invalid =
-                    judge.value(&inside, &theta)? == 1.0 && matches!(truth.rule(&theta), Err(Trouble::Invalid));
+                let is_invalid = !(may_merge && truth.support(&theta).from < 0.0)
+                    && judge.value(&inside, &theta)? == 1.0
+                    && matches!(truth.rule(&theta), Err(Trouble::Invalid));
                 ensure(!is_invalid, || format!("{all} allows {theta:?}, where there is no density"))?;
             }
         }
@@ -216,8 +215,17 @@ impl Judge<'_> {
         if self.truth.case.has_whole_parameter() {
             return Err(Unverified("a whole parameter"));
         }
+        // Differences fail where an edge of the support or a kink is close to an observation, which a few central ones avoid.
         let expected = self.truth.derivative(by);
-        self.agrees(text(formula)?, &self.truth.theta, expected, 1e-4 * (1.0 + expected.abs()))
+        let central = expected.is_nan().then(|| self.truth.with_even_sample(&self.truth.theta, 2)).flatten();
+        let (truth, expected) =
+            central.as_ref().map_or((self.truth, expected), |central| (central, central.derivative(by)));
+        Judge { truth, session: self.session }.agrees(
+            text(formula)?,
+            &truth.theta,
+            expected,
+            1e-4 * (1.0 + expected.abs()),
+        )
     }
 
     fn score(&mut self, vector: &Value) -> Check {

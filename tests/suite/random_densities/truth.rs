@@ -73,6 +73,10 @@ impl<'a> Truth<'a> {
         (letters, Support { from, to, centre, is_discrete: self.case.is_discrete })
     }
 
+    pub fn support(&self, theta: &[f64]) -> Support {
+        self.setting(theta).1
+    }
+
     /// The log of the density, up to its constant.
     fn log_kernel(&self, theta: &[f64]) -> impl FnMut(Place) -> f64 + use<'_> {
         let mut letters = self.setting(theta).0;
@@ -85,11 +89,11 @@ impl<'a> Truth<'a> {
     }
 
     pub fn rule(&self, theta: &[f64]) -> Result<Rule, Trouble> {
-        self.setting(theta).1.rule(&mut self.log_kernel(theta))
+        self.support(theta).rule(&mut self.log_kernel(theta))
     }
 
     pub fn holds_sample(&self, theta: &[f64]) -> bool {
-        let support = self.setting(theta).1;
+        let support = self.support(theta);
         self.sample.iter().all(|&x| support.contains(x))
     }
 
@@ -97,7 +101,7 @@ impl<'a> Truth<'a> {
         if !self.holds_sample(theta) {
             return f64::NEG_INFINITY;
         }
-        let (support, mut log) = (self.setting(theta).1, self.log_kernel(theta));
+        let (support, mut log) = (self.support(theta), self.log_kernel(theta));
         let log_total = self.rule(theta).map_or(f64::NAN, |rule| rule.log_total);
         self.sample.iter().map(|&x| log(support.place(x)) - log_total).sum()
     }
@@ -140,7 +144,7 @@ impl<'a> Truth<'a> {
 
     /// How many sums suffice, if the support is a fixed interval and the family is exponential in at most three.
     pub fn dimension(&self) -> Option<usize> {
-        let (rule, support) = (self.rule(&self.theta).ok()?, self.setting(&self.theta).1);
+        let (rule, support) = (self.rule(&self.theta).ok()?, self.support(&self.theta));
         let values = rule.quantiles([0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99], false);
         let places: [Place; 7] = std::array::from_fn(|index| support.place(values[index]));
         let ratios = |theta: &Vec<f64>| {
