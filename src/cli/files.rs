@@ -5,7 +5,7 @@ use super::arguments::format_by_extension;
 use crate::render::Format;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 const LARGEST_SCRIPT: u64 = 16 << 20;
@@ -46,15 +46,15 @@ pub fn keep_apart<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>)
     }
 }
 
-pub fn write_whole(path: &Path, text: &str) -> Result<(), Stop> {
+pub fn write_whole(path: &Path, text: impl Read) -> Result<(), Stop> {
     replace(path, text).map_err(|error| Stop::Refused(format!("cannot write {}: {error}", path.display())))
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn replace(path: &Path, mut text: impl Read) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         // A device or a pipe is written to, never replaced.
-        return fs::write(path, text);
+        return io::copy(&mut text, &mut fs::File::create(path)?).map(drop);
     }
     if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
@@ -63,7 +63,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     // Made as any new file is, so that it gets the usual permissions.
     let mut draft =
         tempfile::Builder::new().prefix(".loglik").make_in(folder_of(&target), |name| fs::File::create_new(name))?;
-    draft.write_all(text.as_bytes())?;
+    io::copy(&mut text, &mut draft)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }

@@ -2,17 +2,17 @@
 
 use super::arguments::Arguments;
 use super::editor::Assistant;
+use super::progress::Task;
 use super::runner::Runner;
 use super::{Stop, complain};
 use crate::render::{self, Content, Format, Options};
-
 use crate::syntax::CLAUSE_WORDS;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{Cmd, ColorMode, CompletionType, Config, Editor, KeyCode, KeyEvent, Modifiers};
+use signal_hook::consts::SIGINT;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 
 const PROMPT: &str = "loglik> ";
 const WELCOME: &str = "Type a model, then a question. For example:
@@ -46,9 +46,8 @@ pub fn run(arguments: &Arguments, options: Options) -> Result<(), Stop> {
     let unusable = |error: &dyn std::fmt::Display| Stop::Refused(format!("cannot use the terminal: {error}"));
     let mut editor = editor(options.colour).map_err(|error| unusable(&error))?;
     let mut options = Options { fragment: true, ..options };
-    let mut runner = Runner::new(Path::new("."), true);
-    let interrupt = runner.session.interrupt_flag();
-    ctrlc::set_handler(move || interrupt.store(true, Ordering::Relaxed)).map_err(|error| unusable(&error))?;
+    let mut runner = Runner::new(Path::new("."), true, Task::default());
+    signal_hook::flag::register(SIGINT, runner.session.interrupt_flag()).map_err(|error| unusable(&error))?;
     // History is a convenience: the first run has none, and a home that cannot be written keeps none.
     let history = history_file();
     let _ = history.as_ref().map(|path| editor.load_history(path));

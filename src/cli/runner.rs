@@ -38,8 +38,8 @@ pub struct Runner {
 
 impl Runner {
     /// Paths in the statements are relative to the folder.
-    pub fn new(folder: &Path, is_interactive: bool) -> Self {
-        let (opened, task) = (Rc::<RefCell<_>>::default(), progress::Task::default());
+    pub fn new(folder: &Path, is_interactive: bool, task: progress::Task) -> Self {
+        let opened = Rc::<RefCell<_>>::default();
         let host = Folder { path: folder.into(), opened: Rc::clone(&opened), task: task.clone() };
         let session = if is_interactive { Session::interactive(host) } else { Session::new(host) };
         Self { session, opened, task: io::stderr().is_terminal().then_some(task) }

@@ -13,6 +13,11 @@ enum Cell {
         width: f64,
         tilt: f64,
     },
+    /// All the positions past one, where the density cannot be evaluated but falls by a factor e over each `stride`.
+    Tail {
+        from: f64,
+        stride: f64,
+    },
 }
 
 pub struct Inversion {
@@ -22,12 +27,22 @@ pub struct Inversion {
     /// For each equal share of the mass, the first cell that reaches into it.
     guide: Vec<u32>,
     stretch: Stretch,
+    /// The numbers nearest to the two ends, on the inside.
+    extremes: [f64; 2],
     is_whole: bool,
 }
 
 impl Inversion {
     fn empty(from: f64, to: f64, is_whole: bool) -> Self {
-        Self { cells: Vec::new(), before: vec![0.0], guide: Vec::new(), stretch: Stretch::new(from, to), is_whole }
+        let extremes = [from.next_up().max(from + f64::MIN_POSITIVE), to.next_down().min(to - f64::MIN_POSITIVE)];
+        Self {
+            cells: Vec::new(),
+            before: vec![0.0],
+            guide: Vec::new(),
+            stretch: Stretch::new(from, to),
+            extremes,
+            is_whole,
+        }
     }
 
     pub fn continuous(density: &dyn Fn(f64) -> f64, from: f64, to: f64) -> Option<Self> {
@@ -91,7 +106,14 @@ impl Inversion {
         };
         let tolerance = 2e-7 * integrate(recorded, from, to, &[])?.value;
         nodes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let tail = |(from, value): (f64, f64), outwards: f64| {
+            let inner = stretch.point(from - outwards);
+            let stride = (from - stretch.position(inner)) / (height(inner, density(inner)) / value).ln();
+            (Cell::Tail { from, stride }, if stride.is_finite() { value * stride * outwards } else { 0.0 })
+        };
         let mut left = nodes.pop()?;
+        let (cell, mass) = tail(left, -1.0);
+        self.add(cell, mass);
         while let Some(&right) = nodes.last().filter(|_| self.cells.len() < 2 * MOST_LISTED) {
             let (position, width) = (left.0.midpoint(right.0), right.0 - left.0);
             let middle = height(stretch.point(position), density(stretch.point(position)));
@@ -104,6 +126,8 @@ impl Inversion {
             self.add(Cell::Span { from: left.0, width, tilt }, width * (left.1 + 4.0 * middle + right.1) / 6.0);
             left = nodes.pop()?;
         }
+        let (cell, mass) = tail(left, 1.0);
+        self.add(cell, mass);
         Some(())
     }
 
@@ -124,15 +148,22 @@ impl Inversion {
         while at + 1 < self.cells.len() && self.before[at + 1] <= target {
             at += 1;
         }
-        match self.cells[at] {
-            Cell::Atom(value) => value,
+        let share = || ((target - self.before[at]) / (self.before[at + 1] - self.before[at])).clamp(1e-300, 1.0);
+        let position = match self.cells[at] {
+            Cell::Atom(value) => return value,
             Cell::Span { from, width, tilt } => {
-                let share = ((target - self.before[at]) / (self.before[at + 1] - self.before[at])).clamp(1e-300, 1.0);
-                let along = 2.0 * share / (1.0 - tilt + ((1.0 - tilt).powi(2) + 4.0 * tilt * share).max(0.0).sqrt());
-                let value = self.stretch.point(from + width * along);
-                if self.is_whole { value.round() } else { value }
+                let share = share();
+                from + width * 2.0 * share / (1.0 - tilt + ((1.0 - tilt).powi(2) + 4.0 * tilt * share).max(0.0).sqrt())
             }
-        }
+            Cell::Tail { from, stride } => from - stride * if stride < 0.0 { share() } else { 1.0 - share() }.ln(),
+        };
+        let value = self.stretch.point(position).max(self.extremes[0]).min(self.extremes[1]);
+        if self.is_whole { value.round() } else { value }
+    }
+
+    /// Whether a value that was drawn stands for all those that floating point cannot tell from an end.
+    pub fn is_clipped(&self, value: f64) -> bool {
+        !self.is_whole && self.extremes.contains(&value)
     }
 }
 

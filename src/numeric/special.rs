@@ -112,40 +112,6 @@ pub fn gamma_q(a: f64, z: f64) -> f64 {
     if a == 0.0 && z > 0.0 { 0.0 } else { only_if(is_shape(a) && z >= 0.0, || xsf::gammaincc(a, z)) }
 }
 
-/// The first and second derivatives of `gamma_q` by its shape, from those of the log of the smaller tail.
-pub fn gamma_q_by_shape(a: f64, z: f64) -> [f64; 2] {
-    if !(is_shape(a) && a < 1e10 && z > 0.0 && z.is_finite()) {
-        return [only_if(z == 0.0 || z == f64::INFINITY, || 0.0); 2];
-    }
-    let terms = (60.0 + 10.0 * a.sqrt() + 100.0 / z.max(1.0)) as u32;
-    // The tail is zᵃ e⁻ᶻ/Γ(shape) times a factor, or over one, which is worked out with its two derivatives.
-    let (tail, shape, power, [value, first, second]) = if z < a + 1.0 {
-        let (mut term, mut slope, mut bend, mut sums) = (1.0, 0.0, 0.0, [1.0, 0.0, 0.0]);
-        for step in (1..terms).map(|n| (a + f64::from(n)).recip()) {
-            (term, slope, bend) = (term * z * step, slope - step, bend + step * step);
-            sums = [sums[0] + term, sums[1] + term * slope, sums[2] + term * (slope * slope + bend)];
-            if term < 1e-19 {
-                break;
-            }
-        }
-        (-gamma_p(a, z), a + 1.0, 1.0, sums)
-    } else {
-        let fraction = (1..terms).rev().map(f64::from).fold(
-            [z + 2.0 * f64::from(terms) - 1.0 - a, -1.0, 0.0],
-            |[value, first, second], n| {
-                let inverse = value.recip();
-                let ratio = n * (a - n) * inverse;
-                let slope = (n - ratio * first) * inverse;
-                [z + 2.0 * n - 1.0 - a + ratio, slope - 1.0, -(2.0 * slope * first + ratio * second) * inverse]
-            },
-        );
-        (gamma_q(a, z), a, -1.0, fraction)
-    };
-    let slope = z.ln() - polygamma(0, shape) + power * first / value;
-    let bend = power * (second / value - (first / value).powi(2)) - polygamma(1, shape);
-    [tail * slope, tail * (slope * slope + bend)]
-}
-
 pub fn gamma_p_inverse(a: f64, p: f64) -> f64 {
     only_if(is_shape(a) && is_probability(p), || xsf::gammaincinv(a, p))
 }

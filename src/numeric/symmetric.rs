@@ -1,6 +1,7 @@
 //! Small symmetric matrices, scaled to a unit diagonal so that no result depends on units.
 
 use super::program::Values;
+use nalgebra::{DMatrix, DVector};
 
 /// Eigenvalues of the scaled matrix that are smaller than this are rounding error.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -128,6 +129,18 @@ fn diagonalise(matrix: &mut [f64], axes: &mut [f64], size: usize) -> Values {
         }
     }
     (0..size).map(|i| matrix[i * size + i]).collect()
+}
+
+/// Solves with a matrix that is clearly positive definite, at far less cost than its `Spectrum`.
+pub fn definite_solver(matrix: &[f64], size: usize) -> Option<impl Fn(&[f64]) -> Values + use<>> {
+    let factor = DMatrix::from_column_slice(size, size, matrix).cholesky()?;
+    let is_clear = (0..size).all(|i| factor.l_dirty()[(i, i)].powi(2) > NEGLIGIBLE * matrix[i * (size + 1)]);
+    is_clear.then_some(move |right: &[f64]| factor.solve(&DVector::from_column_slice(right)).as_slice().into())
+}
+
+/// aᵀ M b, for a matrix given row by row.
+pub fn bilinear(a: &[f64], matrix: &[f64], b: &[f64]) -> f64 {
+    matrix.chunks(b.len()).zip(a).map(|(row, part)| part * dot(row, b)).sum()
 }
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {

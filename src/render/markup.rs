@@ -91,10 +91,6 @@ impl Node {
         Self::Number(digits.to_compact_string())
     }
 
-    pub fn operator(name: &'static str) -> Self {
-        Self::Operator(name)
-    }
-
     pub fn words(words: &str) -> Self {
         Self::Words(words.into())
     }

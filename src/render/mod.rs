@@ -85,6 +85,6 @@ impl Default for Options {
 /// The whole output for these statements.
 pub fn render(entries: &[Entry], options: &Options) -> String {
     let mut writer = Writer::new(options.clone());
-    let body = entries.iter().map(|entry| writer.next(entry)).collect();
-    writer.whole(body)
+    let body = entries.iter().map(|entry| writer.next(entry)).collect::<String>() + &writer.flush();
+    writer.surroundings().join(&body)
 }

@@ -67,14 +67,13 @@ impl Writer {
         self.set_apart(block)
     }
 
-    /// The body with whatever the format puts around it.
-    pub fn whole(&mut self, mut body: String) -> String {
-        body += &self.flush();
+    /// What the format puts before and after the body, once all of that has been flushed.
+    pub fn surroundings(&self) -> [String; 2] {
         match self.options.format {
-            Format::Svg => self.pictures.file(),
-            Format::Latex if !self.options.fragment => latex::page(body),
-            Format::Html if !self.options.fragment => html::page(body, self.title.as_deref()),
-            _ => body,
+            Format::Svg => [self.pictures.file(), String::new()],
+            Format::Latex if !self.options.fragment => latex::page(self.has_begun),
+            Format::Html if !self.options.fragment => html::page(self.title.as_deref()),
+            _ => Default::default(),
         }
     }
 

@@ -251,4 +251,16 @@ mod repl {
         exchange(&mut terminal, "\x03", "interrupted");
         exchange(&mut terminal, "score\r", "Score");
     }
+
+    #[test]
+    fn ctrl_c_ends_a_batch_and_clears_its_progress_line() {
+        let mut command = Command::new(BINARY);
+        command.args(["-e", "X ~ Cauchy(mu, s); simulate n = 20000, mu = 0, s = 1, samples = 100000"]);
+        let mut terminal = OsSession::spawn(command).unwrap();
+        terminal.set_expect_timeout(Some(std::time::Duration::from_secs(60)));
+        terminal.expect("Ctrl-C stops it").unwrap();
+        terminal.send("\x03").unwrap();
+        terminal.expect(format!("{:30}\r", "").as_str()).unwrap();
+        terminal.expect(Eof).unwrap();
+    }
 }

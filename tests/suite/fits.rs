@@ -49,6 +49,111 @@ fn newton_reaches_eight_digits() {
 }
 
 #[test]
+fn far_tails_keep_their_digits() {
+    let cases = [
+        (
+            "X ~ Normal(a, 1) censored by d",
+            "x = [0.1, -0.3, 0.5, 1.2, -1, 0.4, 60], d = [1, 1, 1, 1, 1, 1, 0]",
+            [8.7027827780e+00, 3.7797470982e-01, -1.5469306130e+03],
+        ),
+        (
+            "Y ~ Bernoulli((1 + erf(a + u))/2) given u",
+            "u = [60, -61, 0, 1], y = [0, 1, 1, 0]",
+            [7.0426267372e-02, 3.7983232409e-01, -7.3349552030e+03],
+        ),
+        (
+            "Y ~ Bernoulli((1 + tanh((a + u)/2))/2) given u",
+            "u = [1000, -1001, 0, 1, 2], y = [0, 1, 1, 0, 1]",
+            [-1.9706561888e-01, 1.3099815827e+00, -2.0031222146e+03],
+        ),
+        (
+            "Y ~ Bernoulli(1 - exp(-exp(a + u))) given u",
+            "u = [-1000, 0, 1, 2], y = [1, 1, 0, 1]",
+            [-4.3870429660e-01, 6.7995589820e-01, -1.0029440783e+03],
+        ),
+        (
+            "X ~ Normal(a, 1) truncated to 60 < x < 61",
+            "x = [60 + 0.2/60, 60 + 0.9/60, 60 + 1.1/60, 60 + 2/60]",
+            [2.8921321548e+00, 2.8580169216e+01, 1.2182600738e+01],
+        ),
+        (
+            "X ~ Gamma(a, 1) censored by d",
+            "x = [1, 2, 0.5, 3, 1, 2, 1000], d = [1, 1, 1, 1, 1, 1, 0]",
+            [3.9538419865e+00, 7.0482684187e-01, -9.9593863554e+02],
+        ),
+        (
+            "X ~ Gamma(a, 1) truncated to x < 1",
+            "x = [0.9998, 0.9991, 0.9989, 0.998]",
+            [9.5269151373e+02, 4.7584732970e+02, 2.3437176999e+01],
+        ),
+        (
+            "X ~ Cauchy(a, 1) censored by d",
+            "x = [0.1, -0.3, 0.5, 1.2, -1, 0.4, 1e15], d = [1, 1, 1, 1, 1, 1, 0]",
+            [1.9231176018e-01, 4.0656933974e-01, -4.4495344207e+01],
+        ),
+        (
+            "X ~ InverseGaussian(1, a) censored by d",
+            "x = [1, 1.1, 0.9, 1.05, 0.97, 1.02, 5], d = [1, 1, 1, 1, 1, 1, 0], weight = [30, 30, 30, 30, 30, 30, 1]",
+            [4.5704317561e+01, 4.8303570155e+00, 8.3286323982e+01],
+        ),
+        (
+            "X ~ Beta(2.5, a) censored by d",
+            "x = [0.002, 0.004, 0.006, 0.9], d = [1, 1, 1, 0], weight = [60, 60, 60, 1]",
+            [1.4854308237e+02, 7.0259317745e+00, 2.4328638611e+02],
+        ),
+        (
+            "pdf f(x; a) = a exp(a x)/(2 sinh(a)) for -1 < x < 1 where a > 0",
+            "x = [0.9998, 0.9991, 0.9989, 0.998]",
+            [9.5238095238e+02, 4.7619047619e+02, 2.3435860459e+01],
+        ),
+    ];
+    for (model, data, values) in cases {
+        let result = fit(model, data);
+        for (pointer, value) in ["/estimates/a", "/standard_errors/a", "/loglik"].into_iter().zip(values) {
+            assert_near(&result, pointer, value, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_space_that_depends_on_covariates_holds_row_by_row() {
+    // With two values of the covariate, the line passes through both means.
+    let line = fit("Y ~ Poisson(a + b t) given t", "y = [1, 3, 4, 10], t = [0, 0, 2, 2]");
+    assert_near(&line, "/estimates/b", 2.5, 1e-9);
+    assert_near(&fit("Y ~ Exponential(a + t) given t", "y = [1, 3], t = [2, 2]"), "/estimates/a", -1.5, 1e-9);
+    let simulated = run("Y ~ Poisson(b t) given t; simulate t = [5, 9], b = 3, samples = 50").result();
+    assert_eq!(simulated["without_mle"], 0);
+}
+
+#[test]
+fn one_hill_is_claimed_only_where_it_is_proved() {
+    let data = format!("x = {TIMES:?}, t = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]");
+    let cases = [
+        ("X ~ Gamma(a, b t) where a > 0, b > 0 given t > 0", true),
+        ("X ~ Weibull(k, exp(a + b t)) given t", true),
+        ("X ~ Exponential(exp(a + b t)) given t", true),
+        ("X ~ Cauchy(a + b t, 1) given t", false),
+        ("X ~ Normal(sin(a t), 1) where 0 < a < 3 given t", false),
+        ("X ~ Normal(a t, s^2 + t) where s > 0 given t > 0", false),
+    ];
+    for (model, is_proved) in cases {
+        let text = run(&format!("{model}\ndata {data}\nfit")).text();
+        assert_eq!(text.contains("only one peak"), is_proved, "{text}");
+    }
+}
+
+#[test]
+fn a_table_of_many_cells_is_fitted() {
+    let each = |item: &dyn Fn(usize) -> String, gap: &str| (1..25).map(item).collect::<Vec<_>>().join(gap);
+    let (counts, share) = (each(&|k| format!("A{k}"), ", "), |k| format!("p{k}"));
+    let model =
+        format!("({counts}, B) ~ Multinomial(n, {}, 1 - {}) known n once", each(&share, ", "), each(&share, " - "));
+    let result = fit(&model, &format!("{}, b = 100", each(&|k| format!("a{k} = {k}"), ", ")));
+    assert_near(&result, "/estimates/p20", 0.05, 1e-9);
+    assert_near(&result, "/standard_errors/p20", (0.05f64 * 0.95 / 400.0).sqrt(), 1e-8);
+}
+
+#[test]
 fn rows_weights_summaries_and_files_agree() {
     let expected = fit("X ~ Poisson(lambda)", "x = [0, 0, 0, 1, 1, 4]");
     assert_fit(&expected, &[("lambda", 1.0, 6f64.sqrt().recip())], -6.0 - 24f64.ln());
@@ -105,6 +210,7 @@ fn where_there_is_no_maximum_the_verdict_says_why() {
         ("X ~ Normal(m, s^2)", "x = [2, 2, 2]", "unbounded"),
         ("X ~ Weibull(k, s)", "x = [3]", "unbounded"),
         ("X ~ Gamma(a, b)", "x = [2, 2, 2]", "unbounded"),
+        ("X ~ Gamma(a, b)", "x = [2, 2.0000001, 2.0000003]", "undecided"),
         ("X ~ Cauchy(m, s)", "x = [1, 1, 1, 3]", "unbounded"),
         ("X ~ Cauchy(m, s)", "x = [1, 3]", "ridge"),
         ("X ~ Exponential(a b) where a > 0, b > 0", "x = [1, 2, 3]", "ridge"),
@@ -204,6 +310,14 @@ fn simulations_match_exact_moments_and_count_failures() {
     assert_near(&run(script).result(), "/without_mle", 4000.0 * 0.9f64.powi(10), 0.09);
     assert_eq!(run(script).result(), run(script).result());
     assert_ne!(run(script).result(), run(&format!("{script}, seed = 2")).result());
+}
+
+#[test]
+fn mass_that_is_closer_to_an_end_than_floating_point_can_tell_is_drawn_and_counted() {
+    let result = run("X ~ Beta(a, b); simulate mean(X) with a = 0.2, b = 0.1, n = 50, samples = 2000").result();
+    assert_near(&result, "/estimators/0/mean/simulated", 2.0 / 3.0, 0.008);
+    // The mass within ε of 1 is εᵇ/(b B(a, b)).
+    assert_near(&result, "/clipped", 1e5 * 1.6e-16f64.powf(0.1) / 1.46, 0.1);
 }
 
 #[test]

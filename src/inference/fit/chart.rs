@@ -56,9 +56,11 @@ pub struct Chart {
     /// Whether each parameter's range has a finite lower and upper end.
     pub is_bounded: Vec<[bool; 2]>,
     pub point: Program,
-    /// For each parameter and each free coordinate: the first derivative, then the second by each free coordinate.
+    /// By the free coordinates, as `Program::derivatives_of_definitions` gives them.
     pub derivatives: Program,
     pub ends: Program,
+    /// Whether each parameter's range depends on other parameters.
+    pub is_coupled: Vec<bool>,
 }
 
 fn ends_of(domain: &Domain) -> [Expr; 2] {
@@ -71,7 +73,10 @@ impl Charts {
         let number = |symbol: &Symbol| parameters.iter().position(|own| own == symbol);
         let order = context.facts().symbols().iter().filter_map(number).collect();
         let domains: Vec<Domain> = parameters.iter().map(|parameter| context.facts().domain(parameter)).collect();
-        let is_joint = |condition: &&Expr| parameters.iter().filter(|parameter| condition.has(parameter)).count() > 1;
+        let is_joint = |condition: &&Expr| {
+            condition.free_block().is_none()
+                && parameters.iter().filter(|parameter| condition.has(parameter)).count() > 1
+        };
         let conditions: Vec<Expr> =
             model.space.iter().flat_map(Expr::conjuncts).filter(is_joint).cloned().chain(support).collect();
         let aggregates =
@@ -136,12 +141,13 @@ impl Charts {
         let ties: Vec<(Symbol, Expr)> = holds.iter().zip(&self.parameters).filter_map(tie).collect();
         let ranges = self.ranges(holds, &ties);
         let coordinates: Vec<Symbol> = (0..count).map(|at| Symbol::new(&format!("#u{at}"), Role::Parameter)).collect();
-        let mut values: Vec<(Symbol, Expr)> =
-            self.parameters.iter().cloned().zip(coordinates.iter().map(Symbol::expr)).collect();
-        for &at in &self.order {
-            let [lower, upper] = [0, 1].map(|end| ranges[at][end].substitute_all(&values));
-            let u = coordinates[at].expr();
-            values[at].1 = match (&holds[at], lower.is_infinite(), upper.is_infinite()) {
+        // Each value names the earlier ones. Written out in the coordinates, a chain of bounds would double at each link.
+        let is_held = |at: &usize| !matches!(holds[*at], Hold::Free | Hold::At(_));
+        let fixed = (0..count).filter(|&at| holds[at] == Hold::Fixed);
+        let mut values: Vec<(Symbol, Expr)> = Vec::new();
+        for at in fixed.chain(self.order.iter().copied().filter(|at| !is_held(at))) {
+            let ([lower, upper], u) = (ranges[at].clone(), coordinates[at].expr());
+            let value = match (&holds[at], lower.is_infinite(), upper.is_infinite()) {
                 (Hold::At(End::Lower), ..) => lower,
                 (Hold::At(End::Upper), ..) => upper,
                 (Hold::Free, false, false) => &lower + (upper - &lower) / ((-u).exp() + 1),
@@ -149,23 +155,19 @@ impl Charts {
                 (Hold::Free, true, false) => upper - (-u).exp(),
                 _ => u,
             };
+            values.push((self.parameters[at].clone(), value));
         }
-        let point: Vec<Expr> =
-            self.parameters.iter().map(|symbol| symbol.expr().substitute_all(&ties).substitute_all(&values)).collect();
+        values.extend(ties);
         let free: Vec<usize> = (0..count).filter(|&at| holds[at] == Hold::Free).collect();
-        let mut derivatives = Vec::new();
-        for (value, &by) in point.iter().flat_map(|value| free.iter().map(move |by| (value, by))) {
-            let first = value.derivative(&coordinates[by]);
-            derivatives.push(first.clone());
-            derivatives.extend(free.iter().map(|&again| first.derivative(&coordinates[again])));
-        }
+        let moving: Vec<Symbol> = free.iter().map(|&at| coordinates[at].clone()).collect();
         let inputs = [&coordinates[..], &symbols[count..]].concat();
         Chart {
             holds: holds.to_vec(),
             free,
             is_bounded: ranges.iter().map(|range| [0, 1].map(|end| !range[end].is_infinite())).collect(),
-            point: Program::compile(&point, &inputs, &[]),
-            derivatives: Program::compile(&derivatives, &inputs, &[]),
+            is_coupled: ranges.iter().map(|range| range.iter().any(Expr::has_parameter)).collect(),
+            point: Program::of_definitions(&values, &self.parameters, &inputs),
+            derivatives: Program::derivatives_of_definitions(&values, &self.parameters, &inputs, &moving),
             ends: Program::compile(&ranges.concat(), symbols, &[]),
         }
     }

@@ -108,6 +108,19 @@ impl Data {
             .any(|size| size != 0.0 && !(1e-40..1e40).contains(&size))
     }
 
+    /// Whether the observations are equal or far apart, so that a density which is narrower than a millionth of their
+    /// size has told them all apart. With covariates or summaries, that cannot be seen.
+    pub fn is_coarse(&self) -> bool {
+        let is_coarse = |column: &Vec<f64>| {
+            let mut values = column.clone();
+            values.sort_unstable_by(f64::total_cmp);
+            values.windows(2).all(|pair| pair[0] == pair[1] || pair[1] - pair[0] > 1e-4 * pair[1].abs())
+        };
+        let is_plain =
+            |rows: &Observations| rows.symbols.iter().all(Symbol::is_data) && rows.columns.iter().all(is_coarse);
+        self.summaries.is_empty() && self.samples.iter().all(|rows| is_plain(rows))
+    }
+
     pub fn is_summarised(&self, block: u8) -> bool {
         self.summaries.iter().any(|(statistic, _)| blocks_of(statistic).contains(&block))
     }

@@ -7,7 +7,7 @@ use super::surface::Surface;
 use crate::expr::Expr;
 use crate::numeric::program::Values;
 use crate::numeric::roots::find_root_within;
-use crate::numeric::symmetric::{Spectrum, dot};
+use crate::numeric::symmetric::{definite_solver, dot};
 
 /// The 97.5% point of the standard normal distribution.
 pub const NORMAL_POINT: f64 = 1.959_963_984_540_054;
@@ -44,10 +44,9 @@ fn by_newton(surface: &Surface, summit: &Summit, parameter: usize, side: f64) ->
     for round in 0..10 {
         let slope = Some(surface.slope(&point)).filter(|slope| slope.is_finite())?;
         let row = |i: usize| others.iter().map(|&j| slope.information[i * count + j]).collect::<Values>();
-        let spectrum = Spectrum::new(&others.iter().flat_map(|&i| row(i)).collect::<Values>(), others.len());
-        spectrum.is_positive_definite().then_some(())?;
+        let solve = definite_solver(&others.iter().flat_map(|&i| row(i)).collect::<Values>(), others.len())?;
         let gradient: Values = others.iter().map(|&at| slope.gradient[at]).collect();
-        let (climb, drift) = (spectrum.solve(&gradient), spectrum.solve(&row(parameter)));
+        let (climb, drift) = (solve(&gradient), solve(&row(parameter)));
         let gain = dot(&climb, &gradient) / 2.0;
         let root = (2.0 * (summit.height.value - slope.height.value - gain)).sqrt();
         let rate = -(slope.gradient[parameter] - dot(&drift, &gradient)) / root;

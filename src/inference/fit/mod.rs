@@ -2,6 +2,7 @@
 
 mod admissible;
 mod chart;
+mod concavity;
 mod data;
 mod hypothesis;
 mod intervals;
@@ -74,7 +75,7 @@ impl Fit {
             .map(|point| newton::climb(surface, &free, point));
         let is_settled = |summit: &Summit| verdict::kind_of(surface, summit) == Kind::Regular;
         let mut found = match proved.filter(is_settled) {
-            Some(best) => Found { best, others: Vec::new(), unbounded: None, starts: 1 },
+            Some(best) => Found::alone(best),
             None => {
                 let hints: Vec<Values> =
                     [start.into()].into_iter().chain(closed.clone()).filter(|hint| !hint.is_empty()).collect();
@@ -84,6 +85,12 @@ impl Fit {
         // With data in absurd units, it is overflow that looks like a lack of bounds.
         if !is_sound(&found.best) && data.has_extreme_values() {
             found.best.shape = Shape::Stalled;
+        }
+        if let Shape::Unbounded(ends) = &found.best.shape
+            && surface.height(&found.best.point).noise > 1e-4
+            && !data.is_coarse()
+        {
+            found.best.shape = Shape::Obscured(ends.clone());
         }
         let closed = closed.filter(|point| found.best.is_isolated() && agrees(surface, &found.best, point));
         if let Some(point) = closed.clone().filter(|_| !matches!(found.best.shape, Shape::Peak(_))) {

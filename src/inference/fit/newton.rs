@@ -27,6 +27,8 @@ pub enum Shape {
     /// ℓ rises to a finite limit as these parameters go towards these ends.
     Runaway(Vec<(usize, End)>),
     Unbounded(Vec<(usize, End)>),
+    /// ℓ still grows towards these ends where rounding takes over, but the data could give it a maximum further on.
+    Obscured(Vec<(usize, End)>),
     /// No step helps, though ℓ still slopes.
     Stalled,
 }

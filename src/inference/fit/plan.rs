@@ -1,6 +1,7 @@
 //! The log-likelihood, compiled. Terms that split become statistics that are summed once; the rest run over the rows.
 
 use super::chart::Charts;
+use super::concavity::Concavity;
 use super::statistics::Statistics;
 use crate::algebra::Context;
 use crate::expr::{Expr, Function, Head, Relation, Sample, Symbol};
@@ -40,6 +41,7 @@ pub struct Plan {
     /// The parameters that are not discrete, each with its number.
     varied: Vec<(usize, Symbol)>,
     pub roughness: Roughness,
+    pub concavity: Option<Concavity>,
     pub charts: Charts,
 }
 
@@ -68,6 +70,13 @@ impl Plan {
         let mut statistics = Statistics::new(model);
         let (support, walls): (Vec<Expr>, Vec<Expr>) = (likelihood.support.iter().flat_map(Expr::conjuncts).cloned())
             .partition(|condition| !condition.any(&|part| part.as_aggregate().is_some() && part.has_parameter()));
+        // A rate such as a + bt must be positive for the covariates of each row.
+        let (space, space_by_rows): (Vec<Expr>, Vec<Expr>) = model
+            .space
+            .iter()
+            .flat_map(Expr::conjuncts)
+            .cloned()
+            .partition(|condition| condition.free_block().is_none());
         let (mut once, mut constant, mut row_parts) = (Vec::new(), Vec::new(), Vec::new());
         for (block, row_log) in model.blocks.iter().zip(&likelihood.row_logs) {
             let (sample, mut rest) = (&block.sample, Vec::new());
@@ -82,14 +91,15 @@ impl Plan {
                 }
             }
             let is_walled = walls.iter().any(|wall| super::data::blocks_of(wall).contains(&sample.block));
-            let conditions = if is_walled { block.moving_support() } else { Vec::new() };
+            let mut conditions = if is_walled { block.moving_support() } else { Vec::new() };
+            conditions.extend(space_by_rows.iter().filter(|condition| condition.has_row_of(sample.block)).cloned());
             if !rest.is_empty() || !conditions.is_empty() {
                 row_parts.push((sample.block, Part { terms: rest, conditions }));
             }
         }
         let mut absorb = |all: &[Expr]| all.iter().map(|e| statistics.absorb(e)).collect::<Vec<_>>();
         let (once, constant) = (absorb(&once), absorb(&[Expr::add_all(constant)]));
-        let conditions = absorb(&[&model.space[..], &support].concat());
+        let conditions = absorb(&[&space[..], &support].concat());
         let reduced = Part { terms: once, conditions };
         let varied = model.parameters.iter().cloned().enumerate();
         let varied: Vec<_> =
@@ -98,6 +108,7 @@ impl Plan {
         let [value, derivatives] = [&[], &axes[..]].map(|axes| Pass::new(&reduced, &row_parts, axes, &statistics, &[]));
         let varying: Vec<&Expr> = reduced.terms.iter().chain(row_parts.iter().flat_map(|part| &part.1.terms)).collect();
         let roughness = Roughness::of(&varying, &context, &model.parameters, &statistics);
+        let concavity = Concavity::of(problem, &context);
         let charts = Charts::new(model, context, support, &mut statistics);
         let constant = Program::compile(&constant, &statistics.symbols, &[]);
         Self {
@@ -111,6 +122,7 @@ impl Plan {
             by_rows: row_parts,
             varied,
             roughness,
+            concavity,
             charts,
         }
     }
@@ -143,11 +155,15 @@ impl Plan {
 
     /// The derivation of the estimate, if it is worth trying for a closed form.
     pub fn mle(&self, problem: &Problem) -> Option<Rc<Mle>> {
-        self.may_have_closed_form().then(|| problem.context().budget().within(CLOSED_FORM_EFFORT, || problem.mle()))
+        self.may_have_closed_form(problem)
+            .then(|| problem.context().budget().within(CLOSED_FORM_EFFORT, || problem.mle()))
     }
 
-    /// False where a smooth likelihood ties rows to parameters so that no sums of the data can stand for it.
-    fn may_have_closed_form(&self) -> bool {
+    /// False where a smooth likelihood ties rows to parameters so that no sums of the data can stand for it,
+    /// or where its score has a digamma function, which has no inverse in closed form.
+    fn may_have_closed_form(&self, problem: &Problem) -> bool {
+        let is_digamma = |e: &Expr| e.as_call(Function::Polygamma).is_some() && e.has_parameter();
+        let has_digamma = self.varied.iter().any(|(at, _)| problem.likelihood().score[*at].any(&is_digamma));
         let is_entangled = |block: u8, e: &Expr| {
             let is_mixed = |e: &Expr| e.has_parameter() && e.has_row_of(block);
             match (e.head(), e.args()) {
@@ -162,7 +178,7 @@ impl Plan {
         };
         let holds_one =
             |(block, part): &(u8, Part)| part.terms.iter().any(|term| term.any(&|e| is_entangled(*block, e)));
-        !matches!(self.roughness, Roughness::Smooth) || !self.by_rows.iter().any(holds_one)
+        !matches!(self.roughness, Roughness::Smooth) || !(has_digamma || self.by_rows.iter().any(holds_one))
     }
 }
 

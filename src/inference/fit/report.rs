@@ -13,7 +13,7 @@ use crate::derivation::{Body, Form, Link, Report, Step, Table, Text, Value};
 use crate::expr::{Expr, Symbol};
 use crate::inference::mle::{Mle, Outcome};
 use crate::inference::{Quantity, QuantityKind};
-use crate::numeric::symmetric::dot;
+use crate::numeric::symmetric::bilinear;
 use crate::text;
 
 const DIGITS: usize = 7;
@@ -162,12 +162,16 @@ impl Writer<'_> {
         let table =
             self.table_of_points("step", points.map(|(step, (point, height))| (step.to_string(), &point[..], *height)));
         let starts = self.fit.found.starts;
-        let from = if starts > 1 {
-            format!(", and keep the highest maximum from {starts} starting points")
-        } else {
-            String::new()
+        let newton = "by Newton's method, with its exact derivatives";
+        let method = match starts {
+            _ if self.surface.plan.concavity.is_some() => {
+                format!("The log-likelihood has only one peak. Find it {newton}.")
+            }
+            2.. => format!(
+                "Maximise the log-likelihood {newton}, and keep the highest maximum from {starts} starting points."
+            ),
+            _ => format!("Maximise the log-likelihood {newton}."),
         };
-        let method = format!("Maximise the log-likelihood by Newton's method, with its exact derivatives{from}.");
         vec![Step::say(method), Step::new("The iterations that reached the maximum:", table).detail()]
     }
 
@@ -233,9 +237,7 @@ impl Writer<'_> {
         let values = Formulas::evaluate(&self.surface.problem.model, &formulas, &self.fit.estimates, self.data);
         let has_errors =
             (0..self.parameters.len()).all(|at| values[at + 1] == 0.0 || self.fit.standard_error(at).is_some());
-        let variance = |covariance: &Vec<Vec<f64>>| {
-            covariance.iter().zip(&values[1..]).map(|(row, part)| part * dot(row, &values[1..])).sum::<f64>()
-        };
+        let variance = |covariance: &Vec<Vec<f64>>| bilinear(&values[1..], &covariance.concat(), &values[1..]);
         // The terms of the variance can cancel until nothing but rounding is left.
         let size: f64 = (0..self.parameters.len())
             .map(|at| (values[at + 1] * self.fit.standard_error(at).unwrap_or(0.0)).powi(2))

@@ -1,8 +1,8 @@
 //! The search for the highest maximum: many starts on a small sample, then the best of them on all the data.
 
 use super::chart::{End, Hold};
-use super::data::{Data, Numbers, Observations};
-use super::newton::{Shape, Summit};
+use super::data::{Data, Observations};
+use super::newton::{Shape, Summit, climb};
 use super::plan::Roughness;
 use super::rough::{ascend, persist, survey};
 use super::starts::Scout;
@@ -14,6 +14,9 @@ use crate::numeric::program::Values;
 /// The cost of one pass, in additions, that a search from many starts can afford.
 const AFFORDABLE: usize = 300_000;
 
+/// Enough to judge the units and the rough place of a starting point.
+const ROWS_FOR_GUESSES: usize = 120;
+
 pub struct Found {
     pub best: Summit,
     /// The other isolated local maxima, the highest first.
@@ -21,6 +24,12 @@ pub struct Found {
     /// Where ℓ grows without bound, away from the best summit.
     pub unbounded: Option<Vec<(usize, End)>>,
     pub starts: usize,
+}
+
+impl Found {
+    pub fn alone(best: Summit) -> Self {
+        Self { best, others: Vec::new(), unbounded: None, starts: 1 }
+    }
 }
 
 impl Summit {
@@ -49,14 +58,15 @@ impl Summit {
 pub fn search(surface: &Surface, data: &Data, holds: &[Hold], held: &[f64], hints: &[Values]) -> Option<Found> {
     let rows = surface.row_count();
     let pilot_rows = (AFFORDABLE * rows / surface.cost().max(1)).clamp(100, 2000);
+    let mut samples: Vec<&Observations> = data.samples.iter().map(|sample| &**sample).collect();
     if rows <= 2 * pilot_rows {
-        return explore(surface, holds, held, hints);
+        return explore(surface, &samples, holds, held, hints);
     }
-    let thinned: Vec<Observations> = data.samples.iter().map(|sample| sample.thinned(pilot_rows)).collect();
-    let mut numbers: Numbers = surface.numbers.clone();
-    thinned.iter().for_each(|sample| numbers.rows[usize::from(sample.block)] = sample.rows());
-    let pilot = Surface::over(surface.problem, &surface.plan, numbers);
-    let Some(scouted) = explore(&pilot, holds, held, hints) else { return explore(surface, holds, held, hints) };
+    let thinned: Vec<Observations> = samples.iter().map(|sample| sample.thinned(pilot_rows)).collect();
+    let (pilot, all) = (surface.on(&thinned), std::mem::replace(&mut samples, thinned.iter().collect()));
+    let Some(scouted) = explore(&pilot, &samples, holds, held, hints) else {
+        return explore(surface, &all, holds, held, hints);
+    };
     // A rival may overtake the best only if it is within the pilot's sampling error.
     let margin = 30.0 * data.samples.iter().map(|sample| sample.size()).sum::<f64>() / pilot_rows as f64;
     let rivals = scouted.others.iter().filter(|other| other.height.value > scouted.best.height.value - margin).take(3);
@@ -64,6 +74,13 @@ pub fn search(surface: &Surface, data: &Data, holds: &[Hold], held: &[f64], hint
         std::iter::once(&scouted.best).chain(rivals).map(|summit| summit.point.clone()).collect();
     if !scouted.best.is_isolated() {
         starts.splice(0..1, Scout::new(&pilot, holds).starts(held, 1));
+    }
+    // A closed form has seen every row, as the pilot has not.
+    if let Some(first) = starts.first_mut().filter(|_| holds.iter().all(|hold| *hold == Hold::Free)) {
+        let is_higher = |hint: &&Values| surface.height(hint).value > surface.height(first).value;
+        if let Some(hint) = hints.iter().find(is_higher) {
+            first.clone_from(hint);
+        }
     }
     let climb_all = |(done, start): (usize, &Values)| {
         surface.announce("Fitting", done, starts.len());
@@ -74,18 +91,68 @@ pub fn search(surface: &Surface, data: &Data, holds: &[Hold], held: &[f64], hint
         summit
     };
     let found = ranked(starts.iter().enumerate().map(climb_all).collect(), 0);
-    let spike = Scout::new(surface, holds).spike(&scouted.best).filter(|_| scouted.unbounded.is_some());
+    let spike = scouted.unbounded.as_ref().and_then(|_| Scout::new(surface, holds).spike(&scouted.best));
     let found = found.map(|found| Found {
         starts: scouted.starts,
         unbounded: found.unbounded.or(spike.map(|end| vec![end])),
         ..found
     });
-    found.or_else(|| explore(surface, holds, held, hints))
+    found.or_else(|| explore(surface, &all, holds, held, hints))
 }
 
-fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) -> Option<Found> {
+/// Whether ℓ is known to have one hill only, with the parameters held so.
+fn has_one_hill(surface: &Surface, holds: &[Hold]) -> bool {
+    surface.plan.concavity.as_ref().is_some_and(|concavity| {
+        holds.iter().zip(&surface.problem.model.parameters).all(|(hold, parameter)| match hold {
+            Hold::Tied(value) => concavity.is_flat(&(value - parameter.expr())),
+            _ => true,
+        })
+    })
+}
+
+/// The top of a smooth ℓ that has one hill only, if it is a peak that a plain start leads to.
+fn only_peak(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) -> Option<Found> {
+    let chart = surface.chart(holds);
+    let origin: Values = (0..holds.len()).map(|at| if holds[at] == Hold::Fixed { held[at] } else { 0.0 }).collect();
+    let plain = hints.iter().filter(|hint| hint.iter().all(|value| value.is_finite())).cloned();
+    let scouted = std::iter::once_with(|| Scout::new(surface, holds).starts(held, 1)).flatten();
+    let starts = plain.chain([surface.point(&chart, &origin)]).chain(scouted);
+    let mut summits = starts.map(|start| climb(surface, holds, &start));
+    let is_inside = |summit: &Summit| summit.holds == holds && summit.height.value.is_finite();
+    summits.find(|summit| matches!(summit.shape, Shape::Peak(_)) && is_inside(summit)).map(Found::alone)
+}
+
+/// The best guesses, as judged on a few of the rows.
+fn guesses(surface: &Surface, samples: &[&Observations], holds: &[Hold], held: &[f64], count: usize) -> Vec<Values> {
+    let mut starts = Vec::new();
+    if surface.row_count() > 2 * ROWS_FOR_GUESSES {
+        let few: Vec<Observations> = samples.iter().map(|sample| sample.thinned(ROWS_FOR_GUESSES)).collect();
+        starts = Scout::new(&surface.on(&few), holds).starts(held, count);
+        starts.retain(|start| surface.height(start).value.is_finite());
+    }
+    if 2 * starts.len() > count { starts } else { Scout::new(surface, holds).starts(held, count) }
+}
+
+fn explore(
+    surface: &Surface,
+    samples: &[&Observations],
+    holds: &[Hold],
+    held: &[f64],
+    hints: &[Values],
+) -> Option<Found> {
+    let is_smooth = matches!(surface.plan.roughness, Roughness::Smooth);
+    let has_one_hill = has_one_hill(surface, holds);
+    if has_one_hill
+        && is_smooth
+        && let Some(found) = only_peak(surface, holds, held, hints)
+    {
+        return Some(found);
+    }
     let (scout, free) = (Scout::new(surface, holds), surface.chart(holds).free.clone());
-    let is_enumerated = matches!(surface.plan.roughness, Roughness::AtRows { .. })
+    let is_one_rough_hill = has_one_hill && !is_smooth;
+    // Such a search looks over the whole range by itself, so that further starts add little.
+    let is_enumerated = is_one_rough_hill
+        || matches!(surface.plan.roughness, Roughness::AtRows { .. })
         || free.iter().any(|&at| surface.plan.charts.domains[at].is_discrete());
     let count = if is_enumerated {
         2
@@ -95,7 +162,7 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
     let rescaled = (free.len() == holds.len() && !is_enumerated).then(|| rescaled_starts(surface, count)).flatten();
     let mut scouted = rescaled.unwrap_or_default();
     scouted.retain(|start| surface.height(start).value.is_finite());
-    scouted.extend(scout.starts(held, if scouted.is_empty() { count } else { count / 3 }));
+    scouted.extend(guesses(surface, samples, holds, held, if scouted.is_empty() { count } else { count / 3 }));
     let completed = hints.iter().map(|hint| {
         let fallback = |at: usize| scouted.first().map_or(f64::NAN, |start| start[at]);
         (0..hint.len()).map(|at| if hint[at].is_nan() { fallback(at) } else { hint[at] }).collect::<Values>()
@@ -107,7 +174,8 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
             break;
         }
         surface.announce("Searching", done, starts.len());
-        summits.push(vet_unbounded(surface, survey(surface, holds, start)));
+        let reach = if is_one_rough_hill { ascend } else { survey };
+        summits.push(vet_unbounded(surface, reach(surface, holds, start)));
     }
     if free.len() > 2 && !is_enumerated && !is_unanimous(&summits) {
         let best = ranked(summits.clone(), hints.len())?.best;
@@ -131,10 +199,10 @@ fn explore(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) ->
     if found.best.shape == Shape::Kink {
         found.best = persist(surface, found.best);
     }
-    if matches!(surface.plan.roughness, Roughness::Smooth) && !is_enumerated {
+    if is_smooth && !is_enumerated {
         found.best.shape = vet_flat(surface, &found.best);
     }
-    if found.unbounded.is_none() && found.best.is_isolated() {
+    if found.unbounded.is_none() && found.best.is_isolated() && !has_one_hill {
         found.unbounded = scout.spike(&found.best).map(|end| vec![end]);
     }
     Some(found)
@@ -158,7 +226,7 @@ fn ranked(mut summits: Vec<Summit>, hinted: usize) -> Option<Found> {
     let is_interior =
         |summit: &Summit| summit.is_isolated() && !summit.holds.iter().any(|hold| matches!(hold, Hold::At(_)));
     if let Some(best) = unbounded.clone().filter(|_| !summits.iter().any(is_interior)) {
-        return Some(Found { best, others: Vec::new(), unbounded: None, starts });
+        return Some(Found { starts, ..Found::alone(best) });
     }
     summits.retain(|summit| unbounded.is_none() || summit.is_isolated());
     let top = summits.iter().map(|summit| summit.height).max_by(|a, b| a.assured().total_cmp(&b.assured()))?;
@@ -166,7 +234,7 @@ fn ranked(mut summits: Vec<Summit>, hinted: usize) -> Option<Found> {
         Shape::Ridge(_) => 0,
         Shape::Peak(_) | Shape::Kink | Shape::Blunt => 1,
         Shape::Runaway(_) | Shape::Unbounded(_) => 2,
-        Shape::Stalled => 3,
+        Shape::Stalled | Shape::Obscured(_) => 3,
     };
     let level_with_top = (0..summits.len()).filter(|&at| {
         summits[at].height.assured() >= top.assured() - top.tolerance() - 1e-6 * f64::from(clarity(&summits[at]) == 2)

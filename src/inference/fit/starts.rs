@@ -31,6 +31,8 @@ pub struct Scout<'a> {
     choices: Vec<Vec<Choice>>,
     /// Observed values, in order.
     landmarks: Vec<f64>,
+    /// The two ends of each parameter's range, where they do not depend on other parameters.
+    ends: Values,
 }
 
 /// Up to this many values from all over the column, in order.
@@ -103,12 +105,16 @@ impl<'a> Scout<'a> {
                 _ => offsets.map(Choice::Offset).chain(exact.take(5)).collect(),
             }
         };
-        Self { surface, choices: (0..holds.len()).map(choices_for).collect(), chart, landmarks }
+        let ends = chart.ends.values(&surface.inputs(&[]));
+        Self { surface, ends, choices: (0..holds.len()).map(choices_for).collect(), chart, landmarks }
     }
 
     /// `None` if the choice falls outside the range.
     fn choose(&self, point: &[f64], at: usize, choice: Choice) -> Option<f64> {
-        let [lower, upper] = self.surface.range(&self.chart, point, at);
+        let [lower, upper] = match self.chart.is_coupled[at] {
+            true => self.surface.range(&self.chart, point, at),
+            false => [self.ends[2 * at], self.ends[2 * at + 1]],
+        };
         let value = match choice {
             Choice::Exactly(value) => value,
             Choice::Fraction(fraction) => lower + fraction * (upper - lower),
@@ -284,7 +290,7 @@ impl<'a> Scout<'a> {
             let range = surface.range(&self.chart, &summit.point, at);
             let edge = [End::Lower, End::Upper].into_iter().find(|&end| {
                 let other_end = surface.range(&self.chart, &summit.point, other)[0];
-                range[end as usize] != 0.0
+                range[end as usize].is_normal()
                     && height(&[(at, range[end as usize]), (other, other_end + 0.5)]) == f64::INFINITY
             });
             let shrunk = |power: i32| height(&[(at, summit.point[at] * 1e-10f64.powi(power)), (other, landmark)]);

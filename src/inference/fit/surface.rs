@@ -1,13 +1,13 @@
 //! The log-likelihood of one set of data, as a function of the parameters.
 
 use super::chart::{Chart, Hold};
-use super::data::{Data, Numbers};
+use super::data::{Data, Numbers, Observations};
 use super::plan::{Pass, Plan, Roughness};
 use crate::derivation::Text;
 use crate::expr::Expr;
 use crate::inference::Problem;
 use crate::numeric::program::{Program, Values};
-use crate::numeric::symmetric::{Spectrum, dot};
+use crate::numeric::symmetric::{Spectrum, bilinear, dot};
 use crate::text;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -114,6 +114,14 @@ impl<'a> Surface<'a> {
     pub fn over(problem: &'a Problem, plan: &Rc<Plan>, numbers: Numbers<'a>) -> Self {
         let inputs = plan.statistics.values(&Values::from_elem(f64::NAN, problem.model.parameters.len()), &numbers);
         Self::with_inputs(problem, plan.clone(), numbers, inputs)
+    }
+
+    /// The same likelihood, with these samples in place of their blocks' rows.
+    pub(super) fn on<'b>(&'b self, samples: &'b [Observations]) -> Surface<'b> {
+        let mut numbers = self.numbers.clone();
+
+        samples.iter().for_each(|sample| numbers.rows[usize::from(sample.block)] = sample.rows());
+        Surface::over(self.problem, &self.plan, numbers)
     }
 
     fn with_inputs(problem: &'a Problem, plan: Rc<Plan>, numbers: Numbers<'a>, inputs: Values) -> Self {
@@ -238,12 +246,7 @@ impl<'a> Surface<'a> {
     fn slope_by(&self, pass: &Pass, inputs: Values) -> Slope {
         let (count, (height, totals)) = (self.dimension(), self.run(pass, inputs));
         let (gradient, triangle) = totals[3..].split_at(count);
-        let entry = |i: usize, j: usize| -triangle[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)];
-        Slope {
-            height,
-            gradient: gradient.into(),
-            information: (0..count * count).map(|at| entry(at / count, at % count)).collect(),
-        }
+        Slope { height, gradient: gradient.into(), information: negated_in_full(triangle, count) }
     }
 
     pub(super) fn chart(&self, holds: &[Hold]) -> Rc<Chart> {
@@ -268,25 +271,12 @@ impl<'a> Surface<'a> {
     pub(super) fn slope_in(&self, chart: &Chart, coordinates: &[f64]) -> Option<(Slope, Spectrum, Values)> {
         let point = self.point(chart, coordinates);
         let plain = Some(self.slope(&point)).filter(|slope| slope.height.value.is_finite())?;
-        let map = chart.derivatives.values(&self.inputs(coordinates));
-        let (count, free) = (coordinates.len(), chart.free.len());
-        let jacobian: Values = map.iter().step_by(free + 1).copied().collect();
-        let (mut gradient, mut bending) = (Values::from_elem(0.0, free), Values::from_elem(0.0, free * free));
-        let mut information = bending.clone();
-        // A held parameter's derivatives may be infinite, so what does not move is left out, not multiplied by zero.
-        let moves: Vec<_> = (0..count * free)
-            .filter(|&at| jacobian[at] != 0.0)
-            .map(|at| (at / free, at % free, jacobian[at]))
-            .collect();
-        for &(i, a, rate) in &moves {
-            gradient[a] += plain.gradient[i] * rate;
-            for &(j, b, other_rate) in &moves {
-                information[a * free + b] += rate * plain.information[i * count + j] * other_rate;
-            }
-            for b in 0..free {
-                bending[a * free + b] -= plain.gradient[i] * map[(i * free + a) * (free + 1) + 1 + b];
-            }
-        }
+        let (count, free, mut inputs) = (coordinates.len(), chart.free.len(), self.inputs(coordinates));
+        inputs.extend_from_slice(&plain.gradient);
+        let map = chart.derivatives.values(&inputs);
+        let (jacobian, weighted) = map.split_at(count * free);
+        let (gradient, bending) = (weighted[1..=free].into(), negated_in_full(&weighted[1 + free..], free));
+        let mut information = in_coordinates(&plain.information, jacobian, count);
         information.iter_mut().zip(&bending).for_each(|(entry, part)| *entry += part);
         let slope = Some(Slope { height: plain.height, gradient, information }).filter(Slope::is_finite)?;
         let mut spectrum = Spectrum::new(&slope.information, free);
@@ -302,9 +292,7 @@ impl<'a> Surface<'a> {
             };
             inputs.extend((0..count * count).map(rate));
             let along = self.slope_by(self.plan.directional(), inputs).information;
-            let bent =
-                |a: &[f64], b: &[f64]| bending.chunks(free).zip(a).map(|(row, part)| part * dot(row, b)).sum::<f64>();
-            let entry = |(i, j): (usize, usize)| along[i * count + j] + bent(direction(i), direction(j));
+            let entry = |(i, j): (usize, usize)| along[i * count + j] + bilinear(direction(i), &bending, direction(j));
             let measured: Values = (0..free * free).map(|at| entry((at / free, at % free))).collect();
             let is_real = |step: &[f64]| {
                 let height =
@@ -315,6 +303,28 @@ impl<'a> Surface<'a> {
                 spectrum.refine(measured, is_real);
             }
         }
-        Some((slope, spectrum, jacobian))
+        Some((slope, spectrum, jacobian.into()))
     }
+}
+
+/// Minus the symmetric matrix that has this lower triangle, row by row.
+fn negated_in_full(triangle: &[f64], size: usize) -> Values {
+    let entry = |i: usize, j: usize| -triangle[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)];
+    (0..size).flat_map(|i| (0..size).map(move |j| entry(i, j))).collect()
+}
+
+/// Jᵀ M J, for a symmetric M of this size.
+fn in_coordinates(matrix: &[f64], jacobian: &[f64], size: usize) -> Values {
+    let free = jacobian.len() / size;
+    let transposed_product = |rows: &[f64]| {
+        let height = rows.len() / size;
+        let mut product = Values::from_elem(0.0, free * height);
+        // A held parameter's derivatives may be infinite, so what does not move is left out, not multiplied by zero.
+        for (at, &rate) in jacobian.iter().enumerate().filter(|(_, rate)| **rate != 0.0) {
+            let column = rows[at / free..].iter().step_by(size);
+            product[at % free * height..].iter_mut().zip(column).for_each(|(sum, entry)| *sum += rate * entry);
+        }
+        product
+    };
+    transposed_product(&transposed_product(matrix))
 }

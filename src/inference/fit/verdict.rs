@@ -70,7 +70,7 @@ pub fn kind_of(surface: &Surface, summit: &Summit) -> Kind {
     let is_on_an_edge = summit.holds.iter().any(|hold| matches!(hold, Hold::At(_)));
     match summit.shape {
         Shape::Unbounded(_) => Kind::Unbounded,
-        Shape::Stalled => Kind::Undecided,
+        Shape::Stalled | Shape::Obscured(_) => Kind::Undecided,
         Shape::Runaway(_) => Kind::Limit,
         _ if is_on_an_edge && space_ends().iter().any(|(_, _, is_closed)| !is_closed) => Kind::Limit,
         Shape::Ridge(_) => Kind::Ridge,
@@ -106,14 +106,14 @@ pub fn explanation(surface: &Surface, summit: &Summit, kind: Kind) -> Text {
     let held = || named(&mut (0..parameters.len()).filter(|&at| matches!(summit.holds[at], Hold::At(_))));
     let mut leaving: Vec<(usize, End)> =
         at_space_ends(surface, summit).into_iter().filter(|end| !end.2).map(|(at, end, _)| (at, end)).collect();
-    if let Shape::Runaway(ends) | Shape::Unbounded(ends) = &summit.shape {
+    if let Shape::Runaway(ends) | Shape::Unbounded(ends) | Shape::Obscured(ends) = &summit.shape {
         leaving.extend(ends);
     }
     let towards = || tendencies(surface, &summit.point, &leaving);
     match (kind, &summit.shape) {
         (Kind::Regular, _) => Text::default(),
         (Kind::SupportEdge, Shape::Kink) => "The maximum lies where the support just reaches the data. The score is not zero there, so the information gives no standard errors.".into(),
-(Kind::SupportEdge, _) => text!(
+        (Kind::SupportEdge, _) => text!(
             "The maximum lies where the support just reaches the data. The score for {} is not zero there, so the information gives it no standard error.",
             held()
         ),
@@ -128,9 +128,10 @@ pub fn explanation(surface: &Surface, summit: &Summit, kind: Kind) -> Text {
         ),
         (Kind::Singular, _) => "The observed information is singular at the maximum, so no standard errors are given.".into(),
         (Kind::Limit, _) if parameters.len() > 1 => text!("No maximum was found in the parameter space: the likelihood keeps rising as {}.", towards()),
-(Kind::Limit, _) => text!("There is no maximum in the parameter space: the likelihood keeps rising as {}.", towards()),
+        (Kind::Limit, _) => text!("There is no maximum in the parameter space: the likelihood keeps rising as {}.", towards()),
         (Kind::Unbounded, _) if surface.height(&summit.point).noise > 1e-4 => text!("No maximum was found: the likelihood appears to be unbounded. It grows steadily as {}, as far as rounding error lets it be followed.", towards()),
-(Kind::Unbounded, _) => text!("There is no maximum: the likelihood is unbounded, and grows without limit as {}.", towards()),
+        (Kind::Unbounded, _) => text!("There is no maximum: the likelihood is unbounded, and grows without limit as {}.", towards()),
+        (_, Shape::Obscured(_)) => text!("No maximum was found. The likelihood grows as {}, as far as rounding error lets it be followed. The model fits these data almost exactly, so a maximum may lie further on.", towards()),
         (Kind::Ridge, Shape::Ridge(level)) if level.len() == 1 => {
             text!("The maximum is not unique: the likelihood is equally high at neighbouring values of {}.", &parameters[level[0]])
         }

@@ -14,7 +14,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub const LARGEST_SAMPLE: f64 = 1e7;
+const LARGEST_SAMPLE: f64 = 1e7;
 /// Tables are kept for reuse up to this many cells in all.
 const MOST_CELLS: usize = 1 << 21;
 
@@ -35,6 +35,7 @@ struct Conditional {
     given: Vec<usize>,
     tables: FxHashMap<SmallVec<[u64; 2]>, Inversion>,
     cells: usize,
+    clipped: usize,
 }
 
 pub struct Sampler {
@@ -89,6 +90,7 @@ fn conditionals(model: &Model, block: &Block, inputs: &[Symbol]) -> Result<Vec<C
             given: (0..inputs.len()).filter(|&place| is_given(&inputs[place])).collect(),
             tables: FxHashMap::default(),
             cells: 0,
+            clipped: 0,
         });
         if at > 0 {
             let (body, bound) = (&joint * constraint.indicator(), Symbol::dummy(&format!("#{at}")));
@@ -117,10 +119,13 @@ fn conditionals(model: &Model, block: &Block, inputs: &[Symbol]) -> Result<Vec<C
 
 impl Conditional {
     fn draw(&mut self, inputs: &[f64], fraction: f64, work: &mut usize) -> Result<f64, Text> {
-        match self.gaussian.as_ref().map(|moments| moments.values(inputs)) {
-            Some(moments) => Ok(moments[0] + moments[1] * normal_quantile(fraction)),
-            None => Ok(self.table(inputs, work)?.quantile(fraction)),
+        if let Some(moments) = self.gaussian.as_ref().map(|moments| moments.values(inputs)) {
+            return Ok(moments[0] + moments[1] * normal_quantile(fraction));
         }
+        let table = self.table(inputs, work)?;
+        let value = table.quantile(fraction);
+        self.clipped += usize::from(table.is_clipped(value));
+        Ok(value)
     }
 
     fn tabulate(&self, inputs: &[f64]) -> Option<Inversion> {
@@ -197,6 +202,11 @@ impl Sampler {
         })
     }
 
+    /// How many of the values drawn so far lay closer to an end of the support than floating point can tell.
+    pub fn clipped(&self) -> usize {
+        self.blocks.iter().flat_map(|(laws, _)| laws).map(|law| law.clipped).sum()
+    }
+
     /// The next sample. `proceed` is asked after each table that had to be made, and stops the work with false.
     pub fn draw(&mut self, proceed: &dyn Fn() -> bool) -> Result<Numbers<'_>, Text> {
         let first_of_row = self.scalars.len();
@@ -206,6 +216,7 @@ impl Sampler {
             {
                 let table = law.table(&[&self.scalars[..], &[0.0]].concat(), &mut self.work)?;
                 column.fill_with(|| table.quantile(uniform(&mut self.random)));
+                law.clipped += column.iter().filter(|&&value| table.is_clipped(value)).count();
                 continue;
             }
             for row in 0..rows.rows().count().max(1) {

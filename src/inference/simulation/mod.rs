@@ -11,7 +11,7 @@ use super::estimators::Named;
 use super::fit::{Data, Formulas, NORMAL_POINT, Progress, Refitter, shown_float, shown_number};
 use crate::derivation::{Form, Report, Step, Text, Value};
 use crate::expr::Expr;
-use crate::numeric::symmetric::dot;
+use crate::numeric::symmetric::bilinear;
 use crate::text;
 
 pub const MOST_SAMPLES: usize = 10_000_000;
@@ -93,11 +93,7 @@ pub fn simulate(
                     let values = formulas.values(&fit.estimates, &numbers);
                     draws.values.push(values[0]);
                     let Some(covariance) = &fit.covariance else { continue };
-                    let variance: f64 = covariance
-                        .chunks(truth.len())
-                        .zip(&values[1..])
-                        .map(|(row, part)| part * dot(row, &values[1..]))
-                        .sum();
+                    let variance = bilinear(&values[1..], covariance, &values[1..]);
                     draws.intervals += 1;
                     draws.covering += usize::from(
                         (values[0] - formulas.values(&truth, &numbers)[0]).abs() <= NORMAL_POINT * variance.sqrt(),
@@ -111,6 +107,12 @@ pub fn simulate(
     }
     let mut report = Report::new("Simulation", opening(problem, settings, done), Value::Null);
     let steps = &mut report.sections[0].steps;
+    let clipped = sampler.clipped();
+    steps.extend((clipped > 0).then(|| {
+        let remedy = "Each was moved to the nearest number inside it, which biases a figure that depends on the gap.";
+        let count = format!("For {clipped} of the values drawn, the gap to an end of the support is too fine to hold.");
+        Step::say(format!("{count} {remedy}")).answer()
+    }));
     if let Some(refitter) = &refitter {
         steps.extend(
             (!refitter.is_closed())
@@ -134,6 +136,7 @@ pub fn simulate(
         ("samples", (done as f64).into()),
         ("seed", (settings.seed as f64).into()),
         ("without_mle", without_mle.into()),
+        ("clipped", (clipped as f64).into()),
         ("estimators", results),
     ]);
     Ok(report)

@@ -258,6 +258,7 @@ impl Program {
             Operation::Steady => unary!(|a| a),
             Operation::Reciprocal => unary!(|a| 1.0 / a),
             Operation::Root => unary!(|a| a.sqrt()),
+            Operation::ScaledErfc => unary!(|a| kernels::scaled_erfc(a)),
             Operation::Call(Function::Abs) => unary!(|a| a.abs()),
             Operation::Call(Function::Sign) => unary!(|a| if a == 0.0 { 0.0 } else { a.signum() }),
             Operation::Exp | Operation::Power => guarded!(kernels::exp, kernels::suits_exp),

@@ -2,7 +2,7 @@
 
 use super::blocks::Schedule;
 use super::{Instruction, Operation, Program};
-use crate::expr::{Expr, Symbol};
+use crate::expr::{Expr, Function, Relation, Symbol};
 use rustc_hash::FxHashMap;
 
 /// A formula, and the symbol that stands in it for each operand of an instruction.
@@ -50,8 +50,29 @@ impl Builder {
     }
 
     pub fn negative(&mut self, a: usize) -> usize {
-        let minus_one = self.number(-1.0);
-        self.times(minus_one, a)
+        self.scale(-1.0, a)
+    }
+
+    pub fn is_below(&mut self, a: usize, b: usize) -> usize {
+        self.emit(Operation::Compare(Relation::Less), &[a, b])
+    }
+
+    pub fn is_equal_to(&mut self, a: usize, value: f64) -> usize {
+        let value = self.number(value);
+        self.emit(Operation::Compare(Relation::Equal), &[a, value])
+    }
+
+    pub fn select(&mut self, condition: usize, value: usize, otherwise: usize) -> usize {
+        self.emit(Operation::Select, &[condition, value, otherwise])
+    }
+
+    pub fn scale(&mut self, factor: f64, a: usize) -> usize {
+        let factor = self.number(factor);
+        self.times(factor, a)
+    }
+
+    pub fn weigh(&mut self, a: usize, b: usize) -> usize {
+        self.product(Operation::Weigh, a, b)
     }
 
     pub fn plus(&mut self, a: usize, b: usize) -> usize {
@@ -107,7 +128,22 @@ impl Builder {
         }
         outputs.iter_mut().for_each(|output| *output = places[*output]);
         let schedule = Schedule::new(&instructions, &varies, &outputs);
-        let bodies = self.bodies.into_iter().map(|(body, _)| body).collect();
-        Program { instructions, varies, outputs, bodies, schedule }
+        let bodies: Vec<Program> = self.bodies.into_iter().map(|(body, _)| body).collect();
+        Program { cost: cost(&instructions, &varies, &bodies), instructions, varies, outputs, bodies, schedule }
     }
+}
+
+fn cost(instructions: &[Instruction], varies: &[bool], bodies: &[Program]) -> usize {
+    let has_rows = varies.contains(&true);
+    let cost = |instruction: &Instruction| match instruction.operation {
+        Operation::Integral(body) | Operation::Series(body) => 2000 * bodies[body].cost(),
+        Operation::Call(Function::Abs | Function::Sign) => 1,
+        Operation::Call(_) | Operation::LogGamma | Operation::LogBeta | Operation::ScaledBessel => 200,
+        Operation::LogGammaTail(_) => 1000,
+        Operation::ScaledErfc => 20,
+        Operation::Exp | Operation::ExpMinusOne | Operation::Log | Operation::LogOnePlus | Operation::Power => 10,
+        _ => 1,
+    };
+    let counted = instructions.iter().zip(varies).filter(|(_, varies)| **varies == has_rows);
+    counted.map(|(instruction, _)| cost(instruction)).sum()
 }

@@ -1,5 +1,5 @@
-//! Branch-free exp and log that the compiler vectorises. They use no fused operations, so that every instruction
-//! set gives the same bits.
+//! Branch-free exp, log and erfc that the compiler vectorises. They use no fused operations, so that every
+//! instruction set gives the same bits.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
@@ -74,4 +74,25 @@ pub fn log(x: f64) -> f64 {
 pub fn log_one_plus(x: f64) -> f64 {
     let sum = 1.0 + x;
     log(sum) + (x - (sum - 1.0)) / sum
+}
+
+/// erfc x times exp x², for x ≥ 0.
+#[inline(always)]
+pub fn scaled_erfc(x: f64) -> f64 {
+    /// Of the polynomial in t that meets 1 + 2x times the function at Chebyshev's points. Its error is below 1e-16.
+    #[rustfmt::skip]
+    const COEFFICIENTS: [f64; 24] = [
+        1.2375126308378275, -0.14024059858554702, 0.003585415485479575, 0.08227673849014977,
+        -0.10880393014246645, 0.09230432116025894, -0.05869339857631061, 0.028362277420377335,
+        -0.00974657968596217, 0.001755625843431864, 0.000293714390578856, -0.00029015404203352704,
+        5.164649341002877e-5, 2.2384138525656757e-5, -1.1437980374495534e-5, -9.733875167494144e-7,
+        1.7419011945194367e-6, -5.7410760730139065e-8, -2.4851108650210706e-7, 2.3398534313040832e-8,
+        3.1953986120578196e-8, -3.79818979773618e-9, -2.618520156503147e-9, 3.205262337928867e-10,
+    ];
+    let t = 1.0 - 7.5 / (x + 3.75);
+    let (square, mut sum) = (t * t, 0.0);
+    for [even, odd] in COEFFICIENTS.as_chunks::<2>().0.iter().rev() {
+        sum = sum * square + (even + odd * t);
+    }
+    sum / (1.0 + 2.0 * x)
 }

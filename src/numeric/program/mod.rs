@@ -7,7 +7,10 @@ mod blocks;
 mod builder;
 mod compile;
 mod derivatives;
+mod gamma_tail;
 mod kernels;
+mod logarithms;
+mod sums;
 #[cfg(test)]
 mod tests;
 
@@ -45,11 +48,12 @@ enum Operation {
     Power,
     LogGamma,
     LogBeta,
-    LogPhi,
+    /// erfc z times exp z², for z ≥ 0.
+    ScaledErfc,
     /// `[order, z]`: Bessel's I, over exp |z|.
     ScaledBessel,
-    /// `[a, z]`: the derivative of `GammaQ` by a, of this order.
-    GammaTailRate(usize),
+    /// `[a, z, side]`: the derivative by a, of this order, of the log of `GammaQ` on side 1, or of `GammaP` on side −1.
+    LogGammaTail(usize),
     Compare(Relation),
     /// `[condition, value, value otherwise]`
     Select,
@@ -79,6 +83,7 @@ pub struct Program {
     varies: Vec<bool>,
     outputs: Vec<usize>,
     bodies: Vec<Program>,
+    cost: usize,
     schedule: blocks::Schedule,
 }
 
@@ -93,21 +98,7 @@ impl Program {
 
     /// A rough cost of one row, or of the whole if there are no columns, in additions.
     pub fn cost(&self) -> usize {
-        let has_rows = self.varies.contains(&true);
-        let cost = |instruction: &Instruction| match instruction.operation {
-            Operation::Integral(body) | Operation::Series(body) => 2000 * self.bodies[body].cost(),
-            Operation::Call(Function::Abs | Function::Sign) => 1,
-            Operation::Call(_)
-            | Operation::LogGamma
-            | Operation::LogBeta
-            | Operation::LogPhi
-            | Operation::ScaledBessel => 200,
-            Operation::GammaTailRate(_) => 1000,
-            Operation::Exp | Operation::ExpMinusOne | Operation::Log | Operation::LogOnePlus | Operation::Power => 10,
-            _ => 1,
-        };
-        let counted = self.instructions.iter().zip(&self.varies).filter(|(_, varies)| **varies == has_rows);
-        counted.map(|(instruction, _)| cost(instruction)).sum()
+        self.cost
     }
 
     fn uniform_values(&self, scalars: &[f64]) -> Vec<f64> {
@@ -143,10 +134,12 @@ impl Program {
             Operation::Power if operand(0).is_nan() => operand(1).powf(operand(2)),
             Operation::Power => operand(0).exp(),
             Operation::ScaledBessel => special::scaled_bessel_i(operand(0), operand(1)),
-            Operation::GammaTailRate(order) => special::gamma_q_by_shape(operand(0), operand(1))[order - 1],
+            Operation::LogGammaTail(order) => {
+                gamma_tail::ln_gamma_tail(order, operand(0), operand(1), operand(2) > 0.0)
+            }
             Operation::LogGamma => special::ln_gamma(operand(0)),
             Operation::LogBeta => special::ln_beta(operand(0), operand(1)),
-            Operation::LogPhi => special::ln_normal_cdf(operand(0)),
+            Operation::ScaledErfc => kernels::scaled_erfc(operand(0)),
             Operation::Compare(relation) => {
                 f64::from(operand(0).partial_cmp(&operand(1)).is_some_and(|order| relation.accepts(order)))
             }

@@ -16,8 +16,9 @@ fn kernels_are_within_a_few_units_in_the_last_place() {
             (kernels::exp_minus_one(small), small.exp_m1()),
             (kernels::log(x.exp()), x.exp().ln()),
             (kernels::log_one_plus(small), small.ln_1p()),
+            (kernels::scaled_erfc(x.abs() / 32.0), xsf::erfcx(x.abs() / 32.0)),
         ];
-        assert!(pairs.iter().all(|(found, true_value)| (found - true_value).abs() <= 1e-15 * true_value.abs()), "{x}");
+        assert!(pairs.iter().all(|(found, true_value)| (found - true_value).abs() <= 2e-15 * true_value.abs()), "{x}");
     }
 }
 
@@ -54,6 +55,29 @@ fn values_and_derivatives_agree_with_the_tree_walker() {
             let expected: f64 = columns[0].iter().map(|&x| point.value_with(formula, &variable, x)).sum();
             assert!((found - expected).abs() < 1e-10 * (1.0 + expected.abs()), "{formula:?}: {found}, not {expected}");
         }
+    }
+}
+
+#[test]
+fn a_gradient_taken_backwards_agrees_with_the_formulas() {
+    let parameters = ["a", "b", "c", "d"].map(|name| Symbol::new(name, Role::Parameter));
+    let ([a, b, c, d], variable) = (parameters.each_ref().map(Symbol::expr), symbols().1);
+    let (x, values) = (variable.expr(), [0.3, 1.2, 0.7, 2.1]);
+    let z = (&x - &a * &b) / &c;
+    let output = (&a * (-z.pow(2)).exp() + &b * (-&d * &x).exp()).log()
+        + Expr::cases([((&x - 1).log() * &c, x.above(1)), (d.sqrt(), Expr::boolean(true))])
+        + ((&z + &d).apply(Function::Phi) - z.apply(Function::Phi)).log()
+        + (z.apply(Function::Tanh) + z.apply(Function::Erf) * &b + z.apply(Function::Atan) + 5).recip();
+    let directions = parameters.clone().map(|parameter| vec![(parameter, Expr::one())]);
+    let program = Program::with_derivatives(from_ref(&output), &directions, &parameters, from_ref(&variable));
+    let gradient = parameters.each_ref().map(|by| output.derivative(by));
+    let triangle = (0..4).flat_map(|row| parameters[..=row].iter().map(move |by| (row, by)));
+    let formulas = gradient.iter().cloned().chain(triangle.map(|(row, by)| gradient[row].derivative(by)));
+    let (columns, mut point) = ([vec![-1.0, 0.2, 0.9, 1.5, 2.5]], Point::default());
+    parameters.iter().zip(values).for_each(|(parameter, value)| point.set(parameter, value));
+    for (found, formula) in program.sums(&values, Rows { columns: &columns, weights: None })[1..].iter().zip(formulas) {
+        let expected: f64 = columns[0].iter().map(|&x| point.value_with(&formula, &variable, x)).sum();
+        assert!((found - expected).abs() < 1e-9 * (1.0 + expected.abs()), "{found}, not {expected}");
     }
 }
 

@@ -28,15 +28,15 @@ pub fn escaped(words: &str) -> String {
     text
 }
 
-pub fn page(mut body: String, title: Option<&str>) -> String {
+/// What goes before and after the body.
+pub fn page(title: Option<&str>) -> [String; 2] {
     let title = escaped(title.unwrap_or("Worked solution"));
     let head = format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n"
     );
-    body.insert_str(0, &head);
-    body + "</body>\n</html>\n"
+    [head, "</body>\n</html>\n".into()]
 }
 
 pub fn prose(prose: &Prose) -> String {

@@ -29,11 +29,11 @@ const PREAMBLE: &str = r"\documentclass[11pt,a4paper]{article}
 /// A table is cut after this many rows, so that a page may break there.
 const ROWS_IN_A_TABLE: usize = 12;
 
-pub fn page(mut body: String) -> String {
+/// What goes before and after the body.
+pub fn page(has_body: bool) -> [String; 2] {
     // With nothing on its page, a document gives no PDF.
-    let filler = if body.is_empty() { r"\mbox{}" } else { "" };
-    body.insert_str(0, PREAMBLE);
-    body + filler + "\n\\end{document}\n"
+    let filler = if has_body { "" } else { r"\mbox{}" };
+    [PREAMBLE.into(), format!("{filler}\n\\end{{document}}\n")]
 }
 
 /// The author's words are slanted, to set a question apart from its solution, and stay with what follows.

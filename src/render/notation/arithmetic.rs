@@ -140,7 +140,7 @@ impl Notation<'_> {
         // Only a short exponent is laid out a second time, or nesting would take exponential time.
         let restated = (self.stacks() && flat(&argument).len() <= 4 * LONGEST_EXPONENT).then(|| self.script(exponent));
         match is_crowded(restated.as_ref().unwrap_or(&argument)) || self.scope.declares("e") {
-            true => functions::applied(Node::operator("exp"), argument),
+            true => functions::applied(Node::Operator("exp"), argument),
             false => Piece::new(Node::name("e").with_superscript(restated.unwrap_or(argument)), Level::Power),
         }
     }

@@ -68,7 +68,7 @@ impl Notation<'_> {
             };
             before_body(sign, notation.within(scope).piece(&body), reach)
         };
-        let named = |name| functions::applied(Node::operator(name), self.within(scope).node(&body));
+        let named = |name| functions::applied(Node::Operator(name), self.within(scope).node(&body));
         match (aggregate, variable, rank) {
             (Aggregate::Sum, ..) => large(SUM, Reach::Linear, self),
             (Aggregate::Product, ..) => large(PRODUCT, Reach::Open, self),
@@ -80,7 +80,7 @@ impl Notation<'_> {
                 (sum, size) => arithmetic::product(vec![self.fraction(Piece::atom(Node::number(1)), size), sum]),
             },
             (Aggregate::Median, Some(name), _) => {
-                functions::applied(Node::operator("median"), decorated(&name, None, None))
+                functions::applied(Node::Operator("median"), decorated(&name, None, None))
             }
             (Aggregate::Median, ..) => named("median"),
             (_, Some(name), Some(rank)) => Piece::atom(decorated(&name, None, Some(rank.fenced(ROUND)))),
@@ -89,7 +89,7 @@ impl Notation<'_> {
                 Piece::atom(rank.into_iter().fold(sorted, |sorted, rank| sorted.with_subscript(rank.fenced(ROUND))))
             }
             _ => {
-                let name = Node::operator(if aggregate == Aggregate::Min { "min" } else { "max" });
+                let name = Node::Operator(if aggregate == Aggregate::Min { "min" } else { "max" });
                 let name = name.with_subscript(Node::name(index));
                 match self.within(scope).node(&body) {
                     absolute @ Node::Fenced(Fence('|', _), _) => Piece::atom(Node::Row(vec![name, absolute])),

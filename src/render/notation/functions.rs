@@ -18,7 +18,7 @@ impl Notation<'_> {
         let fenced = |fence: Fence| Piece::atom(self.list(arguments).fenced(fence));
         // The usual letter, unless the model has taken it.
         let letter = |letter: &str| match self.scope.declares(letter) {
-            true => Node::operator(function_name(function)),
+            true => Node::Operator(function_name(function)),
             false => Node::name(letter),
         };
         let inverse = |name: Node| name.with_superscript(Piece::atom(Node::number(1)).negated(MINUS).node);
@@ -45,9 +45,9 @@ impl Notation<'_> {
             (Phi, _) => applied(Node::name("Phi"), self.list(arguments)),
             (PhiInverse, _) => applied(inverse(Node::name("Phi")), self.list(arguments)),
             (Polygamma, [order, _]) if self.scope.declares("psi") => match whole_number(order) {
-                Some(0) => applied(Node::operator("digamma"), self.list(&arguments[1..])),
-                Some(1) => applied(Node::operator("trigamma"), self.list(&arguments[1..])),
-                _ => applied(Node::operator("polygamma"), self.list(arguments)),
+                Some(0) => applied(Node::Operator("digamma"), self.list(&arguments[1..])),
+                Some(1) => applied(Node::Operator("trigamma"), self.list(&arguments[1..])),
+                _ => applied(Node::Operator("polygamma"), self.list(arguments)),
             },
             (Polygamma, [order, argument]) => {
                 applied(self.differentiated(Node::name("psi"), order), self.node(argument))
@@ -62,7 +62,7 @@ impl Notation<'_> {
             (LambertW, [argument, branch]) => {
                 applied(letter("W").with_subscript(self.script(branch)), self.node(argument))
             }
-            _ => applied(Node::operator(function_name(function)), self.list(arguments)),
+            _ => applied(Node::Operator(function_name(function)), self.list(arguments)),
         }
     }
 
@@ -76,7 +76,7 @@ impl Notation<'_> {
 
     /// log x, log σ², log Γ(α), log|x|, but log(1 − θ).
     fn prefix(self, name: &'static str, argument: &Form) -> Piece {
-        let (name, piece) = (Node::operator(name), self.piece(argument));
+        let (name, piece) = (Node::Operator(name), self.piece(argument));
         let is_square = matches!(&*shown(argument), Form::Symbol(symbol) if symbol.role() == Role::Square);
         match piece.node {
             node @ Node::Fenced(Fence('|', _), _) => Piece::atom(Node::Row(vec![name, node])),

@@ -136,7 +136,7 @@ impl<'a> Notation<'a> {
             Form::Operator(operator, arguments) => {
                 let (name, fence) = operator_name(*operator);
                 let arguments = self.within(self.scope.random()).list(arguments);
-                Piece::atom(Node::Row(vec![Node::operator(name), arguments.fenced(fence)]))
+                Piece::atom(Node::Row(vec![Node::Operator(name), arguments.fenced(fence)]))
             }
             Form::Given(subject, condition) => {
                 Piece::infix([self.piece(subject), self.piece(condition)], GIVEN, Level::List, Level::List)

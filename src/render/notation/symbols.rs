@@ -73,10 +73,10 @@ impl Notation<'_> {
         Piece::atom(match constant {
             Constant::Pi if self.scope.declares("pi") => Node::Row(vec![Node::number("3.14159"), Node::Sign(ELLIPSIS)]),
             Constant::Pi => Node::name("pi"),
-            Constant::Euler if self.scope.declares("gamma") => Node::name("gamma").with_subscript(Node::operator("E")),
+            Constant::Euler if self.scope.declares("gamma") => Node::name("gamma").with_subscript(Node::Operator("E")),
             Constant::Euler => Node::name("gamma"),
             Constant::E if self.scope.declares("e") => {
-                return super::functions::applied(Node::operator("exp"), Node::number(1));
+                return super::functions::applied(Node::Operator("exp"), Node::number(1));
             }
             Constant::E => Node::name("e"),
             Constant::Infinity => Node::Sign(INFINITY),

@@ -148,7 +148,7 @@ fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
             }
             arena.concat(runs)
         }
-        Node::Fenced(..) if width(&flat(node)) <= WIDEST_UNBROKEN => arena.text(flat(node)),
+        Node::Fenced(..) if is_narrow(node) => arena.text(flat(node)),
         Node::Fenced(fence, inner) => {
             arena.text(fence.0.to_string()).append(document(arena, inner).nest(2)).append(fence.1.to_string())
         }
@@ -163,6 +163,12 @@ fn document<'a>(arena: &'a Arena<'a>, node: &Node) -> Document<'a> {
         Node::Separator(mark) => arena.text(mark.to_string()),
         _ => arena.text(flat(node)),
     }
+}
+
+/// Its parts are counted first, so that a nest of brackets is not written out once for each.
+fn is_narrow(node: &Node) -> bool {
+    let parts = std::cell::Cell::new(0);
+    !node.any(&|_| parts.replace(parts.get() + 1) > 4 * WIDEST_UNBROKEN) && width(&flat(node)) <= WIDEST_UNBROKEN
 }
 
 /// A sign such as Σ or log, or a small coefficient, is not left at the end of a line.

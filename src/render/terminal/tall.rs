@@ -55,8 +55,11 @@ impl Block {
     fn drawn(node: &Node, cell_room: usize) -> Self {
         match node {
             Node::Row(items) if is_tall(node) => items
-                .iter()
-                .map(|item| Self::drawn(item, cell_room))
+                .chunk_by(|a, b| !is_tall(a) && !is_tall(b))
+                .map(|run| match run {
+                    [item] => Self::drawn(item, cell_room),
+                    _ => Self { lines: vec![run.iter().map(flat).collect()], baseline: 0 },
+                })
                 .fold(Self { lines: vec![String::new()], baseline: 0 }, Self::beside),
             Node::Matrix(rows) => Self::grid(
                 cell_lines(rows.iter().map(Vec::as_slice), cell_room),
@@ -115,7 +118,8 @@ impl Block {
                 .cloned()
                 .unwrap_or_default()
         };
-        let lines = (0..baseline + below).map(|index| padded(&line(&self, index), self.width()) + &line(&right, index));
+        let width = self.width();
+        let lines = (0..baseline + below).map(|index| padded(&line(&self, index), width) + &line(&right, index));
         Self { lines: lines.collect(), baseline }
     }
 }

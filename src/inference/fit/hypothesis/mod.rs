@@ -16,7 +16,7 @@ use crate::expr::{Expr, Symbol};
 use crate::inference::Problem;
 use crate::numeric::program::Values;
 use crate::numeric::special::gamma_q;
-use crate::numeric::symmetric::{Spectrum, dot};
+use crate::numeric::symmetric::{Spectrum, bilinear, dot};
 use crate::text;
 
 const NAMES: [(&str, &str); 3] = [("likelihood_ratio", "likelihood ratio"), ("wald", "Wald"), ("score", "score")];
@@ -281,11 +281,13 @@ impl Measurement {
 
 fn wald(surface: &Surface, data: &Data, hypothesis: &Hypothesis, full: &Fit) -> Option<f64> {
     let (model, covariance) =
-        (&surface.problem.model, full.covariance.as_ref().filter(|_| full.kind == Kind::Regular)?);
+        (&surface.problem.model, &full.covariance.as_ref().filter(|_| full.kind == Kind::Regular)?.concat());
     let formulas = [hypothesis.restrictions.clone(), hypothesis.jacobian(&model.parameters).concat()].concat();
     let values = Formulas::evaluate(model, &formulas, &full.estimates, data);
     let (differences, jacobian) = values.split_at(hypothesis.restrictions.len());
     let rows = || jacobian.chunks(model.parameters.len());
-    let joint = |a: &[f64], b: &[f64]| covariance.iter().zip(a).map(|(row, part)| part * dot(row, b)).sum::<f64>();
-    quadratic_form(differences, &rows().flat_map(|a| rows().map(move |b| joint(a, b))).collect::<Values>())
+    quadratic_form(
+        differences,
+        &rows().flat_map(|a| rows().map(move |b| bilinear(a, covariance, b))).collect::<Values>(),
+    )
 }

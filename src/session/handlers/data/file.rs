@@ -250,9 +250,10 @@ impl Reader<'_> {
             .flat_map(|name| table.find(name))
             .find(|column| weight.is_none() && !wanted.contains(column));
         let reminder = unused.map(|column| {
-let heading = &table.headings()[column].text;
-format!("Column \"{heading}\" is not used. If it counts how often each row was seen, add `with weight = \"{heading}\"`.")
-});
+            let heading = &table.headings()[column].text;
+            let advice = format!("If it counts how often each row was seen, add `with weight = \"{heading}\"`.");
+            format!("Column \"{heading}\" is not used. {advice}")
+        });
         let proceed = |read: u64| {
             self.request.host.progress("Reading", read.min(bytes), bytes);
             !self.request.budget.is_interrupted()
