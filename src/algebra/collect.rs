@@ -4,6 +4,9 @@ use super::Context;
 use super::normal::Product;
 use crate::expr::{Expr, Rational};
 
+/// Among more brackets than this, no pair is looked for.
+const MAX_REJOINED: usize = 12;
+
 /// A number times powers of factors that could not be split further.
 pub struct Factored {
     pub coefficient: Rational,
@@ -37,7 +40,7 @@ impl Context {
     /// Factors with one exponent that multiply out to two terms are joined again: (1 − ρ)(1 + ρ) is 1 − ρ².
     fn rejoined(&self, product: &Expr) -> Expr {
         let sums: Vec<&Expr> = product.factors().iter().filter(|factor| factor.base().is_sum()).collect();
-        for (index, first) in sums.iter().enumerate() {
+        for (index, first) in sums.iter().enumerate().filter(|_| sums.len() <= MAX_REJOINED) {
             for second in sums[index + 1..].iter().filter(|second| second.exponent() == first.exponent()) {
                 if first.base().symbols().iter().all(|symbol| second.base().symbols().contains(symbol))
                     && let Some(joined) = self.normal(&(first.base() * second.base()))

@@ -16,7 +16,6 @@ pub struct Context {
     facts: Facts,
     budget: Budget,
     points: OnceCell<Vec<Point>>,
-
     pub(super) atoms: Cell<Atoms>,
     pub(super) kernels: RefCell<Kernels>,
     pub(super) fractions: Memo<(Atoms, Expr), Rc<Fraction>>,
@@ -26,6 +25,7 @@ pub struct Context {
     pub(super) oriented: Memo<Polynomial, (Expr, bool)>,
     pub(super) tidied: Memo<(Atoms, Expr), Expr>,
     pub(super) simplified: Memo<Expr, Expr>,
+    pub(super) predictors: Memo<Expr, Rc<Context>>,
 }
 
 pub(super) type Memo<K, V> = RefCell<FxHashMap<K, V>>;
@@ -36,7 +36,6 @@ impl Context {
             facts,
             budget: budget.clone(),
             points: OnceCell::new(),
-
             atoms: Cell::new(Atoms::Sums),
             kernels: RefCell::default(),
             fractions: Memo::default(),
@@ -46,6 +45,7 @@ impl Context {
             oriented: Memo::default(),
             tidied: Memo::default(),
             simplified: Memo::default(),
+            predictors: Memo::default(),
         }
     }
 

@@ -11,12 +11,14 @@ pub struct Facts {
     conditions: Vec<Expr>,
     /// The size of each block.
     sizes: Vec<Expr>,
+    has_covariates: bool,
 }
 
 impl Facts {
     /// Every symbol that steps are checked in must be declared, if only over the real line (`Domain::default()`).
     /// A second declaration replaces the first.
     pub fn declare(&mut self, symbol: &Symbol, domain: Domain) {
+        self.has_covariates |= matches!(symbol.role(), Role::Covariate { .. });
         self.domains.insert(symbol.clone(), domain);
     }
 
@@ -141,6 +143,10 @@ impl Facts {
         let mut symbols: Vec<Symbol> = self.domains.keys().cloned().collect();
         symbols.sort_by_cached_key(|symbol| self.rank(symbol));
         symbols
+    }
+
+    pub(super) fn has_covariates(&self) -> bool {
+        self.has_covariates
     }
 
     /// The assumptions that no domain expresses. One with a free row variable holds for every row.

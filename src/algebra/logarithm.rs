@@ -7,6 +7,10 @@ impl Context {
     /// The log of a positive expression: log(exp(−(x − m)²/2) aˣ/x!) = −(x − m)²/2 + x log a − log x!.
     /// `cases` become terms weighted by indicators.
     pub fn log_of(&self, e: &Expr) -> Expr {
+        self.with_predictor_named(e, Self::opened_log)
+    }
+
+    fn opened_log(&self, e: &Expr) -> Expr {
         match (e.head(), e.args()) {
             (Head::Mul, factors) => {
                 let (mut terms, mut rest) = (Vec::new(), Vec::new());
@@ -20,12 +24,12 @@ impl Context {
                     && constant.is_plainly_positive()
                     && constant.coefficient_and_factors().0.is_integer()
                 {
-                    return constant.log() + self.log_of(&(e / &constant));
+                    return constant.log() + self.opened_log(&(e / &constant));
                 }
                 for factor in factors {
                     let sign = self.sign(factor);
                     match factor.exponent().as_i64() {
-                        _ if sign.is_nonnegative() => terms.push(self.log_of(factor)),
+                        _ if sign.is_nonnegative() => terms.push(self.opened_log(factor)),
                         Some(count) if sign.is_nonpositive() && count % 2 != 0 => {
                             terms.push(factor.base().negated().log() * count);
                             rest.push(Expr::int(-1));
@@ -35,7 +39,7 @@ impl Context {
                 }
                 // What is left is positive, since the whole is.
                 let rest = Expr::mul_all(rest);
-                terms.push(if rest.factors().len() == 1 { self.log_of(&rest) } else { rest.log() });
+                terms.push(if rest.factors().len() == 1 { self.opened_log(&rest) } else { rest.log() });
                 Expr::add_all(terms)
             }
             (Head::Pow, [base, exponent]) => {
@@ -44,7 +48,7 @@ impl Context {
                     || !self.facts().is_whole(exponent)
                     || exponent.as_number().is_some() && !is_even
                 {
-                    let log = self.log_of(base);
+                    let log = self.opened_log(base);
                     if log.is_one() { exponent.clone() } else { log.distribute(exponent) }
                 } else if is_even {
                     exponent * base.abs().log()
@@ -59,7 +63,7 @@ impl Context {
             (Head::Cases, _) => self.log_of_cases(e),
             (Head::Add, terms) if terms.iter().any(has_denominator) && e.size() < 40 => match self.factor(e) {
                 // 1 − 1/(1 + e^η) opens once it is over one denominator.
-                product if !product.factors().iter().any(Expr::is_sum) => self.log_of(&product),
+                product if !product.factors().iter().any(Expr::is_sum) => self.opened_log(&product),
                 _ => e.log(),
             },
             _ => e.log(),
@@ -67,41 +71,40 @@ impl Context {
     }
 
     fn log_of_cases(&self, e: &Expr) -> Expr {
-        let mut terms = Vec::new();
-        for (value, condition) in e.exclusive_branches().into_iter().filter(|(value, _)| !value.is_zero()) {
-            let condition = self.simplify_condition(&condition);
-            if condition.truth() == Some(false) {
-                continue;
-            }
+        let branch = |(value, condition): (Expr, Expr)| {
+            let condition = Some(self.simplify_condition(&condition)).filter(|it| it.truth() != Some(false))?;
             let log = match condition.as_relation() {
                 Some((left, Relation::Equal, right)) if left.as_symbol().is_some() => {
-                    self.log_of(&value.replace(left, right))
+                    self.opened_log(&value.replace(left, right))
                 }
-                _ => self.log_of(&value),
+                _ => self.opened_log(&value),
             };
-            let is_defined_elsewhere = |term: &Expr| {
-                let is_partial = |part: &Expr| match (part.head(), part.args()) {
-                    (Head::Call(Function::Log), [inner]) => !self.sign(inner).is_positive(),
-                    (Head::Pow, [base, exponent]) => {
-                        exponent.as_i64().is_none_or(|power| power < 0) && !self.sign(base).is_positive()
-                    }
-                    _ => false,
-                };
-                !term.any(&is_partial)
-            };
-            for term in log.terms() {
-                let (partial, total) = term.split_factors(|factor| !is_defined_elsewhere(factor));
-                terms.push(
-                    total
-                        * if partial.is_one() {
-                            condition.indicator()
-                        } else {
-                            Expr::cases([(partial, condition.clone())])
-                        },
-                );
+            Some((log, condition))
+        };
+        let positive = e.exclusive_branches().into_iter().filter(|(value, _)| !value.is_zero());
+        let branches: Vec<(Expr, Expr)> = positive.filter_map(branch).collect();
+        // The value is positive, so one of these branches holds, and a number that they all add needs no indicator.
+        let is_shared = |term: &Expr| !term.has_symbol() && branches.iter().all(|(log, _)| log.terms().contains(term));
+        let shared = branches.first().map_or_else(Expr::zero, |(log, _)| log.split_terms(is_shared).0);
+        let weighted = |term: &Expr, condition: &Expr| {
+            let (partial, total) = term.split_factors(|factor| self.may_be_undefined(factor));
+            total * if partial.is_one() { condition.indicator() } else { Expr::cases([(partial, condition.clone())]) }
+        };
+        let terms = branches.iter().flat_map(|(log, condition)| {
+            log.terms().iter().filter(|term| !shared.terms().contains(term)).map(|term| weighted(term, condition))
+        });
+        terms.sum::<Expr>() + &shared
+    }
+
+    /// Whether a log or a divisor in it is not known to be positive everywhere.
+    fn may_be_undefined(&self, e: &Expr) -> bool {
+        e.any(&|part| match (part.head(), part.args()) {
+            (Head::Call(Function::Log), [inner]) => !self.sign(inner).is_positive(),
+            (Head::Pow, [base, exponent]) => {
+                exponent.as_i64().is_none_or(|power| power < 0) && !self.sign(base).is_positive()
             }
-        }
-        Expr::add_all(terms)
+            _ => false,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod budget;
 mod collect;
+mod conditions;
 mod context;
 mod facts;
 mod limit;
@@ -10,6 +11,7 @@ mod matrix;
 mod normal;
 mod points;
 mod polynomial;
+mod predictor;
 mod readable;
 mod sign;
 mod solve;

@@ -17,13 +17,17 @@ struct Draw<'a> {
     random: Xoshiro256PlusPlus,
     /// How far from its ends an unbounded value may fall; varied when the conditions are hard to meet.
     spread: f64,
+    /// A design with fewer rows than parameters is singular, and so a special case.
+    least_rows: f64,
 }
 
 impl Facts {
     pub(super) fn draw_points(&self) -> Vec<Point> {
         let symbols: Vec<(Symbol, Domain)> =
             self.symbols().into_iter().map(|symbol| (symbol.clone(), self.domain(&symbol))).collect();
-        let mut draw = Draw { facts: self, random: Xoshiro256PlusPlus::seed_from_u64(7), spread: 1.0 };
+        let unknowns = symbols.iter().filter(|(symbol, _)| symbol.is_parameter() && self.has_covariates()).count();
+        let least_rows = unknowns.max(3) as f64;
+        let mut draw = Draw { facts: self, random: Xoshiro256PlusPlus::seed_from_u64(7), spread: 1.0, least_rows };
         let attempt = |attempt: usize| {
             draw.spread = if attempt < 40 { 1.0 } else { [0.2, 4.0, 1.0, 30.0, 0.02, 1000.0][attempt % 6] };
             draw.point(&symbols)
@@ -77,8 +81,11 @@ impl Draw<'_> {
         let share: f64 = self.random.random();
         let value = if domain.whole {
             // Small sizes and constants are often special cases, so they start a little way in.
-            let (skip, count) =
-                if symbol.is_data() { (0.0, 7.0) } else { (if symbol.role() == Role::Size { 3.0 } else { 1.0 }, 5.0) };
+            let (skip, count) = match symbol.role() {
+                Role::Size => (self.least_rows, 5.0),
+                _ if symbol.is_data() => (0.0, 7.0),
+                _ => (1.0, 5.0),
+            };
             let offset = skip + (share * count * self.spread.clamp(1.0, 30.0)).floor();
             match (from.map(f64::ceil), to.map(f64::floor)) {
                 (Some(from), Some(to)) if to < from => return None,

@@ -28,7 +28,6 @@ pub enum Claim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Pending,
-
     /// Prose, a definition, or a formula with nothing to be held against.
     NothingToCheck,
     Checked,

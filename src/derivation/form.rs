@@ -1,6 +1,6 @@
 //! The display tree: mathematics as it is written, with nothing evaluated or reordered.
 
-use crate::expr::{Aggregate, Constant, Expr, Function, Rational, Relation, Sample, Symbol};
+use crate::expr::{Aggregate, Constant, Expr, Function, Rational, Relation, Role, Sample, Symbol};
 
 /// Renderers add whatever brackets the nesting needs.
 #[derive(Clone, Debug, PartialEq)]
@@ -143,7 +143,7 @@ impl Form {
     /// θ̂, or σ̂² for a squared parameter.
     pub fn accented(symbol: &Symbol, accent: Accent) -> Self {
         let label = Self::Label(Label { accent: Some(accent), ..Label::new(symbol.name()) });
-        if symbol.role() == crate::expr::Role::Square { label.raised(Self::from(2)) } else { label }
+        if symbol.role() == Role::Square { label.raised(Self::from(2)) } else { label }
     }
 
     pub fn hat(symbol: &Symbol) -> Self {

@@ -1,7 +1,7 @@
 //! How a canonical expression is written: fractions, roots, and the order of terms and factors.
 
 use super::{Form, Label, Link};
-use crate::expr::{Aggregate, Domain, Expr, Function, Head, Rational, Relation, Role, Symbol};
+use crate::expr::{Aggregate, Domain, Expr, Function, Head, Rational, Relation, Role, Sample, Symbol};
 
 impl Form {
     /// The expression as a textbook would set it. The result holds no `Value`.
@@ -18,7 +18,7 @@ impl Form {
             }
             (Head::Call(function), args) => Self::Call(*function, all(args)),
             (Head::Over(aggregate, block), args) => {
-                let sample = crate::expr::Sample { block: *block, size: args[1].clone() };
+                let sample = Sample { block: *block, size: args[1].clone() };
                 Self::Over(*aggregate, sample, args[..1].iter().chain(&args[2..]).map(Self::of).collect())
             }
             (Head::Cases, args) => {
@@ -190,10 +190,20 @@ fn root_of_square(square: &Symbol, exponent: &Expr) -> Form {
     if exponent.is_one() { root } else { root.raised(Form::of(exponent)) }
 }
 
-/// 0 < x and x < 1 become 0 < x < 1.
+/// x > 0 and x < 1 become 0 < x < 1.
 fn conjunction(parts: &[Expr]) -> Form {
     let rising =
         |part: &Expr| part.as_relation().is_some_and(|(_, is, _)| matches!(is, Relation::Less | Relation::LessEqual));
+    let mut parts = parts.to_vec();
+    for at in 1..parts.len() {
+        if let Some((value, is @ (Relation::Greater | Relation::GreaterEqual), low)) = parts[at - 1].as_relation()
+            && rising(&parts[at])
+            && parts[at].args()[0] == *value
+        {
+            parts[at - 1] = low.related(is.flipped(), value);
+        }
+    }
+
     let chains = parts.chunk_by(|a, b| rising(a) && rising(b) && a.args()[1] == b.args()[0]).map(|chain| {
         let links = chain[1..].iter().filter_map(Expr::as_relation);
         links.fold(Form::of(&chain[0]), |form, (_, is, right)| form.linked(Link::Is(is), Form::of(right)))

@@ -1,5 +1,6 @@
 //! Steps as data: the display tree that they hold, and their numeric check.
 
+mod abbreviation;
 mod check;
 mod form;
 mod layout;
@@ -9,6 +10,7 @@ mod rename;
 mod report;
 mod step;
 mod text;
+mod traverse;
 
 pub use check::{Claim, FailedStep, Status};
 pub use form::{Accent, Form, Label, Link, Operator};

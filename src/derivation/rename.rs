@@ -11,8 +11,6 @@ impl Form {
 
     /// Each symbol for which the rule gives a form is shown as that form.
     pub fn renamed(&self, rule: &dyn Fn(&Symbol) -> Option<Self>) -> Self {
-        let all = |forms: &[Self]| forms.iter().map(|form| form.renamed(rule)).collect();
-        let boxed = |form: &Self| Box::new(form.renamed(rule));
         match self {
             Self::Value(value) => Self::of(value).renamed(rule),
             Self::Symbol(symbol) => rule(symbol).unwrap_or_else(|| self.clone()),
@@ -24,27 +22,9 @@ impl Form {
                     None => self.clone(),
                 }
             }
-            Self::Sum(terms) => Self::Sum(all(terms)),
-            Self::Product(factors) => Self::Product(all(factors)),
-            Self::Negative(inner) => Self::Negative(boxed(inner)),
-            Self::Quotient(above, below) => Self::Quotient(boxed(above), boxed(below)),
-            Self::Power(base, exponent) => Self::Power(boxed(base), boxed(exponent)),
-            Self::Root(inner) => Self::Root(boxed(inner)),
-            Self::Exp(inner) => Self::Exp(boxed(inner)),
-            Self::Call(function, args) => Self::Call(*function, all(args)),
-            Self::Over(aggregate, sample, args) => Self::Over(*aggregate, sample.clone(), all(args)),
-            Self::And(parts) => Self::And(all(parts)),
-            Self::Or(parts) => Self::Or(all(parts)),
-            Self::Relation(first, links) => {
-                Self::Relation(boxed(first), links.iter().map(|(link, form)| (*link, form.renamed(rule))).collect())
-            }
-            Self::Cases(branches) => Self::Cases(
-                branches
-                    .iter()
-                    .map(|(value, condition)| (value.renamed(rule), condition.as_ref().map(|form| form.renamed(rule))))
-                    .collect(),
-            ),
-            _ => self.clone(),
+            // L(θ) and ∂ℓ/∂θ name functions, whatever their arguments are then set to.
+            Self::Apply(..) | Self::Derivative { .. } => self.clone(),
+            _ => self.map_parts(&|part| part.renamed(rule)),
         }
     }
 }

@@ -75,14 +75,12 @@ impl Step {
         Self::new(reason, Body::Lines(lines.into_iter().collect()))
     }
 
-    /// Adds to the chain, unless the link would only repeat one of its lines.
+    /// Adds to the chain, unless the link would only repeat its last line.
     pub fn link(mut self, link: Link, next: impl Into<Form>) -> Self {
         if let Body::Chain(first, links) = &mut self.body {
             let next: Form = next.into();
-            let shown = next.shape();
-            let lines = || std::iter::once(&*first).chain(links.iter().map(|(_, form)| form));
-            let is_repeat = matches!(link, Link::EQUALS | Link::Iff)
-                && lines().next_back().is_some_and(|last| last.shape() == shown);
+            let last = links.last().map_or(&*first, |(_, form)| form);
+            let is_repeat = matches!(link, Link::EQUALS | Link::Iff) && last.shape() == next.shape();
             if !is_repeat {
                 links.push((link, next));
             }
@@ -129,21 +127,10 @@ impl Step {
 impl Form {
     /// The form as it will be shown, as far as is needed to see that two lines are the same.
     fn shape(&self) -> Self {
-        let all = |forms: &[Self]| forms.iter().map(Self::shape).collect();
-        let boxed = |form: &Self| Box::new(form.shape());
         match self {
             Self::Value(value) => Self::of(value),
             Self::Random(inner) | Self::Row(inner) => inner.shape(),
-            Self::Sum(terms) => Self::Sum(all(terms)),
-            Self::Product(factors) => Self::Product(all(factors)),
-            Self::Negative(inner) => Self::Negative(boxed(inner)),
-            Self::Quotient(above, below) => Self::Quotient(boxed(above), boxed(below)),
-            Self::Over(aggregate, sample, args) => Self::Over(*aggregate, sample.clone(), all(args)),
-            Self::Call(function, args) => Self::Call(*function, all(args)),
-            Self::Relation(first, links) => {
-                Self::Relation(boxed(first), links.iter().map(|(link, form)| (*link, form.shape())).collect())
-            }
-            _ => self.clone(),
+            _ => self.map_parts(&Self::shape),
         }
     }
 }

@@ -1,23 +1,56 @@
 //! Arithmetic on large fractions that cancels before it multiplies.
 //!
-//! `BigRational`'s own operators take a binary gcd of each result, which is quadratic even when one side is 1.
+//! `BigRational`'s own operators take a binary gcd of each result, which is quadratic even when one side is 1. It
+//! compares and hashes by continued fractions, which recurse once for every few digits.
 
-use num_bigint::BigInt;
-use num_integer::Integer;
+use dashu_int::UBig;
+use dashu_int::ops::Gcd;
+use num_bigint::{BigInt, BigUint};
 use num_rational::BigRational;
-use num_traits::{Signed, Zero};
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 
-/// A few steps of Euclid's algorithm first bring the larger number down to the size of the smaller.
-pub fn gcd(a: &BigInt, b: &BigInt) -> BigInt {
-    let (mut high, mut low) = (a.abs(), b.abs());
-    for _ in 0..3 {
-        if low.is_zero() {
-            return high;
-        }
-        high %= &low;
-        std::mem::swap(&mut high, &mut low);
+/// In lowest terms, so that its parts say whether it equals another.
+#[derive(Debug)]
+pub struct Fraction(pub BigRational);
+
+impl Fraction {
+    fn parts(&self) -> (&BigInt, &BigInt) {
+        (self.0.numer(), self.0.denom())
     }
-    high.gcd(&low)
+}
+
+impl Deref for Fraction {
+    type Target = BigRational;
+
+    fn deref(&self) -> &BigRational {
+        &self.0
+    }
+}
+
+impl PartialEq for Fraction {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts() == other.parts()
+    }
+}
+
+impl Eq for Fraction {}
+
+impl Hash for Fraction {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.parts().hash(state);
+    }
+}
+
+pub fn compare(left: &BigRational, right: &BigRational) -> Ordering {
+    (left.numer() * right.denom()).cmp(&(right.numer() * left.denom()))
+}
+
+/// Lehmer's algorithm. The two must not both be 0.
+pub fn gcd(a: &BigInt, b: &BigInt) -> BigInt {
+    let [a, b] = [a, b].map(|whole| UBig::from_le_bytes(&whole.magnitude().to_bytes_le()));
+    BigUint::from_bytes_le(&a.gcd(b).to_le_bytes()).into()
 }
 
 pub fn sum(left: BigRational, right: BigRational) -> BigRational {
@@ -58,6 +91,7 @@ mod tests {
         for (left, right) in fractions.iter().flat_map(|left| fractions.iter().map(move |right| (left, right))) {
             assert_eq!(sum(left.clone(), right.clone()).into_raw(), (left + right).into_raw());
             assert_eq!(product(left.clone(), right.clone()).into_raw(), (left * right).into_raw());
+            assert_eq!(compare(left, right), left.cmp(right));
         }
     }
 }

@@ -165,8 +165,22 @@ impl Expr {
 
     /// The branches of `cases` as `(value, condition)`, each condition excluding the earlier ones.
     pub fn exclusive_branches(&self) -> Vec<(Self, Self)> {
-        let pairs = || self.args().chunks_exact(2);
-        let earlier = |count| pairs().take(count).map(|pair| pair[1].complement());
-        pairs().enumerate().map(|(i, pair)| (pair[0].clone(), Self::and(earlier(i).chain([pair[1].clone()])))).collect()
+        let mut passed_over = Vec::new();
+        let branch = |pair: &[Self]| {
+            let open = passed_over.iter().filter(|earlier| !is_another_value(earlier, &pair[1]));
+            let condition = Self::and(open.chain([&pair[1]]).cloned());
+            passed_over.push(pair[1].complement());
+            (pair[0].clone(), condition)
+        };
+        self.args().chunks_exact(2).map(branch).collect()
     }
+}
+
+/// x ≠ 1 goes without saying where x = 2.
+fn is_another_value(excluded: &Expr, taken: &Expr) -> bool {
+    matches!(
+        (excluded.as_relation(), taken.as_relation()),
+        (Some((left, Relation::NotEqual, a)), Some((same, Relation::Equal, b)))
+            if left == same && a != b && a.as_number().is_some() && b.as_number().is_some()
+    )
 }

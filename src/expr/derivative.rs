@@ -2,6 +2,9 @@
 
 use super::{Aggregate, Expr, Function, Head, Symbol};
 
+/// A product with more varying factors is taken in halves, since a term for each would square its size.
+const MAX_VARIED: usize = 8;
+
 impl Expr {
     pub fn derivative(&self, by: &Symbol) -> Self {
         if !self.has(by) {
@@ -11,6 +14,11 @@ impl Expr {
         match (self.head(), self.args()) {
             (Head::Symbol(_), _) => Self::one(),
             (Head::Add, terms) => terms.iter().map(derivative).sum(),
+            (Head::Mul, factors) if factors.iter().filter(|factor| factor.has(by)).count() > MAX_VARIED => {
+                let (first, second) = factors.split_at(factors.len() / 2);
+                let [first, second] = [first, second].map(|half| half.iter().cloned().product::<Self>());
+                derivative(&first) * &second + first * derivative(&second)
+            }
             (Head::Mul, factors) => {
                 let varied = |at: usize| {
                     let others = factors.iter().enumerate().filter(|(index, _)| *index != at);

@@ -237,6 +237,9 @@ fn binomial(top: &Expr, bottom: &Expr) -> Option<Expr> {
     if count > MAX_FACTORIAL || top.bits() * count as u64 > 2 * Rational::MAX_BITS {
         return Some(Expr::constant(Constant::TooLarge));
     }
-    let falling = (0..count).fold(Rational::ONE, |product, index| &product * &(top - &index.into()));
+    let falling = match top.to_i64().and_then(|top| Some((top.checked_sub(count - 1)?, top))) {
+        Some((from, to)) => super::big::product_of_range(from, to).into(),
+        None => (0..count).fold(Rational::ONE, |product, index| &product * &(top - &index.into())),
+    };
     Some(Expr::number(falling) / factorial(&count.into()))
 }

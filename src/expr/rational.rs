@@ -16,7 +16,7 @@ pub struct Rational(Size);
 enum Size {
     /// In lowest terms, with a positive denominator and a numerator above `i64::MIN`.
     Small(i64, i64),
-    Big(Rc<BigRational>),
+    Big(Rc<big::Fraction>),
 }
 
 impl Rational {
@@ -51,7 +51,7 @@ impl Rational {
     pub fn to_big(&self) -> BigRational {
         match &self.0 {
             Size::Small(top, bottom) => BigRational::new_raw((*top).into(), (*bottom).into()),
-            Size::Big(big) => (**big).clone(),
+            Size::Big(big) => big.0.clone(),
         }
     }
 
@@ -253,7 +253,7 @@ impl From<BigRational> for Rational {
     fn from(value: BigRational) -> Self {
         match (value.numer().to_i64(), value.denom().to_i64()) {
             (Some(top), Some(bottom)) if top != i64::MIN => Self(Size::Small(top, bottom)),
-            _ => Self(Size::Big(Rc::new(value))),
+            _ => Self(Size::Big(Rc::new(big::Fraction(value)))),
         }
     }
 }
@@ -287,7 +287,7 @@ impl Neg for &Rational {
     fn neg(self) -> Rational {
         match &self.0 {
             Size::Small(top, bottom) => Rational(Size::Small(-top, *bottom)),
-            Size::Big(big) => (-&**big).into(),
+            Size::Big(big) => (-&big.0).into(),
         }
     }
 }
@@ -296,7 +296,7 @@ impl Ord for Rational {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self.small(), other.small()) {
             (Some((a, b)), Some((c, d))) => (i128::from(a) * i128::from(d)).cmp(&(i128::from(c) * i128::from(b))),
-            _ => self.to_big().cmp(&other.to_big()),
+            _ => big::compare(&self.to_big(), &other.to_big()),
         }
     }
 }
@@ -312,7 +312,7 @@ impl std::fmt::Display for Rational {
         match &self.0 {
             Size::Small(top, 1) => write!(out, "{top}"),
             Size::Small(top, bottom) => write!(out, "{top}/{bottom}"),
-            Size::Big(big) => write!(out, "{big}"),
+            Size::Big(big) => write!(out, "{}", big.0),
         }
     }
 }

@@ -42,13 +42,16 @@ pub struct Symbol(Rc<Data>);
 struct Data {
     role: Role,
     name: Box<str>,
+    /// Where the digits that end the name begin.
+    stem: usize,
     hash: u64,
 }
 
 impl Symbol {
     /// The name is in ASCII (`theta`, `mu1`), and in lower case for data.
     pub fn new(name: &str, role: Role) -> Self {
-        Self(Rc::new(Data { role, name: name.into(), hash: FxBuildHasher.hash_one((name, role)) }))
+        let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
+        Self(Rc::new(Data { role, name: name.into(), stem, hash: FxBuildHasher.hash_one((name, role)) }))
     }
 
     pub fn dummy(name: &str) -> Self {
@@ -116,9 +119,14 @@ impl PartialEq for Symbol {
 
 impl Eq for Symbol {}
 
+/// b₂ comes before b₁₀.
 impl Ord for Symbol {
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        (self.role(), self.name()).cmp(&(other.role(), other.name()))
+        fn key(Data { role, name, stem, .. }: &Data) -> (Role, &[u8], usize, &[u8]) {
+            let (stem, number) = name.as_bytes().split_at(*stem);
+            (*role, stem, number.len(), number)
+        }
+        if Rc::ptr_eq(&self.0, &other.0) { std::cmp::Ordering::Equal } else { key(&self.0).cmp(&key(&other.0)) }
     }
 }
 

@@ -80,6 +80,24 @@ impl Expr {
         self.rewrite(&|e| if e == part { Some(by.clone()) } else { (e.size() <= part.size()).then(|| e.clone()) })
     }
 
+    /// Each multiple of the sum, also where its terms stand among others: 1 − 2a − 2b is 1 − 2u, for u = a + b.
+    pub fn replace_sum(&self, sum: &Self, by: &Self) -> Self {
+        let (lead, (_, lead_factors)) = (&sum.terms()[0], sum.terms()[0].coefficient_and_factors());
+        if self.size() < sum.size() {
+            return self.clone();
+        }
+        let inner = self.map_args(|arg| arg.replace_sum(sum, by));
+        let count = sum.terms().len();
+        let holds_lead = |term: &&Self| lead_factors.iter().all(|factor| term.factors().contains(factor));
+        let shortened = |whole: Self, term: &Self| {
+            let multiple = term / lead;
+            let rest = &whole - sum.distribute(&multiple);
+            let left = if rest.is_zero() { 0 } else { rest.terms().len() };
+            if left + count == whole.terms().len() { rest + multiple * by } else { whole }
+        };
+        inner.terms().iter().filter(|_| inner.terms().len() >= count).filter(holds_lead).fold(inner.clone(), shortened)
+    }
+
     /// Every free occurrence of the symbol. A value with free row variables must not go under a sum over them.
     pub fn substitute(&self, symbol: &Symbol, value: &Self) -> Self {
         self.substitute_all(&[(symbol.clone(), value.clone())])

@@ -117,6 +117,9 @@ impl Session {
         let mut report = report?;
         if let Some(problem) = &self.state.problem {
             report.check(problem.context().points()).map_err(|failed| failed_check(span, &failed))?;
+            if let [block] = &problem.model.blocks[..] {
+                report.abbreviate(&block.density, &self.names());
+            }
         }
         Ok(Content::Report(report))
     }

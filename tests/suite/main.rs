@@ -10,6 +10,7 @@ mod examples;
 mod expectations;
 mod fits;
 mod language;
+mod large;
 mod limits;
 mod manual;
 mod marking;

@@ -2,8 +2,8 @@
 
 use super::Fraction;
 use super::kernels::{Reduction, upright};
+use crate::algebra::Context;
 use crate::algebra::polynomial::UNIT;
-use crate::algebra::{Context, Sign};
 use crate::expr::{Expr, Function, Head, Rational, Relation};
 
 /// Whole orders up to this are written out through recurrences.
@@ -91,11 +91,14 @@ impl Context {
 
     /// The least or greatest of the values, without those that cannot be it.
     pub(in crate::algebra) fn without_dominated(&self, function: Function, values: &[Expr]) -> Expr {
+        const MAX_COMPARED: usize = 24;
         let beats =
             |a: &Expr, b: &Expr| self.sign(&if function == Function::Max { a - b } else { b - a }).is_nonnegative();
         let mut kept: Vec<Expr> = Vec::new();
         for value in values {
-            if !kept.iter().any(|other| beats(other, value)) {
+            if kept.len() > MAX_COMPARED {
+                kept.push(value.clone());
+            } else if !kept.iter().any(|other| beats(other, value)) {
                 kept.retain(|other| !beats(value, other));
                 kept.push(value.clone());
             }
@@ -150,60 +153,5 @@ impl Context {
         let cases = Expr::cases(e.args().chunks_exact(2).map(branch));
         self.budget().spend(1)?;
         if *cases.head() == Head::Cases { Some(self.kernel(&cases)) } else { self.normal_of(&cases) }
-    }
-
-    /// The condition without its parts that are decided: x = 2 and x ≠ 1 is x = 2.
-    pub fn simplify_condition(&self, condition: &Expr) -> Expr {
-        match (condition.head(), condition.args()) {
-            (Head::Relation(relation), [left, right]) => match self.decide(condition) {
-                Some(holds) => Expr::boolean(holds),
-                None if left.as_number().is_some() => right.related(relation.flipped(), left),
-                None => condition.clone(),
-            },
-            (Head::And, parts) => {
-                let pinned = parts.iter().find_map(|part| match part.as_relation()? {
-                    (left, Relation::Equal, right) if right.as_number().is_some() => {
-                        Some((part, left.as_symbol()?, right))
-                    }
-                    _ => None,
-                });
-                Expr::and(parts.iter().map(|part| match pinned {
-                    Some((own, symbol, value)) if own != part => {
-                        self.simplify_condition(&part.substitute(symbol, value))
-                    }
-                    _ => self.decided(part),
-                }))
-            }
-            _ => condition.map_args(|part| self.simplify_condition(part)),
-        }
-    }
-
-    /// True or false where that is proved, and otherwise the condition as it stands.
-    pub fn decided(&self, condition: &Expr) -> Expr {
-        self.decide(condition).map_or_else(|| condition.clone(), Expr::boolean)
-    }
-
-    /// `Some(true)` if the condition is proved always to hold, `Some(false)` if never.
-    pub fn decide(&self, condition: &Expr) -> Option<bool> {
-        match (condition.head(), condition.args()) {
-            (Head::Relation(relation), [left, right]) => {
-                let (sign, wanted) = (self.sign(&(left - right)), Sign::satisfying(*relation));
-                if sign.is_within(wanted) {
-                    Some(true)
-                } else {
-                    sign.is_within(Sign::satisfying(relation.negated())).then_some(false)
-                }
-            }
-            (Head::And | Head::Or, parts) => {
-                let deciding = *condition.head() == Head::Or;
-                let verdicts: Vec<_> = parts.iter().map(|part| self.decide(part)).collect();
-                if verdicts.contains(&Some(deciding)) {
-                    Some(deciding)
-                } else {
-                    (!verdicts.contains(&None)).then_some(!deciding)
-                }
-            }
-            _ => None,
-        }
     }
 }

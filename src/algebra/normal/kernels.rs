@@ -31,6 +31,8 @@ impl Context {
     pub(super) fn kernel_id(&self, e: &Expr, reduction: Option<Reduction>) -> KernelId {
         let Kernels { ids, entries } = &mut *self.kernels.borrow_mut();
         *ids.entry(e.clone()).or_insert_with(|| {
+            // Kernels within kernels can double in size at each level, while they share their parts in memory.
+            self.budget().spend(e.size() / 4);
             let id = entries.len() as KernelId * 2 + KernelId::from(reduction.is_some());
             entries.push((e.clone(), reduction));
             id

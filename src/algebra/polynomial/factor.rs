@@ -28,11 +28,13 @@ pub fn irreducible_factors(polynomial: &Polynomial, budget: &Budget) -> Option<V
 }
 
 fn proper_divisor(polynomial: &Polynomial, budget: &Budget) -> Option<Polynomial> {
-    let shape = |kernel| {
-        let (degree, coarse) = polynomial.degree_and_step(kernel);
+    let mut uses: Vec<(KernelId, i64)> = polynomial.powers().copied().collect();
+    uses.sort_unstable();
+    let shape = |uses: &[(KernelId, i64)]| {
+        let ((kernel, degree), coarse) = (uses[uses.len() - 1], uses.iter().fold(0, |step, power| power.1.gcd(&step)));
         (degree / coarse.gcd(&UNIT), kernel, coarse)
     };
-    let (degree, kernel, coarse) = polynomial.kernels().into_iter().map(shape).min()?;
+    let (degree, kernel, coarse) = uses.chunk_by(|a, b| a.0 == b.0).map(shape).min()?;
     let powers = polynomial.by_powers_of(kernel);
     let shortest = powers.iter().map(|(_, coefficient)| coefficient).min_by_key(|coefficient| coefficient.len())?;
     let mut candidates = irreducible_factors(&shortest.primitive().1, budget)?.into_iter();

@@ -22,9 +22,12 @@ impl Context {
             return e.clone();
         }
         let search = || {
+            self.budget().spend(e.size() / 4)?;
             // A search that comes back to this expression leaves it as it is.
             self.simplified.borrow_mut().insert(e.clone(), e.clone());
-            let best = self.budget().within(EFFORT, || self.budget().deeper(|| Some(self.best_form(e))));
+            let best = self
+                .budget()
+                .within(EFFORT, || self.budget().deeper(|| Some(self.with_predictor_named(e, Self::best_form))));
             self.simplified.borrow_mut().remove(e);
             best
         };

@@ -9,7 +9,7 @@ impl Context {
         if is_plain_monomial(product) {
             return product.clone();
         }
-        let tidied = || Some(self.tidied_product(product));
+        let tidied = || self.budget().spend(product.size() / 4).map(|()| self.tidied_product(product));
         self.remember(&self.tidied, (self.atoms.get(), product.clone()), tidied).unwrap_or_else(|| product.clone())
     }
 

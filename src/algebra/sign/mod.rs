@@ -27,6 +27,9 @@ impl Context {
                 return Some(by_range);
             }
             self.budget().spend(2 * e.size())?;
+            if let Some(named) = self.named(e) {
+                return Some(by_range.and(named.context.sign(&named.short)));
+            }
             let seen = self.signs_seen(e);
             if seen.is_some_and(|seen| !seen.is_one_sided() || seen == by_range) {
                 return Some(by_range);
@@ -48,7 +51,9 @@ impl Context {
         if by_range.is_one_sided() || e.has_integral() {
             return by_range.is_nonpositive();
         }
-        if self.points().first().is_some_and(|point| point.value(e) > 1e-6) {
+        if self.budget().spend(e.size() / 4).is_none()
+            || self.points().first().is_some_and(|point| point.value(e) > 1e-6)
+        {
             return false;
         }
         let seen = (e.size() > LONGEST_PROVED).then(|| self.signs_seen(e)).flatten();

@@ -2,7 +2,7 @@
 
 use super::Sign;
 use crate::algebra::Context;
-use crate::expr::{Aggregate, Constant, Expr, Function, Head, Rational};
+use crate::expr::{Aggregate, Bound, Constant, Expr, Function, Head, Rational};
 use crate::numeric::evaluate::{constant_value, function_value};
 
 /// An end, and whether it can be reached; `None` is infinite.
@@ -170,7 +170,7 @@ impl Context {
             (Head::Constant(constant), _) => Range::open(constant_value(*constant), constant_value(*constant)),
             (Head::Symbol(symbol), _) => {
                 let domain = self.facts().domain(symbol);
-                let end = |bound: Option<crate::expr::Bound>, pick: fn(Range) -> End| {
+                let end = |bound: Option<Bound>, pick: fn(Range) -> End| {
                     let bound = bound.filter(|bound| !bound.value.has(symbol))?;
                     pick(range(&bound.value)).map(|(edge, closed)| (edge, closed && bound.closed))
                 };

@@ -13,6 +13,10 @@ const MAX_TIDIED_SIZE: usize = 90;
 
 /// Each term at its simplest, with sums over the sample kept as sums, and like terms joined where that is much shorter.
 pub fn tidy(context: &Context, derivative: &Expr) -> Expr {
+    context.with_predictor_named(derivative, tidy_terms)
+}
+
+fn tidy_terms(context: &Context, derivative: &Expr) -> Expr {
     let simplify =
         |e: &Expr| if e.size() <= MAX_TIDIED_SIZE && e.any(&Expr::is_sum) { context.simplify(e) } else { e.clone() };
     let tidy_sum = |part: &Expr| match part.as_aggregate()? {

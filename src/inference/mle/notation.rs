@@ -1,6 +1,6 @@
 //! How estimates, and sums that have been given a name, are written in the working.
 
-use crate::derivation::{Body, Form, Span, Step, Text};
+use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Expr, Symbol};
 
 /// The step with a hat on each of these parameters. It is still checked in the parameters themselves.
@@ -9,27 +9,8 @@ pub(super) fn hatted(mut step: Step, parameters: &[Symbol]) -> Step {
         return step;
     }
     let hat = |symbol: &Symbol| parameters.contains(symbol).then(|| Form::hat(symbol).meaning(&symbol.expr()));
-    change_forms(&mut step, &|form| form.renamed(&hat));
+    step.change_forms(&|form| form.renamed(&hat));
     step
-}
-
-pub(super) fn change_forms(step: &mut Step, change: &dyn Fn(&Form) -> Form) {
-    let apply = |form: &mut Form| *form = change(form);
-    match &mut step.body {
-        Body::Chain(first, links) => links.iter_mut().map(|(_, form)| form).chain([first]).for_each(apply),
-        Body::Lines(lines) => lines.iter_mut().for_each(apply),
-        _ => {}
-    }
-    change_text(&mut step.reason, change);
-    change_text(&mut step.condition, change);
-}
-
-fn change_text(text: &mut Text, change: &dyn Fn(&Form) -> Form) {
-    for span in &mut text.0 {
-        if let Span::Math(form) = span {
-            *form = change(form);
-        }
-    }
 }
 
 /// The expression with each of these sums under its name, and a hat on each of these parameters.

@@ -63,7 +63,7 @@ fn restored(mut found: Found, sums: &[(Symbol, Expr)]) -> Found {
     }
     found.provisos.iter_mut().for_each(restore);
     for step in &mut found.steps {
-        super::notation::change_forms(step, &|form| with_values(form, &|e| e.substitute_all(sums)));
+        step.change_forms(&|form| with_values(form, &|e| e.substitute_all(sums)));
         for claim in &mut step.claims {
             match claim {
                 Claim::Equal(a, b) | Claim::Implies(a, b) => [a, b].into_iter().for_each(restore),

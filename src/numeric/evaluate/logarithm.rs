@@ -6,6 +6,14 @@ use crate::expr::{Aggregate, Expr, Function, Head};
 use crate::numeric::special;
 
 impl Point {
+    /// For a product in which a factor overflowed, or a far tail underflowed, though the whole may do neither.
+    pub(super) fn extreme_product(&self, e: &Expr, scope: &Scope) -> Option<f64> {
+        let is_off = |factor: &Expr| factor.as_call(Function::Ind).is_some() && self.walk(factor, scope) == 0.0;
+        let (log, sign) =
+            if e.factors().iter().any(is_off) { (f64::NEG_INFINITY, 1.0) } else { self.logarithm(e, scope) };
+        (!log.is_nan()).then(|| sign * log.exp())
+    }
+
     /// The log of the magnitude, and the sign, without forming a value that would overflow.
     pub(super) fn logarithm(&self, e: &Expr, scope: &Scope) -> (f64, f64) {
         let value = |e: &Expr| self.walk(e, scope);
@@ -50,7 +58,8 @@ impl Point {
                 }
                 plain if plain.is_normal() => plainly(plain),
                 plain => {
-                    let logs: Vec<_> = terms.iter().map(|term| self.logarithm(term, scope)).collect();
+                    let Some(scope) = scope.retry() else { return plainly(plain) };
+                    let logs: Vec<_> = terms.iter().map(|term| self.logarithm(term, &scope)).collect();
                     let top = logs.iter().map(|(log, _)| *log).fold(f64::NEG_INFINITY, f64::max);
                     let rest = logs.iter().map(|(log, sign)| sign * (log - top).exp()).sum();
                     if top.is_finite() && top.abs() > 700.0 { times((top, 1.0), plainly(rest)) } else { plainly(plain) }

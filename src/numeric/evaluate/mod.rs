@@ -49,6 +49,8 @@ enum Scope<'a> {
     Top,
     Row(u8, usize, &'a Scope<'a>),
     Value(&'a Symbol, f64, &'a Scope<'a>),
+    /// A value is being worked out again, with care for overflow.
+    Retry(&'a Scope<'a>),
 }
 
 impl Scope<'_> {
@@ -57,7 +59,17 @@ impl Scope<'_> {
             Self::Top => false,
             Self::Row(block, _, outer) => e.has_row_of(block) || outer.binds_in(e),
             Self::Value(symbol, _, outer) => e.has(symbol) || outer.binds_in(e),
+            Self::Retry(outer) => outer.binds_in(e),
         }
+    }
+
+    /// Retries within retries would double the work at each level of a nested formula, so only three are allowed.
+    fn retry(&self) -> Option<Scope<'_>> {
+        let outwards = std::iter::successors(Some(self), |scope| match scope {
+            Self::Top => None,
+            Self::Row(_, _, outer) | Self::Value(_, _, outer) | Self::Retry(outer) => Some(outer),
+        });
+        (outwards.filter(|scope| matches!(scope, Self::Retry(_))).count() < 3).then_some(Scope::Retry(self))
     }
 }
 
@@ -123,7 +135,7 @@ impl Point {
             Scope::Top => self.get(symbol),
             Scope::Row(block, row, _) if symbol.row_of() == Some(block) => self.column(symbol)?.get(row).copied(),
             Scope::Value(bound, value, _) if bound == symbol => Some(value),
-            Scope::Row(_, _, outer) | Scope::Value(_, _, outer) => self.look_up(symbol, outer),
+            Scope::Row(_, _, outer) | Scope::Value(_, _, outer) | Scope::Retry(outer) => self.look_up(symbol, outer),
         }
     }
 
@@ -143,24 +155,23 @@ impl Point {
             (Head::Add, _) => self.sum(e, scope),
             (Head::Mul, factors) => match factors.iter().map(value).product::<f64>() {
                 plain if plain.is_normal() => plain,
-                _ if factors.iter().any(|factor| factor.as_call(Function::Ind).is_some() && value(factor) == 0.0) => {
-                    0.0
-                }
-                // A factor overflowed, or a far tail underflowed, though the product may do neither.
-                plain => match self.logarithm(e, scope) {
-                    (log, sign) if !log.is_nan() => sign * log.exp(),
-                    _ => plain,
-                },
+                plain => scope.retry().and_then(|scope| self.extreme_product(e, &scope)).unwrap_or(plain),
             },
             (Head::Pow, [base, exponent]) if base.is(Constant::E) => value(exponent).exp(),
-            (Head::Pow, [base, exponent]) => match exponent.as_number().and_then(|number| number.small()) {
-                Some((..0, 1)) if self.is_at_pole(base, scope) => 0.0,
-                Some((-1, 1)) => value(base).recip(),
-                Some((2, 1)) => value(base).powi(2),
-                Some((whole @ -64..=64, 1)) => value(base).powi(whole as i32),
-                Some((1, 2)) => value(base).sqrt(),
-                _ => value(base).powf(value(exponent)),
-            },
+            (Head::Pow, [base, exponent]) => {
+                match (value(base), exponent.as_number().and_then(|number| number.small())) {
+                    (divisor, Some((..0, 1)))
+                        if divisor.is_nan() && scope.retry().is_some_and(|scope| self.is_at_pole(base, &scope)) =>
+                    {
+                        0.0
+                    }
+                    (base, Some((-1, 1))) => base.recip(),
+                    (base, Some((2, 1))) => base * base,
+                    (base, Some((whole @ -64..=64, 1))) => base.powi(whole as i32),
+                    (base, Some((1, 2))) => base.sqrt(),
+                    (base, _) => base.powf(value(exponent)),
+                }
+            }
             (Head::Call(Function::Log), [inner]) => match self.logarithm(inner, scope) {
                 (log, sign) if sign >= 0.0 => log,
                 _ => f64::NAN,
