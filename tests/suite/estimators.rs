@@ -384,6 +384,36 @@ fn an_ancillary_ratio_has_the_ratio_of_the_means() {
 }
 
 #[test]
+fn paired_differences_have_a_law() {
+    let pairs = "pdf f(x, y; r) = exp(-(x^2 - 2 r x y + y^2)/(2 (1 - r^2)))/(2 pi sqrt(1 - r^2)) where -1 < r < 1";
+    let answers = [
+        ("P(mean(X) - mean(Y) > 1)", "/formula", "1 - Phi(sqrt(n/(2 (1 - r))))"),
+        ("distribution X - Y", "/arguments/1", "2 (1 - r)"),
+    ];
+    assert_answers(pairs, &[("r", &[0.4]), ("x", REALS), ("y", OTHER_REALS)], &answers);
+}
+
+#[test]
+fn quoted_moments_agree_with_those_that_are_integrated_or_summed() {
+    let values: Values = &[("a", &[0.4]), ("x", REALS)];
+    for law in [
+        "Normal(a, 2)",
+        "Gamma(3, a)",
+        "Uniform(a, 2)",
+        "Beta(a, 2)",
+        "Poisson(a)",
+        "Binomial(7, a)",
+        "NegBinomial(2, a)",
+    ] {
+        assert_answers(
+            &format!("X ~ {law} where 0 < a < 1"),
+            values,
+            &[("E[X_1^5 X_2^2]/(E[X^5] E[X^2])", "/formula", "1")],
+        );
+    }
+}
+
+#[test]
 fn quantile_functions_read_back() {
     let values: Values = &[("mu", &[0.3]), ("sigma", &[1.4]), ("lambda", &[0.8]), ("x", REALS)];
     for (model, statistic, cdf) in [

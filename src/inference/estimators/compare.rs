@@ -2,7 +2,7 @@
 
 use super::exact::{Exact, worded};
 use super::risk_curves::Curves;
-use super::target_scale::{TargetScale, in_target};
+use super::target_scale::TargetScale;
 use super::{Estimator, Named, are_same, is_closed};
 use crate::algebra::{Context, Side, reading_cost};
 use crate::derivation::{Body, Form, Link, Report, Section, Step, Text, Value};
@@ -119,8 +119,14 @@ impl Risks {
                 "Both estimators are consistent. To first order, their mean squared errors are those of their limit laws.",
             ),
         };
-        let own_scale = scale.filter(|scale| self.values.iter().all(|value| scale.plainly(value).is_some()));
-        let line = |index: usize| worded("MSE", names[index]).linked(link, in_target(own_scale, &self.values[index]));
+        let cost = |values: &[Expr; 2]| values.iter().map(reading_cost).sum::<usize>();
+        let rewritten = scale.map(|scale| self.values.each_ref().map(|value| scale.rewritten(value)));
+        let rewritten = rewritten.filter(|new| *new != self.values && cost(new) <= cost(&self.values));
+        let own_scale = scale.filter(|_| rewritten.is_some());
+        let line = |index: usize| {
+            let shown = Form::from(&rewritten.as_ref().unwrap_or(&self.values)[index]);
+            worded("MSE", names[index]).linked(link, shown.meaning(&self.values[index]))
+        };
         let mut steps = vec![Step::lines(reason, [line(0), line(1)]).provided(proviso(&self.conditions))];
         let (reason, opening) = match self.is_exact {
             true => ("Take their ratio.", ""),

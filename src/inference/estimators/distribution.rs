@@ -5,7 +5,7 @@ use crate::derivation::{Body, Form, Link, Report, Step, Text, Value};
 use crate::expr::Expr;
 use crate::inference::Problem;
 use crate::probability::sampling::law::Standard;
-use crate::probability::sampling::{Distribution, LargeSample, proviso, without_repeat};
+use crate::probability::sampling::{Distribution, LargeSample, density_name, proviso, without_repeat};
 use crate::text;
 
 pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
@@ -34,7 +34,9 @@ pub fn distribution(problem: &Problem, statistic: &Named) -> Report {
             text!("The pmf of {} is", statistic.random()),
             Form::probability(statistic.shown.clone().equals(&variable)),
         ),
-        false => (text!("The density of {} is", statistic.random()), Form::label("f").at([variable.expr()])),
+        false => {
+            (text!("The density of {} is", statistic.random()), density_name(&problem.model).at([variable.expr()]))
+        }
     };
     let line = (Link::EQUALS, Form::from(&density));
     let derived = steps

@@ -14,6 +14,8 @@ use crate::text;
 
 /// For each of the bound and the large-sample theory.
 const EFFORT: usize = 1_000_000;
+/// A law that is the same at every size is a simple one, and soon found.
+const LAW_EFFORT: usize = 20_000;
 
 /// The report as it grows, with no step shown twice.
 struct Study<'a> {
@@ -74,7 +76,7 @@ pub fn estimator(problem: &Problem, estimator: &Estimator) -> Report {
     Report { result, sections: study.into_sections(), why: None }
 }
 
-/// The value of a known constant in the estimator that leaves it without bias.
+/// The value of a known constant in the estimator that leaves it without this bias.
 fn constant_that_cures(problem: &Problem, estimator: &Estimator, bias: &Expr) -> Option<Form> {
     let (Estimator { statistic, target }, context) = (estimator, problem.context());
     let is_free = |constant: &&Symbol| {
@@ -326,7 +328,11 @@ impl Study<'_> {
         if let Some(large) = large.filter(|large| large.size.is_some()) {
             let is_consistent = are_same(context, &large.centre, &target.value)?;
             let tends = |(part, limit): &(Expr, Expr)| Form::random(context.simplify(part)).linked(Link::Tends, limit);
-            let verdict = if is_consistent {
+            let cure =
+                constant_that_cures(self.problem, self.estimator, &context.simplify(&(&large.centre - &target.value)));
+            let verdict = if let Some(cure) = &cure {
+                text!("It is consistent only when {}.", cure)
+            } else if is_consistent {
                 Text::from(if large.converges_for.is_empty() { "It is consistent." } else { "It is consistent there." })
             } else {
                 text!("That is not {}, so it is not consistent.", &target.shown)
@@ -341,7 +347,7 @@ impl Study<'_> {
                 statistic.random().linked(Link::Tends, &large.centre),
                 verdict
             ));
-            return Some(is_consistent);
+            return cure.is_none().then_some(is_consistent);
         }
         if !statistic.value.has_aggregate() && !statistic.value.has(size) && statistic.value.has_data() {
             self.conclude(text!(
@@ -350,7 +356,7 @@ impl Study<'_> {
             ));
             return Some(false);
         }
-        let law = Distribution::of(&self.problem.model, statistic).and_then(|found| found.law);
+        let law = context.budget().within(LAW_EFFORT, || Distribution::of(&self.problem.model, statistic)?.law);
         if law.is_some_and(|law| !law.density.has(size) && !law.domain.ends().any(|end| end.value.has(size))) {
             let sentence = "The law of {} is the same for every {}, so it is not consistent.";
             self.conclude(text!(sentence, statistic.random(), size));

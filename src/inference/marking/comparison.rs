@@ -11,6 +11,7 @@ use dashu_float::ops::Abs;
 /// About 60 and 120 digits. A gap that is rounding error shrinks from one to the other, and a real one stays.
 const BITS: [usize; 2] = [200, 400];
 const PRECISE_POINTS: usize = 12;
+const PROOF_EFFORT: usize = 400_000;
 const MOST_ROWS: f64 = 300.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -96,7 +97,7 @@ pub fn compare(context: &Context, left: &Expr, right: &Expr, points: &[Point]) -
             return Comparison::Different(example(point, f64::NAN));
         }
     }
-    if unexplained.is_empty() && context.budget().within(400_000, || context.is_zero(&gap)) {
+    if unexplained.is_empty() && context.budget().within(PROOF_EFFORT, || context.is_zero(&gap)) {
         return Comparison::Equal(Evidence::Proof);
     }
     let mut agreed = 0;

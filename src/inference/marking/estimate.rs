@@ -2,7 +2,7 @@
 
 use super::comparison::{Comparison, Evidence, compare, points};
 use super::mark::{Leeway, Mark, Verdict, place, place_of_data};
-use super::optimum::against_numerical_maximum;
+use super::optimum::{admissible, against_numerical_maximum};
 use crate::algebra::Context;
 use crate::derivation::{Form, Link, Step};
 use crate::expr::{Expr, Symbol};
@@ -125,7 +125,7 @@ fn by_score(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
         return by_search();
     }
     let likelihood = problem.likelihood();
-    let admissible = Expr::and(model.space.iter().chain(&likelihood.support).cloned());
+    let admissible = admissible(problem);
     let values: Vec<&Expr> = claimed.iter().map(|(_, value)| value).collect();
     let all_points = points(context, &values, &always);
     let moved = |point: &Point| {
@@ -145,6 +145,11 @@ fn by_score(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
         inside.iter().find_map(|point| Some((point, better_than(problem, point, &admissible, &mut sampler)?)))
     {
         return beaten(problem, point, &rival);
+    }
+    // Where the root leaves the space, the maximum may lie on an edge instead.
+    let is_closed = |parameter: &Symbol| context.facts().domain(parameter).ends().any(|end| end.closed);
+    if inside.len() < all_points.len() && (model.parameters.iter().any(is_closed) || !likelihood.support.is_empty()) {
+        return undecided();
     }
     let mut weakest = Evidence::Proof;
     for score in &likelihood.score {

@@ -4,7 +4,7 @@ use super::comparison::Evidence;
 use super::mark::{Mark, Verdict, place_of_data};
 use crate::algebra::Context;
 use crate::derivation::Form;
-use crate::expr::Expr;
+use crate::expr::{Expr, Relation};
 use crate::inference::Problem;
 use crate::inference::sufficiency::sampler::{Grain, Sampler, evaluation_cost};
 use crate::numeric::evaluate::Point;
@@ -49,10 +49,21 @@ pub fn against_numerical_maximum(
     ))
 }
 
+/// The space, and the support with its ends, since a supremum at an open end counts as attained.
+pub fn admissible(problem: &Problem) -> Expr {
+    let closed = |part: &Expr| match part.as_relation()? {
+        (left, Relation::Less, right) => Some(left.at_most(right)),
+        (left, Relation::Greater, right) => Some(left.at_least(right)),
+        _ => None,
+    };
+    let support = Expr::and(problem.likelihood().support.iter().cloned()).rewrite(&closed);
+    Expr::and(problem.model.space.iter().cloned().chain([support]))
+}
+
 /// The point with its parameters moved to a maximum at which the score is 0.
 fn summit(problem: &Problem, start: &Point) -> Option<Point> {
     let (model, likelihood) = (&problem.model, problem.likelihood());
-    let admissible = Expr::and(model.space.iter().chain(&likelihood.support).cloned());
+    let admissible = admissible(problem);
     let moved = |values: &[f64]| {
         let mut point = start.clone();
         model.parameters.iter().zip(values).for_each(|(parameter, &value)| point.set(parameter, value));

@@ -10,6 +10,7 @@ use crate::text;
 /// A factor or a difference larger than this explains nothing.
 const LARGEST_NAMED: usize = 14;
 const MOST_TERMS: usize = 12;
+const EFFORT: usize = 60_000;
 
 pub struct Slips<'a> {
     pub context: &'a Context,
@@ -26,7 +27,7 @@ impl Slips<'_> {
         if self.is_right(self.given) {
             return None;
         }
-        self.context.budget().within(400_000, || {
+        self.context.budget().within(EFFORT, || {
             self.of_the_whole()
                 .or_else(|| self.of_a_sum())
                 .or_else(|| self.of_one_term())

@@ -22,6 +22,9 @@ impl<'a> Grid<'a> {
         let mut curve = Curve::new();
         for corner in (0..SIDE * (SIDE - 1)).filter(|corner| corner % SIDE != SIDE - 1) {
             let corners = [corner, corner + 1, corner + SIDE + 1, corner + SIDE].map(|node| self.nodes[node]);
+            if corners.iter().all(|node| (node[2] >= level) == (corners[0][2] >= level)) {
+                continue;
+            }
             let crossings: Curve =
                 (0..4).filter_map(|side| self.crossing(corners[side], corners[(side + 1) % 4], level)).collect();
             curve.extend(crossings.chunks_exact(2).flat_map(|ends| [ends[0], ends[1], (f64::NAN, f64::NAN)]));

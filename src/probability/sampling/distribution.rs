@@ -1,6 +1,8 @@
 //! The exact law of a statistic.
 
 use super::law::{Law, Scaled, Standard, monotone};
+use super::margins::law_of_combination;
+use super::statistic::one_row_block;
 use super::{Named, Part, Reduction, Worked, fresh_in, strongest};
 use crate::algebra::{Context, Side};
 use crate::derivation::{Form, Link, Step};
@@ -29,6 +31,13 @@ impl Distribution {
             let bernoulli = Standard::Binomial { trials: Expr::one(), chance: value };
             let law = Law::standard(&model.context, bernoulli, &fresh_in(&model.context, "t", &[]));
             return Some(Self { steps, conditions, ..law.into() });
+        }
+        let within_a_row = one_row_block(model, &statistic.value)
+            .filter(|block| super::margins(model, block, std::slice::from_ref(&statistic.value)).is_none());
+        if let Some(law) = within_a_row.and_then(|block| law_of_combination(&model.context, block, &statistic.value)) {
+            let steps =
+                vec![Step::say(text!("Change one variable to {}, and integrate the other out.", statistic.random()))];
+            return Some(Self { steps, ..law.into() });
         }
         let plain = Reduction::of(model, std::slice::from_ref(&statistic.value))?;
         let mut merged = plain.clone();

@@ -202,7 +202,7 @@ impl<'a> Ingredient<'a> {
         let context = &model.context;
         let mut average = |block: &'a Block, body: &Expr, count: Expr| {
             let (term, weight) = body.split_factors(Expr::has_data);
-            let mean = super::row_mean(model, block, &term).filter(|mean| super::is_finite(&mean.value))?;
+            let mean = super::bare_row_mean(model, block, &term).filter(|mean| super::is_finite(&mean.value))?;
             conditions.extend(mean.conditions);
             let limit = context.simplify(&(total_over(context, &block.sample, &(weight * mean.value)) / &count));
             Some(Self {
@@ -286,10 +286,13 @@ fn covariances(
         {
             let Kind::Average { influence: other, .. } = &second.kind else { continue };
             let [(term, weight), (other, other_weight)] = [influence, other].map(|e| e.split_factors(Expr::has_data));
-            let row =
-                super::row_covariance(model, first.block, &term, &other).filter(|row| super::is_finite(&row.value))?;
-            conditions.extend(row.conditions);
-            let total = total_over(context, &first.block.sample, &(weight * other_weight * row.value));
+            let mut mean = |function: &Expr| {
+                let found = super::bare_row_mean(model, first.block, function)?;
+                conditions.extend(found.conditions);
+                Some(found.value).filter(super::is_finite)
+            };
+            let row = context.simplify(&(mean(&(&term * &other))? - mean(&term)? * mean(&other)?));
+            let total = total_over(context, &first.block.sample, &(weight * other_weight * row));
             found.push((i, j, context.simplify(&(total / count.pow(2)))));
         }
     }

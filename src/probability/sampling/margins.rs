@@ -1,8 +1,10 @@
-//! A row of several variables as one block for each, where those that are used are independent.
+//! The laws of single variables, and of linear functions, in a row of several.
 
-use super::is_closed;
+use super::law::Law;
 use super::statistic::aggregates;
-use crate::expr::{Expr, Symbol};
+use super::{fresh_in, is_closed};
+use crate::algebra::Context;
+use crate::expr::{Domain, Expr, Symbol};
 use crate::probability::integration;
 use crate::probability::model::{Block, Model, Variable};
 
@@ -22,6 +24,21 @@ pub fn margins(model: &Model, block: &Block, values: &[Expr]) -> Option<Vec<Bloc
     let margins: Vec<Block> = used.iter().map(|variable| margin(model, block, variable)).collect::<Option<_>>()?;
     let product = || margins.iter().map(|margin| margin.density.clone()).product();
     (margins.len() < 2 || model.context.are_equal(&product(), &block.density)).then_some(margins)
+}
+
+/// The law of a linear function of a row of two variables that each range over the whole line.
+pub fn law_of_combination(context: &Context, block: &Block, function: &Expr) -> Option<Law> {
+    let [first, second] = block.variables.as_slice() else { return None };
+    let is_free = |variable: &Variable| variable.domain == Domain::default();
+    (is_free(first) && is_free(second) && block.constraints.is_empty() && block.censoring.is_none()).then_some(())?;
+    let [offset, slope] = context.coefficients(function, &second.symbol.expr())?.try_into().ok()?;
+    (!slope.has_data() && context.sign(&slope).is_nonzero()).then_some(())?;
+    let variable = fresh_in(context, "d", &[]);
+    let context = context.declaring(&variable, Domain::default());
+    let joint = block.density.substitute(&second.symbol, &((variable.expr() - offset) / &slope)) / slope.abs();
+    let found = integration::total(&context, &joint, &first.symbol, &first.domain)?;
+    (found.conditions.is_empty() && is_closed(&found.value))
+        .then(|| Law::new(&context, &variable, Domain::default(), found.value))
 }
 
 fn margin(model: &Model, block: &Block, kept: &Variable) -> Option<Block> {

@@ -22,11 +22,12 @@ pub use events::{probability, quantile};
 pub use large_sample::{LargeSample, Shape};
 pub use margins::margins;
 pub use moments::{covariance_of, mean_of};
+use one_row::bare_row_mean;
 pub use one_row::{row_covariance, row_mean};
 pub use polynomial::mean_given;
 pub use reduction::{Part, Reduction};
 pub use working::{
-    Named, append_new, checked, fresh_in, is_closed, is_finite, proviso, strongest, times, undecided,
+    Named, append_new, checked, density_name, fresh_in, is_closed, is_finite, proviso, strongest, times, undecided,
     with_sizes_that_divide, without_repeat,
 };
 

@@ -8,12 +8,25 @@ use crate::probability::expectation;
 use crate::probability::model::{Block, Model};
 use crate::text;
 
+const HIGHEST_QUOTED: i64 = 48;
+
 pub fn row_mean(model: &Model, block: &Block, term: &Expr) -> Option<Worked> {
     let quoted = own_law(model, block, term).and_then(|law| {
         let mean = law.value(&law.standard.moments()?.0);
         Some(quote(model, term, &law, Form::expectation(term), &mean))
     });
     quoted.or_else(|| expectation::expectation(model, block, term))
+}
+
+/// The mean of a function of one row, where no working is wanted: a power of a standard variable needs no integral.
+pub fn bare_row_mean(model: &Model, block: &Block, function: &Expr) -> Option<Worked> {
+    let quoted = || {
+        let order = function.exponent().as_i64().filter(|order| (1..=HIGHEST_QUOTED).contains(order))?;
+        function.base().as_symbol()?;
+        let value = Law::of_row(&model.context, block)?.named?.mean_of_power(order)?;
+        Some(Worked { value: model.context.simplify(&value), steps: Vec::new(), conditions: Vec::new() })
+    };
+    quoted().or_else(|| expectation::expectation(model, block, function))
 }
 
 /// The variance, if the two are the same.

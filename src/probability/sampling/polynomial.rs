@@ -7,11 +7,12 @@ use super::statistic::{self, as_sum, from_row, single_rows, total_over};
 use super::{Named, Worked, checked, is_closed, strongest, times};
 use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Expr, Head, Sample, Symbol};
-use crate::probability::expectation;
+
 use crate::probability::model::{Block, Model};
 use std::collections::BTreeMap;
 
 const MAX_DEGREE: i64 = 12;
+const MOST_SHOWN: usize = 6;
 const MOST_PAIRS: usize = 20_000;
 const DIVERGENT: &str = "#divergent";
 
@@ -76,8 +77,10 @@ pub fn mean(model: &Model, statistic: &Named) -> Option<Worked> {
     let groups = terms.keys().map(|product| Groups::of(model, product)).collect::<Option<Vec<_>>>()?;
     let is_weighted = groups.iter().flat_map(|groups| groups.samples.values()).any(|factor| !factor.weight.is_one());
     let mut expansion = Expansion { model, row_means: Vec::new(), conditions: Vec::new() };
-    let means =
-        groups.iter().map(|groups| Some(context.simplify(&expansion.mean_of(groups)?))).collect::<Option<Vec<_>>>()?;
+    let is_in_named_rows = !single_rows([&statistic.value]).is_empty() && statistic.value.has_aggregate();
+    let shows_terms = (2..=MOST_SHOWN).contains(&terms.len()) && !is_in_named_rows;
+    let tidy = |mean: Expr| if shows_terms || is_weighted { context.simplify(&mean) } else { mean };
+    let means = groups.iter().map(|groups| expansion.mean_of(groups).map(tidy)).collect::<Option<Vec<_>>>()?;
     let mut value = context.simplify(&terms.values().zip(&means).map(|(coefficient, mean)| coefficient * mean).sum());
     if is_closed(&value) && !expansion.row_means.iter().all(|(_, mean)| is_closed(mean)) {
         // An integral that was multiplied by 0 may not converge.
@@ -103,8 +106,7 @@ pub fn mean(model: &Model, statistic: &Named) -> Option<Worked> {
         }
         false => "Multiply out the sums, and use the independence of different observations.",
     };
-    let is_in_named_rows = !single_rows([&statistic.value]).is_empty() && statistic.value.has_aggregate();
-    let last = if terms.len() == 1 || is_in_named_rows || terms.len() > 6 {
+    let last = if !shows_terms {
         start(reason)
     } else {
         let random = || terms.keys().zip(&means).filter(|(product, _)| product.has_data());
@@ -243,7 +245,7 @@ impl Expansion<'_> {
         if let Some(known) = self.row_means.iter().find(|known| known.0 == function) {
             return Some(&known.1 * outside);
         }
-        let found = expectation::expectation(self.model, block, &function)?;
+        let found = super::bare_row_mean(self.model, block, &function)?;
         self.conditions.extend(found.conditions);
         let is_finite = super::is_finite(&found.value);
         let mean =

@@ -4,6 +4,7 @@ use crate::algebra::Context;
 use crate::derivation::{Body, Form, Step, Text};
 use crate::expr::{Expr, Head, Relation, Role, Symbol};
 use crate::probability::integration;
+use crate::probability::model::Model;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashSet;
@@ -38,6 +39,11 @@ pub fn is_finite(value: &Expr) -> bool {
 /// Finite, with no integral or series left in it.
 pub fn is_closed(value: &Expr) -> bool {
     is_finite(value) && integration::is_closed_form(value)
+}
+
+/// The name of a statistic's density, which is not the model's.
+pub fn density_name(model: &Model) -> Form {
+    Form::label(if model.blocks.iter().any(|block| block.name == "g") { "f" } else { "g" })
 }
 
 /// Adds the steps that do not repeat an earlier one.

@@ -9,6 +9,7 @@ fn a_step_or_a_pole_is_not_lost_in_a_derivative() {
     let many_to_one = ["E[X_1 given tan(sum(X))]", "E[X_1 given sum(X) - 1/sum(X)]"];
     assert_not_found(NORMAL, &many_to_one);
     assert_not_found(NORMAL, &["minimise c + 1/c^2 over c"]);
+    assert_not_found(&format!("{UNIFORM} known c"), &["E[1/(max(X) - c)]"]);
     assert_eq!(run(&format!("{EXPONENTIAL}\numvue 1/(lambda - 1/100)")).result()["conditions"][0], "lambda > 1/100");
 }
 
@@ -17,6 +18,7 @@ fn consistency_is_claimed_only_where_continuity_gives_it() {
     assert!(!run("X ~ Normal(0, sigma^2)\nestimator n mean(X)^2 for sigma^2").text().contains("by continuity"));
     let rounded = run("X ~ Normal(N, 1) where N in {1, 2, ...}\nestimator floor(mean(X)) for N").result();
     assert!(rounded["consistent"].is_null());
+    assert!(run(&format!("{UNIFORM} known c\nestimator c max(X)")).text().contains("only when c = 1"));
     let heavy = run("pdf f(x; a) = a/x^(a + 1) for x > 1 where a > 0\nestimator mom(a)").result();
     assert_eq!(heavy["conditions"]["consistent"][0], "a > 1");
     assert!(!run(&format!("{UNIFORM}\nestimator (max(X) + sqrt(max(X^2)))/2")).text().contains("are independent Exp"));
@@ -54,4 +56,9 @@ fn an_interval_stays_in_order_beyond_the_space() {
     let square = ends("X ~ Normal(mu, 1) where mu > 0\ndata x = [1/10]\ninterval mu^2");
     assert_eq!((&square["exact"], square["values"][0].as_f64()), (&true.into(), Some(0.0)));
     assert_eq!(ends("X ~ Normal(1/t, 1) where t > 0\ninterval t")["exact"], false);
+}
+
+#[test]
+fn two_values_of_a_parameter_leave_room_for_an_unbiased_estimator() {
+    assert!(!run(&format!("{BERNOULLI} where p in {{1/3, 2/3}} once\numvue 1/p")).text().contains("estimator exists"));
 }

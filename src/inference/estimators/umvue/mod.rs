@@ -213,7 +213,9 @@ fn through_standard(
     let Some([root]) = roots.as_deref() else { return Err(Missing::NotFound) };
     let target = context.simplify(&target.substitute(parameter, &root.value));
     let Some(mut found) = inversion::invert(&context, standard, &key, &variable, &target) else {
-        let why = inversion::obstacle(&context, standard, &key, &target).filter(|_| is_only_part);
+        // On a few values of the parameter, any function is a polynomial.
+        let is_binding = is_only_part && !context.facts().domain(parameter).is_discrete();
+        let why = inversion::obstacle(&context, standard, &key, &target).filter(|_| is_binding);
         return Err(
             why.map_or(Missing::NotFound, |why| Missing::Impossible(text!(why, Form::random(&part.meaning), argument)))
         );

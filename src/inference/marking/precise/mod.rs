@@ -21,6 +21,7 @@ pub struct Precision<'a> {
     bits: usize,
     budget: &'a Budget,
     bernoulli: OnceCell<Vec<Real>>,
+    pi: OnceCell<Real>,
 }
 
 /// The row of each block that an enclosing sum has reached, innermost last.
@@ -32,7 +33,7 @@ pub fn to_f64(value: &Real) -> f64 {
 
 impl<'a> Precision<'a> {
     pub fn new(bits: usize, budget: &'a Budget) -> Self {
-        Self { bits, budget, bernoulli: OnceCell::new() }
+        Self { bits, budget, bernoulli: OnceCell::new(), pi: OnceCell::new() }
     }
 
     /// Each number of the point is read as the short decimal that it prints as.
@@ -63,7 +64,7 @@ impl<'a> Precision<'a> {
     }
 
     fn pi(&self) -> Real {
-        Real::pi(self.bits)
+        self.pi.get_or_init(|| Real::pi(self.bits)).clone()
     }
 
     /// Whether the part would be lost in the rounding of the whole.

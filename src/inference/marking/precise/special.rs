@@ -67,9 +67,9 @@ impl Precision<'_> {
             return Some((1..whole).fold(self.int(1), |all, factor| all * self.int(factor)));
         }
         let (passed, far) = self.shifted(z)?;
-        let stirling = (&far - (self.int(1) >> 1)) * self.ln(&far)? - &far + (self.ln(&(self.pi() << 1))? >> 1);
+        let stirling = (&far - (self.int(1) >> 1)) * self.ln(&far)? - &far;
         let large = self.exp(&(stirling + self.tail(self.int(1), &self.int(0), &far)))?;
-        Some(passed.iter().fold(large, |value, factor| value / factor))
+        Some(large * (self.pi() << 1).sqrt() / passed.iter().fold(self.int(1), |all, factor| all * factor))
     }
 
     pub(super) fn binomial(&self, top: &Real, bottom: &Real) -> Option<Real> {

@@ -1,12 +1,13 @@
 //! The law of one random variable: a density on a domain, and the standard law that it turns out to be.
 
+mod moments;
 mod order;
 mod recognise;
 mod standard;
 mod transform;
 
 pub use standard::{Scaled, Standard};
-pub use transform::monotone;
+pub use transform::{interior, monotone};
 
 use crate::algebra::Context;
 use crate::derivation::Form;

@@ -87,9 +87,15 @@ fn finite(context: &Context, members: &[Expr], mass: impl Fn(&Expr) -> Expr) -> 
     } else {
         context.simplify(&(mass(second) / (mass(second) + mass(first) * trials)))
     };
-    let standard = Standard::Binomial { trials: trials.into(), chance };
-    let fits = |(count, member): (i64, &Expr)| {
-        *member == first + &scale * count && context.are_equal(&mass(member), &standard.density(&count.into()))
+    let fits = |(count, pair): (i64, &[Expr])| {
+        let (rise, fall) =
+            (mass(&pair[1]) * (count + 1) * (Expr::one() - &chance), mass(&pair[0]) * (trials - count) * &chance);
+        pair[1] == first + &scale * (count + 1) && context.are_equal(&rise, &fall)
     };
-    (trials == 1 || (0..).zip(&members).all(fits)).then(|| Scaled { standard, shift: first.clone(), scale })
+    let is_binomial = trials == 1 || (0..).zip(members.windows(2)).all(fits);
+    is_binomial.then(|| Scaled {
+        standard: Standard::Binomial { trials: trials.into(), chance },
+        shift: first.clone(),
+        scale,
+    })
 }

@@ -57,6 +57,10 @@ pub struct Scaled {
 
 use Standard::*;
 
+pub(super) fn rest(share: &Expr) -> Expr {
+    Expr::one() - share
+}
+
 impl Standard {
     pub fn unit_normal() -> Self {
         Normal { mean: Expr::zero(), variance: Expr::one() }
@@ -90,7 +94,6 @@ impl Standard {
     pub fn density(&self, z: &Expr) -> Expr {
         let binom = |top: Expr, bottom: &Expr| Expr::call(Function::Binom, vec![top, bottom.clone()]);
         let beta = |a: &Expr, b: &Expr| a.gamma() * b.gamma() / (a + b).gamma();
-        let rest = |e: &Expr| Expr::one() - e;
         match self {
             Normal { mean, variance } => {
                 (-(z - mean).pow(2) / (variance * 2)).exp() / (Expr::pi() * 2 * variance).sqrt()
@@ -119,27 +122,9 @@ impl Standard {
         }
     }
 
-    /// The mean and the variance, where they exist for all values of the arguments.
-    pub fn moments(&self) -> Option<(Expr, Expr)> {
-        let rest = |e: &Expr| Expr::one() - e;
-        Some(match self {
-            Normal { mean, variance } => (mean.clone(), variance.clone()),
-            Gamma { shape, rate } => (shape / rate, shape / rate.pow(2)),
-            Beta { a, b } => (a / (a + b), a * b / ((a + b).pow(2) * (a + b + 1))),
-            InverseGaussian { mean, shape } => (mean.clone(), mean.pow(3) / shape),
-            Poisson { mean } => (mean.clone(), mean.clone()),
-            Binomial { trials, chance } => (trials * chance, trials * chance * rest(chance)),
-            Failures { successes, chance } => {
-                (successes * rest(chance) / chance, successes * rest(chance) / chance.pow(2))
-            }
-            Cauchy { .. } | Student { .. } | Fisher { .. } => return None,
-        })
-    }
-
     /// P(Z ≤ z), for z in the domain.
     pub fn cdf(&self, z: &Expr) -> Expr {
         let beta = |a: Expr, b: Expr, z: Expr| Expr::call(Function::BetaI, vec![a, b, z]);
-        let rest = |e: &Expr| Expr::one() - e;
         match self {
             Normal { mean, variance } => ((z - mean) / variance.sqrt()).apply(Function::Phi),
             Gamma { shape, rate } if shape.is_one() => rest(&(-rate * z).exp()),
@@ -166,7 +151,6 @@ impl Standard {
 
     pub fn quantile(&self, level: &Expr) -> Option<Expr> {
         let beta = |a: Expr, b: Expr| Expr::call(Function::BetaIInverse, vec![a, b, level.clone()]);
-        let rest = |e: &Expr| Expr::one() - e;
         Some(match self {
             Normal { mean, variance } => mean + variance.sqrt() * level.apply(Function::PhiInverse),
             Gamma { shape, rate } if shape.is_one() => -rest(level).log() / rate,

@@ -102,7 +102,7 @@ pub fn monotone(context: &Context, function: &Expr, old: &Symbol, domain: &Domai
     }
 }
 
-fn interior(domain: &Domain) -> Domain {
+pub fn interior(domain: &Domain) -> Domain {
     Domain::interval(Bound::open(domain.from()), Bound::open(domain.to()))
 }
 

@@ -4,6 +4,7 @@ use super::{Part, Reduction};
 use crate::derivation::{Form, Step};
 use crate::expr::{Aggregate, Bound, Domain, Expr, Sample, Symbol};
 use crate::probability::model::Block;
+use crate::probability::sampling::density_name;
 use crate::probability::sampling::law::{Law, Standard, monotone};
 use crate::probability::sampling::statistic::as_sum;
 use crate::text;
@@ -76,8 +77,8 @@ impl Reduction<'_> {
                 earlier.variable(),
                 Form::random(*atom)
             );
-            let name =
-                Form::label("f").at([Form::Given(Box::new((&variable).into()), Box::new(earlier.variable().into()))]);
+            let name = density_name(self.model)
+                .at([Form::Given(Box::new((&variable).into()), Box::new(earlier.variable().into()))]);
             self.steps.push(
                 Step::show(reason, name)
                     .equals(&law.density)
@@ -105,7 +106,7 @@ impl Reduction<'_> {
         let product = Form::over(Aggregate::Product, &sample, each);
         self.steps.push(Step::show(reason, Form::probability(event)).equals(product).equals(all).unasserted());
         let reason = text!("Differentiate for the density of {}.", Form::random(atom));
-        self.steps.push(Step::show(reason, Form::label("f").at([&t])).equals(&density));
+        self.steps.push(Step::show(reason, density_name(self.model).at([&t])).equals(&density));
         let law = Law::new(&context, &parent.variable, parent.domain.clone(), density);
         self.add_order(atom, Law { known_cdf: Some(own_cdf), ..law });
         Some(())
@@ -161,7 +162,7 @@ impl Reduction<'_> {
                 size - rank
             ),
         };
-        self.steps.push(Step::show(reason, Form::label("f").at([&t])).equals(&law.density));
+        self.steps.push(Step::show(reason, density_name(self.model).at([&t])).equals(&law.density));
     }
 
     /// An extreme beside a sum of terms that are exponential from that end: the excesses over it are exponential again.

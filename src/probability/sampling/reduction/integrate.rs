@@ -5,7 +5,7 @@ use crate::algebra::Context;
 use crate::derivation::{Form, Step};
 use crate::expr::{Domain, Expr};
 use crate::probability::integration::{self, Worked};
-use crate::probability::sampling::law::Standard;
+use crate::probability::sampling::law::{Standard, interior};
 use crate::probability::sampling::statistic::slopes;
 use crate::probability::sampling::{checked, is_finite, strongest};
 
@@ -87,6 +87,14 @@ impl Reduction<'_> {
     /// The mean of the first value as an integral or series, where there is one variable.
     pub fn unevaluated_mean(&self, shown: Form) -> Option<Worked> {
         let [part] = self.parts.as_slice() else { return None };
+        // A pole inside the range may make the integral diverge, at values that no point shows.
+        let inside = self.context().declaring(&part.law.variable, interior(&part.law.domain));
+        let is_pole = |e: &Expr| {
+            e.base().has(&part.law.variable)
+                && e.exponent().as_number().is_some_and(|power| power.to_f64() <= -1.0)
+                && !inside.sign(e.base()).is_nonzero()
+        };
+        (part.law.domain.is_discrete() || !self.values[0].any(&is_pole)).then_some(())?;
         let value =
             integration::unevaluated(&(&self.values[0] * &part.law.density), &part.law.variable, &part.law.domain);
         let evaluates = self.model_context().points().iter().take(2).all(|point| point.value(&value).is_finite());

@@ -6,6 +6,7 @@ use crate::expr::{Expr, Function, Sample};
 use crate::probability::expectation;
 use crate::probability::model::Block;
 use crate::probability::sampling::law::{Law, Scaled, Standard};
+use crate::probability::sampling::margins::law_of_combination;
 use crate::probability::sampling::statistic::{as_sum, opened, sole_combination, total_over};
 use crate::text;
 
@@ -94,7 +95,8 @@ impl Reduction<'_> {
                 chance: expectation::expectation(self.model, block, &random)?.value,
             }
             .into(),
-            None => Law::of_row(self.model_context(), block)?.named_law_of(context, &random)?,
+            None if block.variables.len() > 1 => law_of_combination(context, block, &random)?.named?,
+            None => Law::of_row(context, block)?.named_law_of(context, &random)?,
         };
         Some(law.affine(context, &Expr::zero(), &weight))
     }
