@@ -230,3 +230,38 @@ fn the_delta_method_goes_through_the_inverse_tanh() {
     let mut found = run("pmf f(x; r) = (1 + r x)/2 for x in {-1, 1} where -1 < r < 1; estimate z = atanh(r)");
     found.assert_formula("/variance", "1/(n (1 - r^2))", &[("r", &[0.3]), ("n", &[7.0])]);
 }
+
+#[test]
+fn an_event_is_solved_across_poles_and_for_either_sign_of_its_level() {
+    assert_values(
+        "X ~ Normal(mu, 1) known t",
+        &[
+            ("P(1/X > t)", "Phi(1/t - mu) - Phi(-mu)"),
+            ("P(1/X < t)", "1 + Phi(-mu) - Phi(1/t - mu)"),
+            ("P(X^2 > t)", "Phi(mu - sqrt(t)) + Phi(-mu - sqrt(t))"),
+            ("P(X^2 > -t)", "1"),
+            ("P(exp(X) > t)", "Phi(mu - log(t))"),
+        ],
+    );
+}
+
+#[test]
+fn generated_families_are_integrated_through_their_inner_function() {
+    let sine = "pdf f(x; s) = pi/(2 s) exp(-x/s) sin(pi/2 exp(-x/s)) for x > 0 where s > 0";
+    assert_values(sine, &[("P(X > 1)", "1 - cos(pi/2 exp(-1/s))")]);
+    let parabola = "pdf f(x; a) = 2 a (1 - x) (x (2 - x))^(a - 1) for 0 < x < 1 where a > 0";
+    assert_values(parabola, &[("quantile(X, 1/2)", "1 - sqrt(1 - 2^(-1/a))")]);
+    assert_values("pdf f(x; b) = b (exp(b x) - 1) exp(b x - exp(b x) + 1) for x > 0 where b > 0", &[("E[X]", "1/b")]);
+}
+
+#[test]
+fn a_median_in_a_gap_of_the_support_is_the_least_one() {
+    assert_values("pdf f(x) = ind(abs(x) > 1)/2 for -2 < x < 2", &[("quantile(X, 1/2)", "-1")]);
+}
+
+#[test]
+fn a_mean_needs_a_value_everywhere_and_absolute_convergence() {
+    for script in ["X ~ Normal(mu, 1); E[log(X - mu)]", "pmf f(x) = 1/(x (x + 1)) for x in {1, 2, ...}; E[(-1)^X X]"] {
+        assert!(run(script).text().contains("does not exist"), "{script}");
+    }
+}

@@ -182,3 +182,32 @@ pdf f(x; theta) = 1/(pi (1 + (x - theta)^2)); sufficient
 X ~ Exponential(lambda); minimal (sum(x), max(x)); ancillary X_1/sum(x)";
     snapshot("sufficiency", &run(script).text());
 }
+
+#[test]
+fn a_switch_that_no_sample_reaches_is_not_taken_for_invariance() {
+    let verdict =
+        |statistic: &str| run(&format!("X ~ Normal(mu, 1); ancillary {statistic}")).result()["verdict"].clone();
+    for statistic in
+        ["ind(max(X) > 100)", "max(X_1, 100)", "X_1 - X_2 + ind(X_1 > 500)", "floor(X_1/1000 + 1/2)", "Phi(X_1 + 90)"]
+    {
+        assert_ne!(verdict(statistic), "yes", "{statistic}");
+    }
+    for statistic in ["ind(X_1 > X_2)", "ind(X_1 - X_2 > 100)", "abs(X_1 - mean(X))"] {
+        assert_eq!(verdict(statistic), "yes", "{statistic}");
+    }
+}
+
+#[test]
+fn a_known_power_that_may_be_even_does_not_give_the_data_back() {
+    let minimal = |known: &str| {
+        run(&format!("pdf f(x; m) propto exp(-abs(x - m)^k) known {known}; sufficient")).result()["minimal"].clone()
+    };
+    assert!(minimal("k > 0").is_null());
+    assert_eq!(minimal("0 < k < 2"), true);
+}
+
+#[test]
+fn h_takes_the_part_of_an_exponent_that_holds_no_parameter() {
+    let mut found = run("pdf f(x; t) = t (1 + x)^(-(t + 1)) for x > 0 where t > 0; sufficient");
+    found.assert_formula("/h", "1/prod(1 + x)", &[("x", &[0.5, 2.0]), ("n", &[2.0])]);
+}

@@ -1,13 +1,14 @@
 //! The Cramér–Rao bound: the inverse of the information, or why there is none.
 
-use super::inverse::{Inverse, invert, singular, solve, with_stand_ins};
+use super::identifiability::{has_independent_scores, has_too_few_statistics};
+use super::inverse::{Inverse, invert, null_direction, solve, with_stand_ins};
 use super::{
-    Matrix, entry_name, information_name, inverse_of, is_short, map_entries, matrix_result, parameter_tuple,
-    stated_information,
+    MAX_SHOWN_SIZE, Matrix, entry_name, evaluable, information_name, inverse_of, is_short, map_entries, matrix_result,
+    parameter_tuple, stated_information,
 };
 
-use crate::derivation::{Claim, Form, Link, Report, Step, Text};
-use crate::expr::{Expr, Relation};
+use crate::derivation::{Claim, Form, Link, Report, Step, Text, Value};
+use crate::expr::{Expr, Function, Head, Relation};
 use crate::inference::Problem;
 use crate::probability::integration::{is_closed_form, proviso};
 use crate::text;
@@ -16,19 +17,26 @@ use std::rc::Rc;
 impl Problem {
     pub(super) fn inverse_information(&self) -> Rc<Inverse> {
         self.remembered(|problem| match &problem.information().expected {
-            Ok(matrix) if problem.has_too_few_statistics() => singular(problem.context(), matrix),
-            Ok(matrix) => invert(problem.context(), matrix),
+            Ok(matrix) if has_too_few_statistics(problem) => {
+                Inverse::Singular(null_direction(problem.context(), matrix))
+            }
+            Ok(matrix) => invert(problem.context(), matrix, || has_independent_scores(problem)),
             Err(why) => Inverse::Missing(why.clone()),
         })
     }
 
-    /// Scores that vary through fewer statistics than there are parameters have a singular covariance.
-    fn has_too_few_statistics(&self) -> bool {
-        let scores: Vec<Expr> = self.model.parameters.iter().map(|parameter| self.score_by(parameter)).collect();
-        let terms = scores.iter().flat_map(Expr::terms).filter(|term| term.has_data());
-        let statistics: std::collections::BTreeSet<Expr> =
-            terms.map(|term| term.split_factors(Expr::has_data).0).collect();
-        statistics.len() < scores.len()
+    /// What `crlb` and `asymptotic` both give as their result.
+    pub(super) fn inverse_result(&self) -> Value {
+        struct Evaluable(Result<Matrix, Text>);
+        let inverse = self.remembered(|problem| {
+            Evaluable(match &*problem.inverse_information() {
+                Inverse::Found(inverse) => Ok(evaluable(problem, inverse)),
+                Inverse::Singular(_) => Err("the information is singular".into()),
+                Inverse::Doubtful => Err(DOUBT.into()),
+                Inverse::Missing(why) => Err(why.clone()),
+            })
+        });
+        matrix_result(self, inverse.0.clone(), Vec::new())
     }
 
     /// The inverse of the expected information, if the model is regular and that is not singular.
@@ -40,6 +48,7 @@ impl Problem {
     ///
     /// With a singular information there is one only for a target that the distribution determines.
     pub fn bound_for(&self, target: &Expr) -> Option<Expr> {
+        (!has_jumps(target)).then_some(())?;
         let gradient: Vec<Expr> = self.model.parameters.iter().map(|parameter| target.derivative(parameter)).collect();
         let times_gradient = |row: &[Expr]| row.iter().zip(&gradient).map(|(entry, slope)| entry * slope).sum::<Expr>();
         let solution: Vec<Expr> = match &*self.inverse_information() {
@@ -57,40 +66,43 @@ impl Problem {
 
 const MAX_SHOWN_DIVISOR: usize = 40;
 
-pub(super) const SINGULAR: &str = "the information is singular";
+pub(super) const DOUBT: &str = "the information seems singular at each value tried, though that was not proved";
 
-pub fn crlb(problem: &Problem) -> Report {
-    let (information, inverse) = (problem.information(), problem.inverse_information());
-    let parameters = parameter_tuple(problem);
-    let (steps, result) = match &*inverse {
-        Inverse::Found(inverse) => (bound_steps(problem, inverse, &information.conditions), Ok(inverse)),
-        Inverse::Singular(direction) => {
-            let mut steps = vec![
-                Step::show("The information is singular.", Form::words("det").at([information_name(problem)]))
-                    .equals(0),
-            ];
-            steps.push(Step::say(match direction {
-                Some(direction) => text!("Moving {} in the direction {} leaves the distribution as it is, to first order, so the data cannot tell the parameters apart. No unbiased estimator of them all has a finite variance, and there is no bound.", parameters, Form::tuple(direction)),
-                None if !problem.has_too_few_statistics() => "That was found numerically. The data cannot tell the parameters apart, so there is no bound for them all.".into(),
- None => "The scores vary through fewer statistics than there are parameters. The data cannot tell the parameters apart, so there is no bound for them all.".into(),
-            }).answer());
-            (steps, Err(Text::from(SINGULAR)))
-        }
-        Inverse::Missing(why) => {
-            let sentence = match information.is_regular {
-                true => text!("The bound cannot be given: {}.", why),
-                false => text!(
-                    "The Cramér–Rao bound does not apply, because the model is not regular: {}. An unbiased estimator may have a smaller variance than its formula suggests.",
-                    why
-                ),
-            };
-            (vec![Step::say(sentence).answer()], Err(why.clone()))
-        }
-    };
-    Report::new("Cramér–Rao bound", steps, matrix_result(problem, result.as_ref().map(|matrix| *matrix), Vec::new()))
+pub(super) fn has_jumps(target: &Expr) -> bool {
+    use Function::{Ceil, Floor, Ind, Sign};
+    target.any(&|e| e.has_parameter() && matches!(e.head(), Head::Call(Floor | Ceil | Ind | Sign)))
 }
 
-fn bound_steps(problem: &Problem, inverse: &Matrix, conditions: &[Expr]) -> Vec<Step> {
+pub fn crlb(problem: &Problem) -> Report {
+    let information = problem.information();
+    let lacking = |sentence: Text| vec![Step::say(sentence).answer()];
+    let steps = match &*problem.inverse_information() {
+        Inverse::Found(inverse) => vec![bound_step(problem, inverse)],
+        Inverse::Singular(direction) => singular_steps(problem, direction.as_deref()),
+        Inverse::Doubtful => lacking(text!("No bound is given: {}.", DOUBT)),
+        Inverse::Missing(why) if information.is_regular => lacking(text!("The bound cannot be given: {}.", why)),
+        Inverse::Missing(why) => lacking(text!(
+            "The Cramér–Rao bound does not apply, because the model is not regular: {}. An unbiased estimator may have a smaller variance than its formula suggests.",
+            why
+        )),
+    };
+    Report::new("Cramér–Rao bound", steps, problem.inverse_result())
+}
+
+fn singular_steps(problem: &Problem, direction: Option<&[Expr]>) -> Vec<Step> {
+    let consequence = match direction {
+        Some(direction) => text!(
+            "Moving {} in the direction {} leaves the distribution as it is, to first order, so the data cannot tell the parameters apart. No unbiased estimator of them all has a finite variance, and there is no bound.",
+            parameter_tuple(problem),
+            Form::tuple(direction)
+        ),
+        None => "The scores vary through fewer statistics than there are parameters. The data cannot tell the parameters apart, so there is no bound for them all.".into(),
+    };
+    let determinant = Form::words("det").at([information_name(problem)]);
+    vec![Step::show("The information is singular.", determinant).equals(0), Step::say(consequence).answer()]
+}
+
+fn bound_step(problem: &Problem, inverse: &Matrix) -> Step {
     let (information, parameters) = (problem.information(), parameter_tuple(problem));
     let taken =
         problem.model.blocks.iter().flat_map(|block| &block.variables).any(|variable| variable.symbol.name() == "t");
@@ -108,17 +120,18 @@ fn bound_steps(problem: &Problem, inverse: &Matrix, conditions: &[Expr]) -> Vec<
             Step::show(text!(reason, parameters), inverse_name)
         }
     };
-    if let Ok(matrix) = information
-        .expected
-        .as_ref()
-        .map(|matrix| Some(matrix).filter(|matrix| matrix.iter().flatten().all(is_closed_form)))
+    if let Ok(matrix) = &information.expected
+        && matrix.iter().flatten().all(is_closed_form)
     {
         // Each row of the inverse against the same column of the information, which is symmetric.
-        for (row, column) in inverse.iter().zip(matrix.into_iter().flatten()) {
+        for (row, column) in inverse.iter().zip(matrix) {
             step = step.claiming(Claim::Equal(row.iter().zip(column).map(|(a, b)| a * b).sum(), Expr::one()));
         }
+    } else if inverse.len() > 2 && inverse.iter().flatten().any(|entry| entry.size() > MAX_SHOWN_SIZE) {
+        let remark = " Its entries repeat the integrals many times over, so it is best inverted in numbers.";
+        return Step::say(step.reason.then(remark)).answer();
     }
-    vec![step.equals(written(inverse)).provided(proviso(conditions)).answer()]
+    step.equals(written(inverse)).provided(proviso(&information.conditions)).answer()
 }
 
 /// A determinant that divides every entry is written once, in front. What is still too long is named by the entries of I.

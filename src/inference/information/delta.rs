@@ -1,5 +1,6 @@
 //! The large-sample law of a function of the estimates, by the delta method.
 
+use super::bound::{DOUBT, has_jumps};
 use super::invariance::Target;
 use super::inverse::Inverse;
 use super::limit_law::{exceptions, may_vanish, normal, when_large, zeros};
@@ -26,11 +27,11 @@ impl Target<'_> {
             Err(why)
         };
 
-        if self.value.any(&|e| {
-            e.has_parameter()
-                && matches!(e.head(), Head::Call(Function::Floor | Function::Ceil | Function::Ind | Function::Sign))
-        }) {
+        if has_jumps(self.value) {
             return decline(text!("{} moves in jumps", &self.symbol));
+        }
+        if matches!(*problem.inverse_information(), Inverse::Doubtful) {
+            return decline(DOUBT.into());
         }
         let variance = problem.bound_for(self.value);
         if variance.is_none() && matches!(*problem.inverse_information(), Inverse::Singular(_)) {

@@ -1,15 +1,17 @@
 //! The expected information: E[−ℓ″], or the variance of the score where that is needed.
 
-use super::{MAX_SHOWN_SIZE, Matrix, entry_name, information_name};
-use crate::derivation::{Body, Form, Operator, Status, Step, Text};
-use crate::expr::{Aggregate, Expr, Function, Head, Relation, Role, Symbol};
+use super::moment::{Moment, Moments};
+use super::{MAX_REPEATED_SIZE, MAX_SHOWN_SIZE, Matrix, entry_name, information_name, map_entries, upper_triangle};
+use crate::derivation::{Form, Operator, Status, Step, Text};
+use crate::expr::{Aggregate, Expr, Function, Head, Symbol};
 use crate::inference::Problem;
 use crate::inference::likelihood::derivative_label;
-use crate::probability::expectation::{by_score, expectation};
-use crate::probability::integration::{Worked, is_closed_form, proviso, strongest};
-use crate::probability::model::{Block, Measure};
-use crate::probability::sampling::append_new;
+use crate::probability::expectation::defining_total;
+use crate::probability::integration::{is_closed_form, is_finite, is_knot, proviso, strongest};
+use crate::probability::model::Block;
 use crate::text;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 /// The entries are worked one by one for up to this many parameters.
 const MAX_WORKED_PARAMETERS: usize = 4;
@@ -20,22 +22,6 @@ pub(super) struct Expected {
     pub matrix: Matrix,
     pub conditions: Vec<Expr>,
     pub steps: Vec<Step>,
-}
-
-/// The mean of a function of one row, and the symbol that stands for it meanwhile.
-struct Moment {
-    block: u8,
-    of: Expr,
-    symbol: Symbol,
-    /// With no steps if E[score] = 0 gave it.
-    worked: Worked,
-    is_shown: bool,
-}
-
-struct Work<'a> {
-    problem: &'a Problem,
-    moments: Vec<Moment>,
-    effort: usize,
 }
 
 /// An entry of the matrix, and the lines between its definition and its value.
@@ -49,16 +35,84 @@ struct Entry {
 pub(super) fn information(problem: &Problem, is_smooth: bool) -> Option<Expected> {
     let (parameters, context) = (&problem.model.parameters, problem.context());
     let count = parameters.len();
-    let mut work = Work { problem, moments: Vec::new(), effort: EFFORT / (count * (count + 1) / 2).max(1) };
+    if is_smooth
+        && count > 1
+        && let Some(scores) = parameters.iter().map(|by| knotted_score(problem, by)).collect::<Option<Vec<_>>>()
+    {
+        return Some(by_definition(problem, &scores));
+    }
+    let mut work = Moments { problem, moments: Vec::new(), effort: EFFORT / upper_triangle(count).count().max(1) };
     let (mut matrix, mut conditions, mut entries) = (vec![vec![Expr::zero(); count]; count], Vec::new(), Vec::new());
-    for (i, j) in (0..count).flat_map(|i| (i..count).map(move |j| (i, j))) {
-        let entry = work.entry(i, j, is_smooth)?;
+    // Equal curvatures have equal means, and a large table has few that differ.
+    let mut known: FxHashMap<Expr, Rc<Entry>> = FxHashMap::default();
+    for (i, j) in upper_triangle(count) {
+        let curvature = is_smooth.then(|| curvature(problem, i, j));
+        let entry = match curvature.as_ref().and_then(|curvature| known.get(curvature)) {
+            Some(entry) => entry.clone(),
+            None => Rc::new(work.entry(i, j, curvature.clone())?),
+        };
+        known.extend(curvature.filter(|_| !entry.is_variance).map(|curvature| (curvature, entry.clone())));
         (matrix[i][j], matrix[j][i]) = (entry.value.clone(), entry.value.clone());
         conditions.extend(entry.conditions.iter().cloned());
         entries.push((i, j, entry));
     }
-    let conditions = strongest(context, conditions);
-    let mut steps = work.moment_steps();
+    let (conditions, mut steps) = (strongest(context, conditions), work.steps());
+    steps.extend(entry_steps(problem, &entries, &matrix, is_smooth));
+    let last = steps.pop()?.provided(proviso(&conditions)).answer();
+    steps.push(last);
+    Some(Expected { matrix, conditions, steps })
+}
+
+/// The score of one row, if it divides by a knot. The mean of a product of two such has no closed form.
+fn knotted_score(problem: &Problem, by: &Symbol) -> Option<Expr> {
+    let (context, (_, variable)) = (problem.context(), problem.model.iid()?);
+    let is_knot = |factor: &Expr| {
+        factor.exponent().looks_negative() && is_knot(context, factor, &variable.symbol, &variable.domain)
+    };
+    let score = problem.likelihood().row_logs[0].derivative(by);
+    let (knots, others): (Vec<_>, Vec<_>) =
+        score.terms().iter().map(|term| term.split_factors(is_knot)).partition(|(knot, _)| !knot.is_one());
+    // A parameter of a factor that the parts of the mixture share cancels the knot.
+    (!knots.is_empty() && context.factor(&score).factors().iter().any(is_knot)).then_some(())?;
+    Some(knots.into_iter().chain(others).map(|(knot, rest)| context.simplify(&rest) * knot).sum())
+}
+
+/// Each entry as the mean of a product of scores, left as an integral.
+fn by_definition(problem: &Problem, scores: &[Expr]) -> Expected {
+    let (parameters, block) = (&problem.model.parameters, &problem.model.blocks[0]);
+    let entry = |first: &Expr, second: &Expr| &block.sample.size * defining_total(block, &(first * second));
+    let matrix = scores.iter().map(|first| scores.iter().map(|second| entry(first, second)).collect()).collect();
+    let (variable, density) = (&block.variables[0], Form::label(&block.name).at([&block.variables[0].symbol]));
+    let score = |index: String| Form::subscripted("s", index).at([&variable.symbol]);
+    let line = |(at, (by, value)): (usize, (&Symbol, &Expr))| {
+        let slope = Form::Derivative {
+            of: Box::new(Form::Call(Function::Log, vec![density.clone()])),
+            by: vec![by.clone()],
+            partial: true,
+        };
+        let shown = Form::of(&value.replace(&block.density, &Symbol::dummy("#").expr()))
+            .renamed(&|own| (own.name() == "#").then(|| density.clone()));
+        score((at + 1).to_string()).equals(slope).equals(shown)
+    };
+    let lines = Step::lines("The scores of one observation are", parameters.iter().zip(scores).enumerate().map(line));
+    let body = Form::Product(vec![score("j".into()), score("k".into()), density.clone()]);
+    let parts = Box::new([body, (&variable.symbol).into(), variable.domain.from().into(), variable.domain.to().into()]);
+    let total = if variable.domain.is_discrete() { Form::Series(parts) } else { Form::Integral(parts) };
+    let reason = "The information is their covariance. No closed form was found, so each entry of {} is left as";
+    let total =
+        if block.sample.size.is_one() { total } else { Form::Product(vec![(&block.sample.size).into(), total]) };
+    let step = Step::show(text!(reason, information_name(problem)), Form::subscripted("I", "jk")).equals(total);
+    Expected { matrix, conditions: Vec::new(), steps: vec![lines.unasserted().answer(), step.unasserted().answer()] }
+}
+
+/// The working of each entry that has some, and then the matrix.
+fn entry_steps(
+    problem: &Problem,
+    entries: &[(usize, usize, Rc<Entry>)],
+    matrix: &Matrix,
+    is_smooth: bool,
+) -> Vec<Step> {
+    let (parameters, count, mut steps) = (&problem.model.parameters, matrix.len(), Vec::new());
     let is_constant = entries.iter().all(|(.., entry)| entry.lines.is_empty());
     let mut reason = match (is_smooth, is_constant) {
         (false, _) => {
@@ -73,32 +127,45 @@ pub(super) fn information(problem: &Problem, is_smooth: bool) -> Option<Expected
         }
         _ => Text::from("Take the expectation of minus the second derivative."),
     };
-    let (mut last, has_constant) = (None, entries.iter().any(|(.., entry)| entry.lines.is_empty()));
+    let mut together = map_entries(matrix, Form::of);
     for (i, j, entry) in entries {
-        let name = if count == 1 { information_name(problem) } else { entry_name(i, j) };
         if count == 1 || count <= MAX_WORKED_PARAMETERS && !entry.lines.is_empty() {
-            let step =
-                Step::show(std::mem::take(&mut reason), name).equals(definition(parameters, i, j, entry.is_variance));
-            let step = entry.lines.into_iter().fold(step, Step::equals).equals(&entry.value);
+            let name = if count == 1 { information_name(problem) } else { entry_name(*i, *j) };
+            let step = Step::show(std::mem::take(&mut reason), &name).equals(definition(
+                parameters,
+                *i,
+                *j,
+                entry.is_variance,
+            ));
+            let step = entry.lines.iter().cloned().fold(step, Step::equals).equals(&entry.value);
             // An entry that is left as an integral only restates it, and one with conditions is not true at every point.
-            let status = if is_closed_form(&entry.value) && entry.conditions.is_empty() {
-                step.status
+            let is_closed = is_closed_form(&entry.value);
+            let step = if is_closed && entry.conditions.is_empty() {
+                step
             } else {
-                Status::NothingToCheck
+                Step { status: Status::NothingToCheck, ..step }
             };
-            steps.extend(last.replace(Step { status, ..step }));
+            // A long integral is not written again, so its own line is part of the answer.
+            let is_named = count > 1 && !is_closed && entry.value.size() > MAX_REPEATED_SIZE;
+            if is_named {
+                (together[*i][*j], together[*j][*i]) = (name.clone(), name);
+            }
+            steps.push(if is_named { step.answer() } else { step });
         }
     }
     if count > 1 {
-        let reason = match last {
-            Some(_) if has_constant => "An entry with no data in it is its own expectation. Together:".into(),
-            Some(_) => "Together:".into(),
-            None => reason,
-        };
-        steps.extend(last.replace(Step::show(reason, information_name(problem)).equals(Form::matrix(&matrix))));
+        if !steps.is_empty() {
+            let has_constant = entries.iter().any(|(.., entry)| entry.lines.is_empty());
+            reason = if has_constant {
+                "An entry with no data in it is its own expectation. Together:"
+            } else {
+                "Together:"
+            }
+            .into();
+        }
+        steps.push(Step::show(reason, information_name(problem)).equals(Form::Matrix(together)));
     }
-    steps.extend(last.map(|step| step.provided(proviso(&conditions)).answer()));
-    Some(Expected { matrix, conditions, steps })
+    steps
 }
 
 fn definition(parameters: &[Symbol], i: usize, j: usize, is_variance: bool) -> Form {
@@ -121,10 +188,9 @@ pub(super) fn curvature(problem: &Problem, i: usize, j: usize) -> Expr {
     problem.hessian().0[i][j].negated().terms().iter().map(|term| turned(term).unwrap_or_else(|| term.clone())).sum()
 }
 
-impl Work<'_> {
+impl Moments<'_> {
     /// By the curvature where that is sound, unless only the variance of the score has a closed form, or a shorter one.
-    fn entry(&mut self, i: usize, j: usize, is_smooth: bool) -> Option<Entry> {
-        let curvature = is_smooth.then(|| curvature(self.problem, i, j));
+    fn entry(&mut self, i: usize, j: usize, curvature: Option<Expr>) -> Option<Entry> {
         if let Some(constant) = curvature.as_ref().filter(|curvature| !curvature.has_data()) {
             let value =
                 if !is_closed_form(constant) { constant.clone() } else { self.problem.context().simplify(constant) };
@@ -132,7 +198,7 @@ impl Work<'_> {
         }
         let linear = curvature.as_ref().and_then(|curvature| self.with_moments(curvature));
         let is_sound = |linear: &Expr| {
-            self.used(linear).all(|moment| is_finite(&moment.worked) && moment.worked.conditions.is_empty())
+            self.used(linear).all(|moment| is_finite(&moment.worked.value) && moment.worked.conditions.is_empty())
         };
         let (Some(curvature), Some(linear)) = (curvature, linear.filter(is_sound)) else {
             let linear = self.score_product(i, j)?;
@@ -145,7 +211,7 @@ impl Work<'_> {
             && let Some(other) = self.score_product(i, j)
         {
             let converges =
-                self.problem.context().points().first().is_some_and(|point| point.value(&value).is_finite());
+                || self.problem.context().points().first().is_some_and(|point| point.value(&value).is_finite());
             let rival = self.value(&other);
             let open_size = |e: &Expr| {
                 e.find_all(&|part| matches!(part.head(), Head::Integral | Head::Series))
@@ -153,7 +219,7 @@ impl Work<'_> {
                     .map(Expr::size)
                     .sum::<usize>()
             };
-            if open_size(&rival) < open_size(&value) || !converges {
+            if open_size(&rival) < open_size(&value) || !converges() {
                 return Some(self.worked(&other, true));
             }
         }
@@ -164,25 +230,21 @@ impl Work<'_> {
         Some(entry)
     }
 
-    fn used(&self, linear: &Expr) -> impl Iterator<Item = &Moment> {
-        self.moments.iter().filter(|moment| linear.contains(&moment.symbol.expr()))
-    }
-
-    fn value(&self, linear: &Expr) -> Expr {
-        self.used(linear)
-            .fold(linear.clone(), |value, moment| value.replace(&moment.symbol.expr(), &moment.worked.value))
-    }
-
     /// The rows are independent and each one's score has mean zero, so their products' means add up.
     fn score_product(&mut self, i: usize, j: usize) -> Option<Expr> {
         let (model, likelihood) = (&self.problem.model, self.problem.likelihood());
         let of_block = |(block, log): (&Block, &Expr)| {
-            let score = |at: usize| model.context.simplify(&log.derivative(&model.parameters[at]));
-            let product = score(i) * score(j);
-            let (inside, outside) = product.split_factors(Expr::has_data);
-
+            // A long constant in a score is minus the mean of the rest, so it need not go under the integral.
+            let score = |at: usize| match log.derivative(&model.parameters[at]).split_terms(Expr::has_data) {
+                (random, fixed) if fixed.size() > MAX_REPEATED_SIZE || fixed.has_integral() => {
+                    (model.context.simplify(&random), fixed)
+                }
+                (random, fixed) => (model.context.simplify(&(random + fixed)), Expr::zero()),
+            };
+            let ((first, first_shift), (second, second_shift)) = (score(i), score(j));
+            let (inside, outside) = (first * second).split_factors(Expr::has_data);
             let mean = if inside.is_one() { inside } else { self.moment(block, &inside)? };
-            Some(block.sample.sum(&(outside * mean)))
+            Some(block.sample.sum(&(outside * mean - first_shift * second_shift)))
         };
         model.blocks.iter().zip(&likelihood.row_logs).map(of_block).sum()
     }
@@ -200,7 +262,7 @@ impl Work<'_> {
         let mut lines = vec![shown(&Moment::name)];
 
         let conditions = used.iter().flat_map(|moment| moment.worked.conditions.iter().cloned()).collect();
-        if let Some(infinite) = used.iter().find(|moment| !is_finite(&moment.worked)) {
+        if let Some(infinite) = used.iter().find(|moment| !is_finite(&moment.worked.value)) {
             return Entry { value: infinite.worked.value.clone(), lines, conditions, is_variance };
         }
         // Putting the means in is worth a line only if one can still see where each went.
@@ -223,113 +285,4 @@ impl Work<'_> {
         );
         Entry { value: simplest, lines, conditions, is_variance }
     }
-
-    /// The expression with a symbol for the mean of each function of one row, if it is linear in them.
-    fn with_moments(&mut self, e: &Expr) -> Option<Expr> {
-        let (random, fixed) = e.split_factors(Expr::has_data);
-        let mean = match random.as_aggregate() {
-            _ if random.is_one() => random.clone(),
-            _ if random.is_sum() && !self.is_one_integral(&random) => {
-                random.terms().iter().map(|term| self.with_moments(term)).sum::<Option<Expr>>()?
-            }
-            Some((kind @ (Aggregate::Sum | Aggregate::Mean), sample, body)) => {
-                sample.aggregate(kind, &self.with_moments(body)?)
-            }
-            _ if random.any(&|part| part.has_aggregate() && part.as_aggregate().is_some() && part.has_data()) => {
-                return None;
-            }
-            _ => {
-                let holds = |block: &&Block| block.variables.iter().any(|variable| random.has(&variable.symbol));
-                let blocks: Vec<&Block> = self.problem.model.blocks.iter().filter(holds).collect();
-                let [block] = blocks[..] else { return None };
-                self.moment(block, &random)?
-            }
-        };
-        Some(mean * fixed)
-    }
-
-    /// Whether a sum of functions of one row is better integrated whole than term by term.
-    fn is_one_integral(&self, sum: &Expr) -> bool {
-        let model = &self.problem.model;
-        let Some(block) = sum.free_block().map(|number| &model.blocks[usize::from(number)]) else { return false };
-        let is_curved =
-            |term: &Expr| block.variables.iter().any(|variable| term.derivative(&variable.symbol).has_data());
-        block.measure == Measure::Continuous
-            && !sum.has_aggregate()
-            && sum.terms().iter().filter(|term| is_curved(term)).count() > 1
-            && !model.split(block).is_exponential()
-    }
-
-    fn moment(&mut self, block: &Block, of: &Expr) -> Option<Expr> {
-        let (model, number) = (&self.problem.model, block.sample.block);
-        if !self.moments.iter().any(|moment| moment.block == number && moment.of == *of) {
-            // The chance of one value is read straight from the mass function.
-            let is_chance = of.as_call(Function::Ind).is_some();
-            let by_score = (!is_chance).then(|| by_score(model, block, of)).flatten().map(|value| Worked {
-                value,
-                steps: Vec::new(),
-                conditions: Vec::new(),
-            });
-            let worked =
-                by_score.or_else(|| model.context.budget().within(self.effort, || expectation(model, block, of)))?;
-            // A mean that depends on the row's covariates must stay inside the sum.
-            let role = if worked.value.has_row_of(number) { Role::Covariate { block: number } } else { Role::Dummy };
-            let symbol = Symbol::new(&format!("#{}", self.moments.len()), role);
-            self.moments.push(Moment { block: number, of: of.clone(), symbol, worked, is_shown: false });
-        }
-        let moment = self.moments.iter().find(|moment| moment.block == number && moment.of == *of)?;
-        Some(moment.symbol.expr())
-    }
-
-    /// The means that need no working, each kind in one step, and then the working of the others.
-    fn moment_steps(&self) -> Vec<Step> {
-        let mut shown: Vec<&Moment> = self.moments.iter().filter(|moment| moment.is_shown).collect();
-        let by_score: Vec<&Moment> = shown.extract_if(.., |moment| moment.worked.steps.is_empty()).collect();
-        let mut chances: Vec<&Moment> = shown
-            .extract_if(.., |moment| {
-                moment.event().and_then(Expr::as_relation).is_some_and(|test| test.1 == Relation::Equal)
-            })
-            .collect();
-        chances.sort_by_key(|moment| &moment.of);
-        let mut counts: Vec<&Moment> = shown.extract_if(.., |moment| moment.of.as_symbol().is_some() && matches!(&moment.worked.steps[..], [Step { body: Body::Chain(_, links), .. }] if links.len() == 1)).collect();
-        counts.sort_by_key(|moment| &moment.of);
-        let of_counts = counts.first().map(|moment| moment.worked.steps[0].reason.clone()).unwrap_or_default();
-        let from_score = match (&self.problem.model.parameters[..], &self.problem.likelihood().row_logs[..]) {
-            ([parameter], [log]) if !by_score.is_empty() => {
-                let score = Form::expectation(log.derivative(parameter));
-                text!("The score of one observation has mean zero, {}. This gives", self.in_row(score.equals(0)))
-            }
-            _ => "The score has mean zero. Solving that for the means in it gives".into(),
-        };
-        let listed = [
-            (from_score, by_score),
-            ("The mean of an indicator is a probability:".into(), chances),
-            (of_counts, counts),
-        ];
-        let line = |moment: &&Moment| self.in_row(moment.name().equals(&moment.worked.value));
-        let listed = listed.into_iter().filter(|(_, moments)| !moments.is_empty());
-        let mut steps: Vec<Step> =
-            listed.map(|(reason, moments)| Step::lines(reason, moments.iter().map(line))).collect();
-        append_new(&mut steps, shown.iter().flat_map(|moment| moment.worked.steps.iter().cloned().map(Step::detail)));
-        steps
-    }
-
-    /// With an index, if the rows differ.
-    fn in_row(&self, form: Form) -> Form {
-        if self.problem.model.blocks.iter().all(|block| block.covariates.is_empty()) { form } else { Form::row(form) }
-    }
-}
-
-impl Moment {
-    fn event(&self) -> Option<&Expr> {
-        self.of.as_call(Function::Ind)?.first()
-    }
-
-    fn name(&self) -> Form {
-        self.event().map_or_else(|| Form::expectation(&self.of), Form::probability)
-    }
-}
-
-fn is_finite(worked: &Worked) -> bool {
-    !worked.value.is_infinite() && !worked.value.is_fault()
 }

@@ -44,7 +44,10 @@ pub fn estimate(problem: &Problem, name: &str, worked: Worked) -> Report {
     let why = estimate.as_ref().err().or(variance.as_ref().err()).cloned();
     fields.extend([
         ("mle", estimate.ok().into()),
-        ("variance", variance.ok().map(|variance| evaluable(problem, &variance)).into()),
+        (
+            "variance",
+            variance.ok().and_then(|variance| evaluable(problem, &vec![vec![variance]]).concat().pop()).into(),
+        ),
     ]);
     fields.extend(why.map(|why| ("why", why.into())));
     Report::new(text!("Estimating {}", &target.symbol), steps, Value::object(fields))

@@ -5,6 +5,7 @@ use crate::algebra::{Context, with_signs_settled};
 use crate::derivation::Text;
 use crate::expr::{Expr, Head, Symbol};
 use crate::probability::integration::is_closed_form;
+use std::cell::LazyCell;
 
 const EFFORT: usize = 600_000;
 /// An inverse that does not cancel is written out for up to this many parameters that depend on one another.
@@ -12,19 +13,29 @@ const MAX_EXPANDED: usize = 4;
 
 pub(super) enum Inverse {
     Found(Matrix),
-    /// With a direction that the matrix sends to zero, if one was found.
+    /// With a direction that the matrix sends to zero; else the scores have too few statistics.
     Singular(Option<Vec<Expr>>),
+    /// Singular at each point tried, with no proof.
+    Doubtful,
     /// There is no information, or its inverse is too large to write.
     Missing(Text),
 }
 
 /// Each group of parameters that is orthogonal to the others is inverted by itself.
-pub(super) fn invert(context: &Context, matrix: &Matrix) -> Inverse {
+/// `has_full_rank` may show that the matrix is not singular where its own values cannot.
+pub(super) fn invert(context: &Context, matrix: &Matrix, has_full_rank: impl FnOnce() -> bool) -> Inverse {
     let mut inverse = vec![vec![Expr::zero(); matrix.len()]; matrix.len()];
+    let has_full_rank = LazyCell::new(has_full_rank);
     for group in groups(matrix) {
         let part = submatrix(matrix, &group, &group);
-        if part[0][0].is_zero() || group.len() > 1 && is_numerically_singular(context, &part) {
-            return singular(context, matrix);
+        // The cheaper test goes first.
+        let seems_singular = || match part.iter().flatten().all(is_closed_form) {
+            true => is_numerically_singular(context, &part) && !*has_full_rank,
+            false => !*has_full_rank && is_numerically_singular(context, &part),
+        };
+        if part[0][0].is_zero() || group.len() > 1 && seems_singular() {
+            return null_direction(context, matrix)
+                .map_or(Inverse::Doubtful, |direction| Inverse::Singular(Some(direction)));
         }
         let found = match &part[..] {
             [row] if is_closed_form(&row[0]) => Some(vec![vec![context.simplify(&row[0].recip())]]),
@@ -42,10 +53,6 @@ pub(super) fn invert(context: &Context, matrix: &Matrix) -> Inverse {
         }
     }
     Inverse::Found(inverse)
-}
-
-pub(super) fn singular(context: &Context, matrix: &Matrix) -> Inverse {
-    Inverse::Singular(context.budget().within(EFFORT, || null_direction(context, matrix)))
 }
 
 /// An integral, or a sum of weights that depend on the parameters. Rearranging the inside of one gains nothing.
@@ -111,7 +118,7 @@ fn cofactor(matrix: &Matrix, i: usize, j: usize) -> Expr {
     determinant(&submatrix(matrix, &without(i), &without(j))) * if (i + j).is_multiple_of(2) { 1 } else { -1 }
 }
 
-/// Whether the matrix, scaled to have ones on its diagonal, has a determinant lost in rounding at each point tried.
+/// Whether the matrix, scaled to have ones on its diagonal, has an eigenvalue lost in rounding at each point tried.
 fn is_numerically_singular(context: &Context, matrix: &Matrix) -> bool {
     let is_exact = matrix.iter().flatten().all(is_closed_form);
     let is_lost = |point: &crate::numeric::evaluate::Point| {
@@ -120,19 +127,19 @@ fn is_numerically_singular(context: &Context, matrix: &Matrix) -> bool {
             nalgebra::DMatrix::from_fn(size, size, |i, j| if i <= j { point.value(&matrix[i][j]) } else { 0.0 });
         let scale = |at: usize| values[(at, at)].abs().sqrt().max(f64::MIN_POSITIVE.sqrt());
         let scaled = nalgebra::DMatrix::from_fn(size, size, |i, j| values[(i.min(j), i.max(j))] / scale(i) / scale(j));
-        let determinant = Some(scaled.determinant().abs()).filter(|value| value.is_finite())?;
+        let least = scaled.iter().all(|value| value.is_finite()).then(|| scaled.symmetric_eigenvalues().amin())?;
         // Terms that cancel inside an entry leave it with fewer digits.
         let rounding = || 1e-14 * (0..size).map(|at| point.magnitude(&matrix[at][at]) / scale(at).powi(2)).sum::<f64>();
         let noise = if is_exact { rounding().max(1e-13) } else { 1e-9 };
         // A point at which few digits are left can only refute.
-        Some(determinant < noise).filter(|&is_lost| !is_lost || noise < 1e-6 || determinant < 1e-13)
+        Some(least < noise).filter(|&is_lost| !is_lost || noise < 1e-6 || least < 1e-13)
     };
     let mut verdicts = context.points().iter().filter_map(is_lost).peekable();
     verdicts.peek().is_some() && verdicts.all(|is_lost| is_lost)
 }
 
-fn null_direction(context: &Context, matrix: &Matrix) -> Option<Vec<Expr>> {
-    let (rows, pivots) = context.row_reduce(matrix)?;
+pub(super) fn null_direction(context: &Context, matrix: &Matrix) -> Option<Vec<Expr>> {
+    let (rows, pivots) = context.budget().within(EFFORT, || context.row_reduce(matrix))?;
     let free = (0..matrix.len()).find(|column| !pivots.contains(column))?;
     let component = |at: usize| match pivots.iter().position(|&pivot| pivot == at) {
         Some(row) => context.simplify(&-&rows[row][free]),

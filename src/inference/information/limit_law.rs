@@ -1,9 +1,9 @@
 //! The large-sample law of the maximum likelihood estimator.
 
-use super::bound::SINGULAR;
+use super::bound::DOUBT;
 use super::inverse::Inverse;
 use super::observed::observed_name;
-use super::{Matrix, common_size, information_name, inverse_of, is_short, matrix_result, parameter_tuple};
+use super::{Matrix, common_size, information_name, inverse_of, is_short, parameter_tuple};
 use crate::derivation::{Form, Link, Report, Step, Text};
 use crate::expr::{Expr, Head, Relation, Symbol};
 use crate::inference::Problem;
@@ -20,13 +20,14 @@ pub(super) fn normal(mean: impl Into<Form>, variance: impl Into<Form>) -> Form {
 pub fn asymptotic(problem: &Problem) -> Report {
     let (information, inverse) = (problem.information(), problem.inverse_information());
     let estimate = Form::tuple(problem.model.parameters.iter().map(Form::hat));
-    let (steps, result) = match &*inverse {
-        Inverse::Found(inverse) => (normal_limit(problem, &estimate, inverse), Ok(inverse)),
+    let steps = match &*inverse {
+        Inverse::Found(inverse) => normal_limit(problem, &estimate, inverse),
+        Inverse::Doubtful => vec![Step::say(text!("No normal limit is given: {}.", DOUBT)).answer()],
         Inverse::Singular(_) => {
             let sentence = "With a singular information the estimates do not settle on one point, so there is no normal limit for them all.";
-            (vec![Step::say(sentence).answer()], Err(Text::from(SINGULAR)))
+            vec![Step::say(sentence).answer()]
         }
-        Inverse::Missing(why) if information.is_regular => {
+        Inverse::Missing(_) if information.is_regular => {
             let (reason, name) = match information.expected {
                 Ok(_) => ("In a large sample, approximately,", information_name(problem)),
                 Err(_) => (
@@ -36,28 +37,23 @@ pub fn asymptotic(problem: &Problem) -> Report {
             };
             let law = normal(parameter_tuple(problem), inverse_of(problem, name));
             let step = Step::show(reason, estimate).link(Link::Distributed, law).answer();
-            let steps = match problem.observed_covariance().filter(|_| information.expected.is_err()) {
+            match problem.observed_covariance().filter(|_| information.expected.is_err()) {
                 Some(inverse) if inverse.len() == 1 => {
                     vec![step.equals(normal(parameter_tuple(problem), &inverse[0][0]))]
                 }
                 covariance => {
                     [step].into_iter().chain(covariance.and_then(|inverse| one_by_one(problem, &inverse))).collect()
                 }
-            };
-            (steps, Err(why.clone()))
+            }
         }
-        Inverse::Missing(why) => {
+        Inverse::Missing(_) => {
             let unknown = || {
                 vec![Step::say("The usual normal limit needs a regular model, so it does not apply. The true limit was not found.").answer()]
             };
-            (non_regular_limit(problem).unwrap_or_else(unknown), Err(why.clone()))
+            non_regular_limit(problem).unwrap_or_else(unknown)
         }
     };
-    Report::new(
-        "Large-sample distribution",
-        steps,
-        matrix_result(problem, result.as_ref().map(|matrix| *matrix), Vec::new()),
-    )
+    Report::new("Large-sample distribution", steps, problem.inverse_result())
 }
 
 /// The true limit of each estimate, or of each end of its range, from its own formula.

@@ -3,9 +3,11 @@
 mod bound;
 mod delta;
 mod expected;
+mod identifiability;
 mod invariance;
 mod inverse;
 mod limit_law;
+mod moment;
 mod observed;
 mod regularity;
 
@@ -14,12 +16,14 @@ pub use invariance::estimate;
 pub use limit_law::asymptotic;
 
 use super::Problem;
+use crate::algebra::Context;
 use crate::derivation::{Form, Report, Step, Text, Value};
 use crate::expr::Expr;
-use crate::probability::expectation::{remark_on_gaps, with_limits};
+use crate::probability::expectation::{gap_places, remark_on_gaps, with_limits};
 use crate::probability::model::Measure;
 use crate::text;
 use regularity::Smoothness;
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 type Matrix = Vec<Vec<Expr>>;
@@ -94,7 +98,7 @@ fn information_name(problem: &Problem) -> Form {
 
 /// I₁₂, counting from 0.
 fn entry_name(i: usize, j: usize) -> Form {
-    Form::subscripted("I", format!("{}{}", i + 1, j + 1))
+    Form::subscripted("I", format!("{}{}{}", i + 1, if i.max(j) < 9 { "" } else { "," }, j + 1))
 }
 
 /// 1/I(θ), or I(μ, σ²)⁻¹.
@@ -102,8 +106,11 @@ fn inverse_of(problem: &Problem, name: Form) -> Form {
     if problem.model.parameters.len() == 1 { Form::from(1).divided_by(name) } else { name.raised(-1) }
 }
 
-fn map_entries(matrix: &[Vec<Expr>], change: impl Fn(&Expr) -> Expr) -> Matrix {
-    matrix.iter().map(|row| row.iter().map(&change).collect()).collect()
+/// A large matrix has few distinct entries, and each is changed once.
+fn map_entries<T: Clone>(matrix: &[Vec<Expr>], change: impl Fn(&Expr) -> T) -> Vec<Vec<T>> {
+    let mut known = FxHashMap::default();
+    let mut changed = |entry: &Expr| known.entry(entry.clone()).or_insert_with(|| change(entry)).clone();
+    matrix.iter().map(|row| row.iter().map(&mut changed).collect()).collect()
 }
 
 /// Whether every entry can be taken in at a glance.
@@ -124,17 +131,51 @@ fn common_size(problem: &Problem) -> Option<&Expr> {
     (block.covariates.is_empty() && !block.sample.size.is_one()).then_some(&block.sample.size)
 }
 
-/// A formula that comes from the information, with its limit at each point where it would divide 0 by 0.
-fn evaluable(problem: &Problem, formula: &Expr) -> Expr {
-    let entries = problem.information().expected.as_ref().map(|matrix| matrix.concat()).unwrap_or_default();
-    with_limits(problem.context(), formula, &entries)
+/// Formulas that come from the information, with their limits at each point where they would divide 0 by 0.
+fn evaluable(problem: &Problem, formulas: &Matrix) -> Matrix {
+    let information = problem.information();
+    let mut entries: Vec<Expr> = information.expected.iter().flatten().flatten().cloned().collect();
+    entries.sort();
+    entries.dedup();
+    let places = gap_places(problem.context(), &entries);
+    map_entries(formulas, |formula| with_limits(problem.context(), formula, &places))
 }
 
-fn matrix_result(problem: &Problem, matrix: Result<&Matrix, &Text>, mut more: Vec<(&str, Value)>) -> Value {
+fn matrix_result(problem: &Problem, matrix: Result<Matrix, Text>, mut more: Vec<(&str, Value)>) -> Value {
     more.insert(0, ("parameters", Value::names(&problem.model.parameters)));
-    more.push(("matrix", matrix.ok().map(|matrix| map_entries(matrix, |entry| evaluable(problem, entry))).into()));
-    more.extend(matrix.err().map(|why| ("why", why.clone().into())));
+    let why = matrix.as_ref().err().cloned();
+    more.push(("matrix", matrix.ok().into()));
+    more.extend(why.map(|why| ("why", why.into())));
     Value::object(more)
+}
+
+/// Says what each entry comes to where its formula divides by zero.
+fn remark_on_entries(context: &Context, matrix: &Matrix, steps: &mut Vec<Step>) {
+    let mut remarks = map_entries(matrix, |entry| remark_on_gaps(context, entry));
+    if let (1, Some(last)) = (matrix.len(), steps.last_mut()) {
+        last.condition = remarks[0][0].take().unwrap_or_default();
+    }
+    let remark = |(i, j): (usize, usize)| {
+        Some(text!("Where the formula for {} divides by zero: {}.", entry_name(i, j), remarks[i][j].as_ref()?))
+    };
+    steps.extend(upper_triangle(matrix.len()).filter_map(remark).map(|remark| Step::say(remark).answer()));
+}
+
+fn upper_triangle(size: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..size).flat_map(move |i| (i..size).map(move |j| (i, j)))
+}
+
+fn of_one_observation(problem: &Problem, matrix: &Matrix) -> Option<Step> {
+    let is_shown = is_short(matrix) || matches!(&matrix[..], [only] if only[0].size() <= MAX_SHOWN_SIZE);
+    let size = common_size(problem).filter(|_| is_shown)?;
+    let single =
+        map_entries(
+            matrix,
+            |entry| if entry.is_sum() { problem.context().simplify(&(entry / size)) } else { entry / size },
+        );
+    let name = Form::subscripted("I", 1).at(&problem.model.parameters);
+    let step = Step::show("Each observation carries an equal share.", name);
+    Some(step.equals(information_name(problem).divided_by(size)).equals(Form::matrix(&single)))
 }
 
 pub fn information(problem: &Problem) -> Report {
@@ -142,35 +183,10 @@ pub fn information(problem: &Problem) -> Report {
     let mut steps = found.steps.clone();
     match &found.expected {
         Ok(matrix) => {
-            if let ([only], Some(last)) = (&matrix[..], steps.last_mut().filter(|_| found.conditions.is_empty())) {
-                last.condition = remark_on_gaps(context, &only[0]).unwrap_or_default();
-            } else if found.conditions.is_empty() {
-                let cells = (0..matrix.len()).flat_map(|i| (i..matrix.len()).map(move |j| (i, j)));
-                let remark = |(i, j): (usize, usize)| {
-                    Some(text!(
-                        "Where the formula for {} divides by zero: {}.",
-                        entry_name(i, j),
-                        remark_on_gaps(context, &matrix[i][j])?
-                    ))
-                };
-                steps.extend(cells.filter_map(remark).map(|remark| Step::say(remark).answer()));
+            if found.conditions.is_empty() {
+                remark_on_entries(context, matrix, &mut steps);
             }
-            if let Some(size) = common_size(problem)
-                .filter(|_| is_short(matrix) || matches!(&matrix[..], [only] if only[0].size() <= MAX_SHOWN_SIZE))
-            {
-                let name = Form::subscripted("I", 1).at(&problem.model.parameters);
-                let single =
-                    map_entries(
-                        matrix,
-                        |entry| if entry.is_sum() { context.simplify(&(entry / size)) } else { entry / size },
-                    );
-                let share = information_name(problem).divided_by(size);
-                steps.push(
-                    Step::show("Each observation carries an equal share.", name)
-                        .equals(share)
-                        .equals(Form::matrix(&single)),
-                );
-            }
+            steps.extend(of_one_observation(problem, matrix));
         }
         Err(why) if found.is_regular => {
             steps.push(Step::say(text!("There is no expected information here: {}.", why)).answer())
@@ -190,5 +206,6 @@ pub fn information(problem: &Problem) -> Report {
     let observed = observed.map(|observed| observed.matrix.clone());
     let is_regular = (found.expected.is_ok() || !found.is_regular).then_some(found.is_regular);
     let more = vec![("regular", is_regular.into()), ("observed", observed.into())];
-    Report::new("Fisher information", steps, matrix_result(problem, found.expected.as_ref(), more))
+    let matrix = found.expected.as_ref().map(|matrix| evaluable(problem, matrix)).map_err(Text::clone);
+    Report::new("Fisher information", steps, matrix_result(problem, matrix, more))
 }

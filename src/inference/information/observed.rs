@@ -9,6 +9,7 @@ use crate::inference::Problem;
 use crate::inference::mle::Outcome;
 use crate::probability::integration::is_closed_form;
 use crate::text;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// Larger estimates are left as hats: putting them in only makes the formula harder to read.
@@ -36,7 +37,7 @@ impl Problem {
         let observed = self.observed_information();
         let matrix = &Option::as_ref(&observed)?.matrix;
         (!matrix.iter().flatten().any(Expr::has_parameter)).then_some(())?;
-        if let Inverse::Found(inverse) = invert(self.context(), matrix) { Some(inverse) } else { None }
+        if let Inverse::Found(inverse) = invert(self.context(), matrix, || false) { Some(inverse) } else { None }
     }
 }
 
@@ -107,7 +108,10 @@ impl Observed {
             .flatten()
             .zip(matrix.iter().flatten())
             .filter(|(before, after)| before != after && !after.is_zero());
-        let claims = changed.map(|(before, after)| Claim::Equal(before.clone(), after.clone()));
+        let claims = changed
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|(before, after)| Claim::Equal(before.clone(), after.clone()));
         Some(Self { step: claims.fold(step.equals(Form::matrix(&matrix)), Step::claiming), matrix })
     }
 }
@@ -115,7 +119,8 @@ impl Observed {
 /// Numbers rule most pairs out before any algebra is spent on them.
 fn are_equal(problem: &Problem, first: &Matrix, second: &Matrix) -> bool {
     let context = problem.context();
-    let pairs = || first.iter().flatten().zip(second.iter().flatten()).filter(|(a, b)| a != b);
+    let pairs: BTreeSet<_> = first.iter().flatten().zip(second.iter().flatten()).filter(|(a, b)| a != b).collect();
+    let pairs = || pairs.iter().copied();
     let could_be = |(a, b): (&Expr, &Expr)| {
         is_closed_form(a) && context.points().first().is_some_and(|point| point.agree(a, b) != Some(false))
     };
@@ -123,10 +128,9 @@ fn are_equal(problem: &Problem, first: &Matrix, second: &Matrix) -> bool {
 }
 
 fn with_hats(matrix: &Matrix, parameters: &[Symbol]) -> Form {
-    let row = |row: &Vec<Expr>| row.iter().map(|entry| Form::with_hats(entry, parameters)).collect();
     if let [only] = &matrix[..] {
         Form::with_hats(&only[0], parameters)
     } else {
-        Form::Matrix(matrix.iter().map(row).collect())
+        Form::Matrix(map_entries(matrix, |entry| Form::with_hats(entry, parameters)))
     }
 }

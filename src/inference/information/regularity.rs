@@ -37,7 +37,7 @@ pub(super) fn smoothness(problem: &Problem) -> Result<Smoothness, Irregular> {
         return Err(because(text!("{} takes separate values, so there is no derivative by it", counted)));
     }
     if let Some(place) = model.blocks.iter().find_map(|block| jump(context, block)) {
-        return Err(because(text!("the density jumps at a place that moves with the parameters, where {}", place)));
+        return Err(because(text!("the density is not continuous in the parameters: it jumps where {}", place)));
     }
     let is_corner = |e: &Expr| {
         use Function::{Abs, Max, Min, Sign};
@@ -121,12 +121,14 @@ fn jump(context: &Context, block: &Block) -> Option<Form> {
     switches.into_iter().find(jumps).map(|(left, right)| Form::from(left).equals(right))
 }
 
-/// The two sides of each test whose outcome turns on both the row and the parameters.
+/// The two sides of each test whose outcome turns on the parameters.
 fn gather_switches(e: &Expr, switches: &mut Vec<(Expr, Expr)>) {
-    if !is_moving(e) {
+    if !e.has_parameter() {
         return;
     }
     match (e.head(), e.args()) {
+        // A case for one value of a parameter fills in a limit.
+        (Head::Relation(Relation::Equal | Relation::NotEqual), _) if !varies_by_row(e) => {}
         (Head::Relation(_), [left, right]) => switches.push((left.clone(), right.clone())),
         (Head::Call(Function::Sign), [z]) => switches.push((z.clone(), Expr::zero())),
         _ => {}
@@ -152,6 +154,25 @@ fn jumps_across(context: &Context, point: &Point, density: &Expr, gap: &Expr, pa
     grid.windows(2).filter(|cell| side(cell[0]) != side(cell[1])).any(jumps)
 }
 
+/// Where the formula changes with the parameters alone: θ = 0 for |θ|.
+fn corners(problem: &Problem) -> Vec<Form> {
+    let (mut switches, mut places) = (Vec::new(), Vec::new());
+    for block in &problem.model.blocks {
+        gather_switches(&block.density, &mut switches);
+        let is_bend = |e: &Expr| {
+            matches!(e.head(), Head::Call(Function::Abs | Function::Min | Function::Max)) && !varies_by_row(e)
+        };
+        let sides = |bend: &Expr| (bend.args()[0].clone(), bend.args().get(1).cloned().unwrap_or_else(Expr::zero));
+        switches.extend(block.density.find_all(&is_bend).iter().map(sides));
+    }
+    for (left, right) in switches {
+        let place = if left.has_parameter() { left.equals(right) } else { right.equals(left) };
+        let is_new = place.has_parameter() && !varies_by_row(&place) && !places.contains(&place);
+        places.extend((is_new && problem.context().decide(&place) != Some(false)).then_some(place));
+    }
+    places.into_iter().map(Form::from).collect()
+}
+
 pub(super) fn conditions_met(problem: &Problem, smoothness: Smoothness, found: &Expected) -> Step {
     let finite = match &found.conditions[..] {
         [] if found.matrix.iter().flatten().all(is_closed_form) => "the information is finite".into(),
@@ -162,11 +183,13 @@ pub(super) fn conditions_met(problem: &Problem, smoothness: Smoothness, found: &
         Smoothness::Smooth => "the log-density is twice differentiable in {}",
         Smoothness::Kinked => "the density is continuous and piecewise smooth in {}",
     };
-    let parameters = parameter_tuple(problem);
+    let (parameters, corners) = (parameter_tuple(problem), corners(problem));
+    let exception =
+        if corners.is_empty() { Text::default() } else { text!(" except where {}", Form::one_or(corners, Form::Or)) };
     Step::say(text!(
         "The model is regular: the support does not depend on {}, {}, and {}.",
         &parameters,
-        text!(smooth, &parameters),
+        text!(smooth, &parameters).then(exception),
         finite
     ))
 }

@@ -7,7 +7,7 @@ use super::sampler::{Grain, Sampler};
 use super::witness::least_rows;
 use super::wording::{Finding, parameters};
 use crate::derivation::{Form, Step};
-use crate::expr::Expr;
+use crate::expr::{Expr, Function, Head};
 use crate::inference::Problem;
 use crate::numeric::evaluate::Point;
 use crate::probability::model::{Block, Model};
@@ -60,14 +60,21 @@ pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     let pivot = Pivot::of(model)?;
     let mut sampler = Sampler::new(&model.context);
     let (mut is_invariant, mut is_equivariant) = (vec![true; statistic.len()], vec![true; statistic.len()]);
+    let mut switches: Vec<Switch> = statistic.iter().flat_map(Switch::all_in).collect();
+    let mut has_moved = false;
     for round in 0..12 {
         let grain = Grain::Fine(0.5 + round as f64);
         let from = sampler.point(least_rows(statistic) + 1 + round % 4, grain)?;
         let to = sampler.parameters(&from, grain)?;
         let samples: Vec<Point> = (0..8).map(|_| sampler.data(&from, grain)).collect::<Option<_>>()?;
+        let carried: Vec<Point> = samples.iter().map(|sample| pivot.carry(sample, &to)).collect();
+        let pairs_of = |e: &Expr| -> Vec<(f64, f64)> {
+            samples.iter().zip(&carried).map(|(before, after)| (before.value(e), after.value(e))).collect()
+        };
+        switches.iter_mut().for_each(|switch| switch.watch(&pairs_of(&switch.gap)));
         for (at, component) in statistic.iter().enumerate() {
-            let values = |sample: &Point| (sample.value(component), pivot.carry(sample, &to).value(component));
-            let pairs: Vec<(f64, f64)> = samples.iter().map(values).collect();
+            let pairs = pairs_of(component);
+            has_moved |= pairs.iter().any(|pair| !is_close(pair.0, pairs[0].0));
             is_invariant[at] &= pairs.iter().all(|&(before, after)| is_close(before, after));
             is_equivariant[at] &= lie_on_a_rising_line(&pairs);
         }
@@ -81,7 +88,11 @@ pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
             theta,
             Form::random(&statistic[at])
         ),
-        None if is_invariant.contains(&false) => return None,
+        None if is_invariant.contains(&false) || !switches.iter().all(|switch| switch.is_covered(model)) => {
+            return None;
+        }
+        // A value that never moved may only be far out on a flat tail.
+        None if !has_moved && switches.is_empty() => return None,
         None => text!(
             "The statistic is a function of the {} alone (checked numerically), so its distribution is free of {} too.",
             z,
@@ -89,6 +100,49 @@ pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
         ),
     };
     Some(Finding::new(moved.is_none(), vec![pivot.step(), Step::say(reason)]))
+}
+
+/// A place where the formula of a statistic changes, which the samples tried may never reach.
+struct Switch {
+    /// The formula changes with the sign of this.
+    gap: Expr,
+    is_only_stretched: bool,
+    keeps_sign: bool,
+    signs_seen: [bool; 2],
+}
+
+impl Switch {
+    fn all_in(e: &Expr) -> Vec<Self> {
+        let gaps: Vec<Expr> = match (e.head(), e.args()) {
+            _ if !e.has_data() => return Vec::new(),
+            (Head::Relation(_) | Head::Call(Function::Min | Function::Max), sides) => {
+                (0..sides.len()).flat_map(|a| (0..a).map(move |b| &sides[a] - &sides[b])).collect()
+            }
+            (Head::Call(Function::Abs | Function::Sign), [z]) => vec![z.clone()],
+            (Head::Call(Function::Floor | Function::Ceil), [z]) => vec![(z * Expr::pi() * 2).apply(Function::Sin)],
+            _ => Vec::new(),
+        };
+        let own =
+            gaps.into_iter().map(|gap| Self { gap, is_only_stretched: true, keeps_sign: true, signs_seen: [false; 2] });
+        own.chain(e.args().iter().flat_map(Self::all_in)).collect()
+    }
+
+    /// Takes in the gap before and after one change of the parameters.
+    fn watch(&mut self, pairs: &[(f64, f64)]) {
+        let stretch = pairs.iter().find(|pair| pair.0.abs() > 1e-6).map_or(1.0, |pair| pair.1 / pair.0);
+        for &(before, after) in pairs {
+            self.is_only_stretched &= stretch > 0.0 && is_close(before * stretch, after);
+            self.keeps_sign &= (before > 0.0) == (after > 0.0);
+            self.signs_seen[usize::from(before > 0.0)] = true;
+        }
+    }
+
+    /// Whether what was seen speaks for both of its sides.
+    fn is_covered(&self, model: &Model) -> bool {
+        self.is_only_stretched
+            || self.keeps_sign && self.signs_seen == [true; 2]
+            || model.context.sign(&self.gap).is_one_sided()
+    }
 }
 
 fn lie_on_a_rising_line(pairs: &[(f64, f64)]) -> bool {

@@ -55,11 +55,15 @@ impl Factorisation {
         let named = |e: &Expr| {
             e.rewrite(&|part| statistics.iter().position(|own| own == part).map(|at| Self::stand_in(at).expr()))
         };
-        let linear: Expr = whole.terms.iter().map(|term| &term.natural * named(&term.statistic)).sum();
+        // The −1 of an exponent θ − 1 belongs to h.
+        let naturals: Vec<(Expr, Expr)> = whole.terms.iter().map(|term| parted(&term.natural)).collect();
+        let terms = || whole.terms.iter().zip(&naturals);
+        let linear: Expr = terms().map(|(term, (moving, _))| moving * named(&term.statistic)).sum();
+        let base = &whole.base + terms().map(|(term, (_, fixed))| fixed * &term.statistic).sum::<Expr>();
         let inside = edges.iter().map(|edge| edge.condition(&named(&edge.statistic))).chain(unparted.iter().map(named));
         let g = exponential(problem.context(), &(linear + &whole.normaliser + named(&whole.rest)))
             * Expr::and(inside).indicator();
-        Some(Self { h: exponential(problem.context(), &whole.base), g, statistics })
+        Some(Self { h: exponential(problem.context(), &base), g, statistics })
     }
 
     /// The expression with the statistics in place of their stand-ins.
@@ -154,6 +158,13 @@ impl Factorisation {
         };
         Some(form.into())
     }
+}
+
+/// The terms of a natural parameter that hold a parameter, and the others.
+fn parted(natural: &Expr) -> (Expr, Expr) {
+    let (bracket, multiple) = natural.split_factors(Expr::has_parameter);
+    let (moving, fixed) = bracket.split_terms(Expr::has_parameter);
+    (moving * &multiple, fixed * multiple)
 }
 
 /// L with each summand that mixes data and parameters multiplied out, and then with the sum taken term by term.

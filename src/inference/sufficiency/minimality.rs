@@ -58,11 +58,13 @@ pub fn of_order_statistics(problem: &Problem) -> Option<Text> {
     let is_fixed = block.moving_support().is_empty();
     if let Some(inner) = kernel.base().as_call(Function::Abs)
         && is_fixed
-        && rest.terms().iter().all(|term| (term / kernel).find_all(&Expr::has_data).is_empty())
+        && is_rough(context, &kernel.exponent())
+        && rest.terms().iter().all(|term| !(term / kernel).has_data())
         && let Some(centre) = centre(context, &inner[0], x)
         && reaches_all(context, &centre, x)
     {
-        return Some(text!("the log-likelihood has a kink wherever {} equals some {}", centre, row));
+        let flaw = if kernel.exponent().is_one() { "has a kink" } else { "fails to be smooth" };
+        return Some(text!("the log-likelihood {} wherever {} equals some {}", flaw, centre, row));
     }
     if !rest.terms().iter().all(|term| !(term / kernel).has_data()) {
         return None;
@@ -83,6 +85,12 @@ pub fn of_order_statistics(problem: &Problem) -> Option<Text> {
             })
         }
     }
+}
+
+/// Whether |z| to this power is no polynomial: the power is free to move, or is not even.
+fn is_rough(context: &Context, power: &Expr) -> bool {
+    power.has_parameter()
+        || power.as_number().map_or_else(|| context.sign(&(power - 2)).is_negative(), |power| !power.is_even())
 }
 
 /// The a for which the value is a multiple of x − a.

@@ -1,5 +1,6 @@
 //! Independence and full rank, each shown by a determinant that is not zero at some admissible values.
 
+use super::pivot::is_close;
 use super::sampler::{Grain, Sampler};
 use super::witness::{column, set_values, values_of};
 use crate::expr::{Expr, Function, Head, Symbol};
@@ -23,7 +24,7 @@ pub fn are_independent(model: &Model, functions: &[Expr]) -> bool {
 }
 
 fn difference(a: f64, b: f64) -> f64 {
-    if (a - b).abs() <= 1e-9 * a.abs().max(b.abs()).max(1e-3) { 0.0 } else { a - b }
+    if is_close(a, b) { 0.0 } else { a - b }
 }
 
 /// Whether the functions of the parameters, taken together, cover an open set.

@@ -33,14 +33,15 @@ impl<'a> Sampler<'a> {
         Self { context, symbols: context.facts().symbols(), random: Xoshiro256PlusPlus::seed_from_u64(11) }
     }
 
-    /// A value for every symbol. A block whose size is free gets at least this many rows, and each later one a row more.
+    /// A value for every symbol. A block whose size is free gets at least this many rows, and each later one up to three more.
     pub fn point(&mut self, rows: usize, grain: Grain) -> Option<Point> {
         let facts = self.context.facts();
         let sizes: Vec<&Symbol> = (0..).map_while(|block| facts.size(block)).filter_map(Expr::as_symbol).collect();
         let mut start = Point::default();
         for (index, size) in sizes.iter().enumerate().rev() {
             let least = start.value(&facts.domain(size).from());
-            start.set(size, ((rows + index % 2) as f64).max(least));
+            let extra = if index == 0 { 0 } else { self.random.random_range(0..4) };
+            start.set(size, ((rows + extra) as f64).max(least));
         }
         self.redraw(&start, &|symbol| !sizes.contains(&symbol), grain)
     }

@@ -14,6 +14,8 @@ const RULE: [(f64, f64, f64); 8] = [
     (0.0, 0.209_482_141_084_727_8 / 2.0, 0.417_959_183_673_469_4 / 2.0),
 ];
 const MOST_PANELS: usize = 300;
+/// An error that this many splits do not halve is rounding noise, or comes from a pole.
+const PATIENCE: usize = 32;
 
 fn panel(f: &mut dyn FnMut(f64) -> f64, from: f64, to: f64) -> (f64, f64, Estimate) {
     let (middle, half) = (from.midpoint(to), (to - from) / 2.0);
@@ -36,8 +38,12 @@ fn panel(f: &mut dyn FnMut(f64) -> f64, from: f64, to: f64) -> (f64, f64, Estima
 pub fn adaptive(f: &mut dyn FnMut(f64) -> f64, [from, to]: [f64; 2], tolerance: f64) -> Estimate {
     let edge = |k: u8| from + (to - from) * f64::from(k) / 8.0;
     let mut panels: Vec<_> = (0..8).map(|k| panel(f, edge(k), edge(k + 1))).collect();
+    let mut earlier = f64::INFINITY;
     loop {
         let total = panels.iter().fold(Estimate::default(), |total, panel| total + panel.2);
+        if panels.len().is_multiple_of(PATIENCE) && total.error > std::mem::replace(&mut earlier, total.error) / 2.0 {
+            return total;
+        }
         let worst = (0..panels.len()).max_by(|&a, &b| panels[a].2.error.total_cmp(&panels[b].2.error));
         let Some(worst) = worst.filter(|_| total.error > tolerance && panels.len() < MOST_PANELS) else { return total };
         let (from, to, _) = panels.swap_remove(worst);

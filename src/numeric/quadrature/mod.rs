@@ -196,7 +196,9 @@ impl Piece<'_> {
         let mut guarded = |t: f64| {
             let (term, side) = (node(self, t), usize::from(t > 0.0));
             let nearest = if term.is_finite() { &mut faded[side] } else { &mut undefined[side] };
-            if t.abs() < nearest.abs() && (!term.is_finite() || term.abs() <= floor && t.abs() > core[side].abs()) {
+            // Beside a singularity the nodes are so close that a small term says nothing of the integrand.
+            let has_faded = term.abs() <= floor * (width * t.cosh()).min(1.0) && t.abs() > core[side].abs();
+            if t.abs() < nearest.abs() && (!term.is_finite() || has_faded) {
                 *nearest = t;
             }
             if term.is_finite() { term } else { 0.0 }

@@ -67,7 +67,8 @@ fn hard_integrals_are_right() {
 
 #[test]
 fn divergent_and_undefined_integrals_are_declined() {
-    let cases: [(Integrand, f64, f64); 10] = [
+    let cases: [(Integrand, f64, f64); 11] = [
+        (|x| (x - 0.4).ln() * normal(x, 0.4, 1.0), -INF, INF),
         (|x| (1.0 - x * x).powf(-3.7), -1.0, 1.0),
         (|x| 1.0 / x, 1.0, INF),
         (|x| 1.0 / x, 0.0, 1.0),

@@ -3,8 +3,8 @@
 use super::restricted_density;
 use crate::algebra::Context;
 use crate::derivation::{Body, Form, Link, Step, Text};
-use crate::expr::{Expr, Function, Symbol};
-use crate::probability::integration::{self, Worked, has_switch, is_closed_form};
+use crate::expr::{Expr, Function, Head, Symbol};
+use crate::probability::integration::{self, Worked, has_switch, is_closed_form, is_finite};
 use crate::probability::model::{Block, Model, Variable};
 use crate::text;
 
@@ -20,12 +20,9 @@ pub(super) fn average(model: &Model, block: &Block, of: &Expr, name: &Form) -> W
         let Some(found) = over_one(model, block, at, &worked.value) else {
             let left =
                 |body: Expr, variable: &Variable| integration::unevaluated(&body, &variable.symbol, &variable.domain);
-            let is_quick = at == 0 && is_closed_form(&worked.value.split_factors(|factor| factor.has(symbol)).0);
-            let value = block.variables[..=at].iter().rev().fold(worked.value, left);
-            worked.steps.push(left_open(&model.context, name, &value, is_quick));
-            return Worked { value, ..worked };
+            return Worked { value: block.variables[..=at].iter().rev().fold(worked.value, left), ..worked };
         };
-        let is_last = at == 0 || found.value.is_infinite() || found.value.is_fault();
+        let is_last = at == 0 || !is_finite(&found.value);
         for mut step in found.steps {
             if block.variables.len() == 1 && domain.listed.is_none() {
                 restate(&mut step, block, symbol, of);
@@ -102,14 +99,23 @@ pub(super) fn restate(step: &mut Step, block: &Block, symbol: &Symbol, of: &Expr
     }
 }
 
-/// `is_quick` if one quadrature gives its value, so that it can be seen to converge.
-pub(super) fn left_open(context: &Context, name: &Form, value: &Expr, is_quick: bool) -> Step {
-    let converges = is_quick && context.points().iter().take(2).any(|point| point.value(value).is_finite());
+/// With a last step that says so, if the value is still an integral or a series.
+pub(super) fn concluded(context: &Context, name: &Form, mut worked: Worked) -> Worked {
+    let is_total = |e: &Expr| matches!(e.head(), Head::Integral | Head::Series);
+    let is_worked_out =
+        worked.steps.last().is_some_and(|step| matches!(&step.body, Body::Chain(first, _) if first == name));
+    if is_closed_form(&worked.value) || is_worked_out {
+        return worked;
+    }
+    // Only a single quadrature is quick enough to show that it converges.
+    let is_quick = worked.value.find_all(&is_total).iter().all(|total| is_closed_form(&total.args()[0]));
+    let converges = is_quick && context.points().iter().take(2).any(|point| point.value(&worked.value).is_finite());
     let reason = match converges {
         true => "No closed form was found. Where it converges, this evaluates numerically as it stands.",
         false => "No closed form was found, and whether this converges was not decided.",
     };
-    Step::show(reason, name).equals(value)
+    worked.steps.push(Step::show(reason, name).equals(&worked.value));
+    worked
 }
 
 /// The chain with the name of what it works out in front.

@@ -1,6 +1,6 @@
 //! Probabilities and distribution functions.
 
-use super::average::{average, headed, restate};
+use super::average::{average, concluded, headed, restate};
 use super::restricted_density;
 use crate::algebra::Context;
 use crate::derivation::{Form, Step};
@@ -18,7 +18,8 @@ pub fn probability(model: &Model, block: &Block, event: &Expr) -> Option<Worked>
             .or_else(|| from_typed_cdf(model, block, event, &name))
             .unwrap_or_else(|| average(model, block, &event.indicator(), &name))
     };
-    Some(model.remembered(&model.expectations.expectations, (block.sample.block, event.indicator()), work))
+    let worked = model.remembered(&model.expectations.expectations, (block.sample.block, event.indicator()), work);
+    Some(concluded(&model.context, &name, worked))
 }
 
 /// P(X = k) is the mass function at k.

@@ -3,11 +3,15 @@
 use crate::algebra::{Context, Side};
 use crate::derivation::Text;
 use crate::expr::{Expr, Function, Head, Role, Symbol};
+use crate::numeric::evaluate::Point;
 use crate::text;
+use rustc_hash::FxHashSet;
 
 /// The search for one limit may use this much of the budget.
 const EFFORT: usize = 60_000;
 const MAX_SHOWN_SIZE: usize = 30;
+/// A larger divisor is not solved, but only tried at 0 and 1.
+const MAX_SOLVED_SIZE: usize = 30;
 
 /// An equation such as θ = 0, and the formula's limit there if that was found.
 struct Gap {
@@ -15,45 +19,68 @@ struct Gap {
     limit: Option<Expr>,
 }
 
-/// The places are looked for among the divisors of the value, and of the formulas that it was made from.
-fn gaps(context: &Context, value: &Expr, sources: &[Expr]) -> Vec<Gap> {
-    let is_divisor =
-        |e: &Expr| *e.head() == Head::Pow && e.exponent().as_number().is_some_and(|power| power.is_negative());
+/// A symbol, and a value of it.
+type Place = (Symbol, Expr);
+
+fn is_divisor(e: &Expr) -> bool {
+    *e.head() == Head::Pow && e.exponent().as_number().is_some_and(|power| power.is_negative())
+}
+
+/// Where, inside the parameter space, a divisor of one of the formulas may be 0.
+pub fn gap_places(context: &Context, formulas: &[Expr]) -> Vec<Place> {
     let is_apart =
         |e: &Expr| is_divisor(e) || matches!(e.head(), Head::Cases | Head::Integral | Head::Series | Head::Over(..));
+    let (parts, mut seen) = (formulas.iter().flat_map(|e| e.find_all(&is_apart)), FxHashSet::default());
+    let divisors = parts.filter(|part| is_divisor(part) && seen.insert(part.base().clone()));
+    let is_inside = |(symbol, root): &Place| context.decide(&symbol.expr().equals(root)) != Some(false);
+    divisors.flat_map(|divisor| zeros(context, divisor.base())).filter(is_inside).collect()
+}
+
+/// Among the value's own places, and those of the formulas that it was made from.
+fn gaps(context: &Context, value: &Expr, inherited: &[Place]) -> Vec<Gap> {
+    let (own, mut seen) = (gap_places(context, std::slice::from_ref(value)), FxHashSet::default());
+    let is_gap = |(symbol, root): &&Place| {
+        value.substitute(symbol, root).any(&|e| e.is_fault() || is_divisor(e) && context.is_zero(e.base()))
+    };
+    let gap = |(symbol, root): &Place| Gap {
+        place: symbol.expr().equals(root),
+        limit: context.budget().within(EFFORT, || limit(context, value, symbol, root)),
+    };
+    own.iter().chain(inherited).filter(|place| seen.insert(*place)).filter(is_gap).map(gap).collect()
+}
+
+/// The values of a parameter or a constant at which the divisor may be 0.
+fn zeros(context: &Context, divisor: &Expr) -> Vec<Place> {
     let is_fixed = |symbol: &Symbol| matches!(symbol.role(), Role::Parameter | Role::Square | Role::Constant);
-    let mut gaps: Vec<Gap> = Vec::new();
-    let parts: Vec<Expr> = [value].into_iter().chain(sources).flat_map(|e| e.find_all(&is_apart)).collect();
-    for divisor in parts.iter().filter(|e| is_divisor(e)).map(Expr::base) {
-        let symbols = divisor.symbols();
-        // A divisor in several symbols counts only as a plain difference, such as b − a.
-        let is_plain = symbols.len() == 1 || divisor.terms().iter().all(|term| term.size() <= 3);
-        let is_elementary = !divisor.any(&|e| e.as_call(Function::Polygamma).is_some());
-        let Some(symbol) = symbols.last().filter(|_| is_plain && is_elementary && symbols.iter().all(is_fixed)) else {
-            continue;
-        };
-        if context.sign(divisor).is_nonzero() {
-            continue;
-        }
-        for root in context.budget().within(EFFORT, || context.solve(divisor, symbol)).unwrap_or_default() {
-            let place = symbol.expr().equals(&root.value);
-            if gaps.iter().any(|gap| gap.place == place) || context.decide(&place) == Some(false) {
-                continue;
-            }
-            let there = value.substitute(symbol, &root.value);
-            if !there.any(&|e| e.is_fault() || is_divisor(e) && context.is_zero(e.base())) {
-                continue;
-            }
-            let side = if context.facts().domain(symbol).to() == root.value { Side::Below } else { Side::Above };
-            let limit = context.budget().within(EFFORT, || {
-                by_slopes(context, value, symbol, &root.value)
-                    .or_else(|| context.limit(value, symbol, &root.value, side))
-            });
-            let limit = limit.map(|limit| if limit.is_infinite() { limit } else { context.simplify(&limit) });
-            gaps.push(Gap { place, limit: limit.filter(|limit| !limit.is_fault()) });
-        }
-    }
-    gaps
+    let symbols = divisor.symbols();
+    // A divisor in several symbols counts only as a plain difference, such as b − a.
+    let is_plain =
+        symbols.len() == 1 || divisor.terms().len() <= 3 && divisor.terms().iter().all(|term| term.size() <= 3);
+    let is_elementary = !divisor.any(&|e| e.as_call(Function::Polygamma).is_some());
+    let Some(symbol) = symbols.last().filter(|_| is_plain && is_elementary && symbols.iter().all(is_fixed)) else {
+        return Vec::new();
+    };
+    let roots: Vec<Expr> = if divisor.size() > MAX_SOLVED_SIZE {
+        let is_root = |&at: &i64| Point::default().value_with(divisor, symbol, at as f64).abs() < 1e-9;
+        [0, 1].into_iter().filter(is_root).map(Expr::int).collect()
+    } else if context.sign(divisor).is_nonzero() {
+        Vec::new()
+    } else {
+        context
+            .budget()
+            .within(EFFORT, || context.solve(divisor, symbol))
+            .into_iter()
+            .flatten()
+            .map(|root| root.value)
+            .collect()
+    };
+    roots.into_iter().map(|root| (symbol.clone(), root)).collect()
+}
+
+fn limit(context: &Context, value: &Expr, symbol: &Symbol, root: &Expr) -> Option<Expr> {
+    let side = if context.facts().domain(symbol).to() == *root { Side::Below } else { Side::Above };
+    let limit = by_slopes(context, value, symbol, root).or_else(|| context.limit(value, symbol, root, side))?;
+    Some(if limit.is_infinite() { limit } else { context.simplify(&limit) }).filter(|limit| !limit.is_fault())
 }
 
 /// The limit of 0/0 by l'Hôpital's rule.
@@ -85,8 +112,8 @@ pub fn remark_on_gaps(context: &Context, value: &Expr) -> Option<Text> {
 }
 
 /// The formula with a case for each such point at which it has a finite limit, so that it evaluates there too.
-pub fn with_limits(context: &Context, value: &Expr, sources: &[Expr]) -> Expr {
-    let cases = gaps(context, value, sources)
+pub fn with_limits(context: &Context, value: &Expr, inherited: &[Place]) -> Expr {
+    let cases = gaps(context, value, inherited)
         .into_iter()
         .filter_map(|gap| Some((gap.limit.filter(|limit| !limit.is_infinite())?, gap.place)));
     Expr::cases(cases.chain([(value.clone(), Expr::boolean(true))]).collect::<Vec<_>>())

@@ -11,7 +11,7 @@ mod score;
 mod undefined;
 
 pub use distribution::probability;
-pub use gaps::{remark_on_gaps, with_limits};
+pub use gaps::{gap_places, remark_on_gaps, with_limits};
 pub use quantile::quantile;
 pub use score::by_score;
 
@@ -20,7 +20,7 @@ use super::integration::{self, Worked};
 use super::model::{Block, Measure, Model, Variable};
 use crate::derivation::{Form, Step};
 use crate::expr::{Expr, Function};
-use average::average;
+use average::{average, concluded};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -60,6 +60,13 @@ impl Model {
 
 /// E[`of`], which is written in the block's own variables.
 pub fn expectation(model: &Model, block: &Block, of: &Expr) -> Option<Worked> {
+    let worked = bare_expectation(model, block, of)?;
+    let is_concluded = worked.value == *of || of.as_call(Function::Ind).is_some();
+    Some(if is_concluded { worked } else { concluded(&model.context, &Form::expectation(of), worked) })
+}
+
+/// The same without the remark on a value that has no closed form, which takes a quadrature.
+pub fn bare_expectation(model: &Model, block: &Block, of: &Expr) -> Option<Worked> {
     let is_censoring = block.censoring.as_ref().is_some_and(|censoring| of.has(&censoring.indicator));
     if block.measure == Measure::None || is_censoring {
         return None;
@@ -77,9 +84,17 @@ pub fn expectation(model: &Model, block: &Block, of: &Expr) -> Option<Worked> {
     )
 }
 
+/// E[`of`] as the integral or the series that defines it.
+pub fn defining_total(block: &Block, of: &Expr) -> Expr {
+    let total = |body: Expr, variable: &Variable| integration::unevaluated(&body, &variable.symbol, &variable.domain);
+    block.variables.iter().rev().fold(of * restricted_density(block), total)
+}
+
 fn work_out(model: &Model, block: &Block, of: &Expr) -> Worked {
     let name = Form::expectation(of);
-    if let Some(undefined) = undefined::with_positive_chance(model, block, of) {
+    if let Some(undefined) =
+        undefined::with_positive_chance(model, block, of).or_else(|| undefined::by_alternation(model, block, of))
+    {
         return undefined;
     }
     let mut worked = squared_sign(block, of, &name)
@@ -113,7 +128,7 @@ fn from_table(model: &Model, block: &Block, of: &Expr, name: &Form) -> Option<Wo
     let value = context.simplify(&rows.iter().map(|[value, chance]| value * chance).sum());
     let products = rows.iter().map(|row| Form::Times(row.iter().map(Form::of).collect()));
     let step = Step::show("Weight each value by its probability.", name).equals(Form::sum_of(products)).equals(&value);
-    (!value.is_fault() && !value.is_infinite()).then(|| Worked { value, steps: vec![step], conditions: Vec::new() })
+    integration::is_finite(&value).then(|| Worked { value, steps: vec![step], conditions: Vec::new() })
 }
 
 /// The density, with the part of the support that no domain expresses.

@@ -7,7 +7,7 @@ use crate::algebra::{Context, Solution};
 use crate::derivation::{Claim, Form, Link, Step};
 use crate::expr::{Bound, Domain, Expr, Function, Head, Symbol};
 use crate::numeric::evaluate::Point;
-use crate::probability::integration::Worked;
+use crate::probability::integration::{Line, Worked, has_switch};
 use crate::probability::model::{Block, Measure, Model, Variable};
 use crate::text;
 
@@ -170,12 +170,14 @@ fn by_symmetry(
     level: &Expr,
 ) -> Option<Worked> {
     (*level == Expr::ratio(1, 2) && block.measure == Measure::Continuous).then_some(())?;
-    let is_line = |e: &Expr| {
-        e.has(symbol) && !e.is_condition() && !e.derivative(symbol).has(symbol) && !e.derivative(symbol).is_zero()
-    };
-    let root = |line: &Expr| context.simplify(&(-line.substitute(symbol, &Expr::zero()) / line.derivative(symbol)));
+    let line = |e: &Expr| Line::of(e, symbol).filter(|line| !e.is_condition() && !line.slope.is_zero());
     let centres: Vec<Expr> = match domain.ends().count() {
-        0 => block.density.find_all(&is_line).iter().map(root).collect(),
+        0 => block
+            .density
+            .find_all(&|e| line(e).is_some())
+            .iter()
+            .filter_map(|e| Some(context.simplify(&line(e)?.root())))
+            .collect(),
         1 => Vec::new(),
         _ => vec![context.simplify(&((domain.from() + domain.to()) / 2))],
     };
@@ -183,6 +185,11 @@ fn by_symmetry(
     let value = centres
         .into_iter()
         .find(|centre| context.are_equal(&density, &density.substitute(symbol, &(centre * 2 - symbol))))?;
+    // With a gap in the support around the centre, the level is reached sooner.
+    let is_bare = |point: &Point| point.value_with(&density, symbol, point.value(&value) - 1e-7) == 0.0;
+    if has_switch(&density, symbol) && context.points().iter().any(is_bare) {
+        return None;
+    }
     let step =
         Step::show(text!("The density is symmetric about {}.", &value), quantile_name(symbol, level)).equals(&value);
     Some(Worked { value, steps: vec![step], conditions: Vec::new() })

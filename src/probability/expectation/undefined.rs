@@ -1,6 +1,6 @@
-//! Functions that have no value on part of the support, and so no mean.
+//! Functions that have no mean, though a formula for one might be found.
 
-use super::probability;
+use super::{bare_expectation, probability};
 use crate::derivation::{Form, Step};
 use crate::expr::{Expr, Function, Head};
 use crate::probability::integration::Worked;
@@ -14,12 +14,31 @@ pub(super) fn with_positive_chance(model: &Model, block: &Block, of: &Expr) -> O
     let (context, mut events) = (&model.context, Vec::new());
     faults(of, block.measure == Measure::Discrete, &mut events);
     let is_likely = |event: &Expr| {
-        let could_hold = event.has_data() && !event.has_parameter() && context.decide(event) != Some(false);
+        let is_seen = || context.points().iter().any(|point| point.holds(event) == Some(true));
+        let could_hold =
+            event.has_data() && (!event.has_parameter() || is_seen()) && context.decide(event) != Some(false);
         could_hold && probability(model, block, event).is_some_and(|chance| context.sign(&chance.value).is_positive())
     };
     let event = events.into_iter().find(is_likely)?;
     let reason = "{} has no value where {}, and that has positive probability.";
     let step = Step::say(text!(reason, Form::random(of), Form::random(event)));
+    Some(Worked { value: Expr::undefined(), steps: vec![step], conditions: Vec::new() })
+}
+
+/// `undefined`, if `of` alternates in sign and the mean of its size is infinite.
+pub(super) fn by_alternation(model: &Model, block: &Block, of: &Expr) -> Option<Worked> {
+    let alternates = |factor: &Expr| {
+        factor.exponent().has_data() && factor.base().as_number().is_some_and(|base| base.is_negative())
+    };
+    let (sign, rest) = of.split_factors(alternates);
+    (!sign.is_one() && sign.factors().len() == 1).then_some(())?;
+    let size = sign.base().negated().pow(sign.exponent()) * rest;
+    bare_expectation(model, block, &size).filter(|mean| mean.value.is_infinite())?;
+    // Signs that keep to one side, as those of (−1)^(2X) do, leave an infinite mean.
+    let variable = block.variables.iter().find(|variable| sign.has(&variable.symbol))?;
+    sign.exponent().derivative(&variable.symbol).as_i64().filter(|step| step % 2 != 0)?;
+    let step =
+        Step::say(text!("The terms alternate in sign, and {}.", Form::expectation(size).equals(Expr::infinity())));
     Some(Worked { value: Expr::undefined(), steps: vec![step], conditions: Vec::new() })
 }
 

@@ -1,6 +1,7 @@
 //! Whether an integral converges, from the leading term of its integrand at each end.
 
 use super::conditions::positivity;
+use super::shape::Line;
 use super::terms::{Range, Term, signum, total_of};
 use crate::algebra::{Context, Side};
 use crate::expr::Expr;
@@ -14,15 +15,19 @@ pub(super) enum Verdict {
 
 /// `None` if it is not decided.
 pub(super) fn verdict(range: &Range, terms: &[Term]) -> Option<Verdict> {
-    let (mut conditions, mut excess, mut is_decided) = (Vec::new(), Expr::zero(), true);
-    for (end, side) in [(&range.from, Side::Above), (&range.to, Side::Below)] {
-        match at_end(range, terms, end, side) {
-            Some(Verdict::Converges(more)) => conditions.extend(more),
-            Some(Verdict::Diverges(infinite)) => excess = excess + infinite,
-            None => is_decided = false,
+    let ends = [(&range.from, Side::Above), (&range.to, Side::Below)];
+    Some(together(ends.into_iter().map(|(end, side)| at_end(range, terms, end, side)).collect::<Option<_>>()?))
+}
+
+fn together(verdicts: Vec<Verdict>) -> Verdict {
+    let (mut conditions, mut excess) = (Vec::new(), Expr::zero());
+    for verdict in verdicts {
+        match verdict {
+            Verdict::Converges(more) => conditions.extend(more),
+            Verdict::Diverges(infinite) => excess = excess + infinite,
         }
     }
-    is_decided.then(|| if excess.is_zero() { Verdict::Converges(conditions) } else { Verdict::Diverges(excess) })
+    if excess.is_zero() { Verdict::Converges(conditions) } else { Verdict::Diverges(excess) }
 }
 
 fn at_end(range: &Range, terms: &[Term], end: &Expr, side: Side) -> Option<Verdict> {
@@ -35,15 +40,7 @@ fn at_end(range: &Range, terms: &[Term], end: &Expr, side: Side) -> Option<Verdi
     {
         return Some(jointly);
     }
-    let (mut conditions, mut excess) = (Vec::new(), Expr::zero());
-    for verdict in singly? {
-        match verdict {
-            Verdict::Converges(more) => conditions.extend(more),
-            Verdict::Diverges(infinite) => excess = excess + infinite,
-        }
-    }
-    (!excess.is_fault())
-        .then(|| if excess.is_zero() { Verdict::Converges(conditions) } else { Verdict::Diverges(excess) })
+    Some(together(singly?)).filter(|verdict| !matches!(verdict, Verdict::Diverges(excess) if excess.is_fault()))
 }
 
 pub(super) fn of_body(range: &Range, body: &Expr, end: &Expr, side: Side) -> Option<Verdict> {
@@ -71,8 +68,7 @@ pub(super) fn by_margin(context: &Context, margin: &Expr, coefficient: &Expr) ->
 pub(super) fn at_inner_pole(range: &Range, body: &Expr) -> Option<Expr> {
     let is_divisor = |e: &Expr| e.exponent().as_i64().is_some_and(|power| power < 0) && range.varies(e);
     let diverges = |divisor: &Expr| {
-        let slope = Some(divisor.base().derivative(&range.variable)).filter(|slope| !range.varies(slope))?;
-        let pole = range.settled(&(-divisor.base().substitute(&range.variable, &Expr::zero()) / slope));
+        let pole = range.settled(&Line::of(divisor.base(), &range.variable)?.root());
         let is_inside = |end: &Expr, side: i64| end.is_infinite() || range.is_positive(&((&pole - end) * side));
         (is_inside(&range.from, 1) && is_inside(&range.to, -1)).then_some(())?;
         let excess = |side| match of_body(range, body, &pole, side)? {

@@ -1,5 +1,6 @@
 //! The numeric check that every closed form passes before it is used.
 
+use super::is_finite;
 use crate::derivation::Status;
 use crate::expr::{Expr, Head};
 use crate::numeric::evaluate::Point;
@@ -12,7 +13,7 @@ pub(super) fn guard(points: &[Point], numeric: &Expr, value: &Expr) -> Option<St
     if points.is_empty() {
         return Some(Status::Unchecked);
     }
-    if value.is_infinite() || value.is_fault() {
+    if !is_finite(value) {
         return points.iter().take(2).any(|point| !point.value(numeric).is_finite()).then_some(Status::Checked);
     }
     let mut symbols = value.symbols();

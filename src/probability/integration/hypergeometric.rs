@@ -3,6 +3,7 @@
 use super::convergence::{self, Verdict};
 use super::found::written;
 use super::gammas::falling;
+use super::shape::Line;
 use super::terms::{count, signum};
 use super::{Found, MAX_SHOWN_TERMS, Method};
 use crate::algebra::Context;
@@ -40,19 +41,13 @@ impl Hypergeometric {
         Some(term)
     }
 
-    /// The slope and the constant of a linear function of the index.
-    fn line(&self, e: &Expr) -> Option<(Expr, Expr)> {
-        let slope = e.derivative(&self.index);
-        (!slope.has(&self.index)).then(|| (slope, e.substitute(&self.index, &Expr::zero())))
-    }
-
     fn multiply(&mut self, e: &Expr, power: i64) -> Option<()> {
         for factor in e.factors() {
             let (base, exponent) = (factor.base(), factor.exponent() * power);
             if !factor.has(&self.index) {
                 self.polynomial = &self.polynomial * factor.pow(power);
             } else if !base.has(&self.index) {
-                let (slope, constant) = self.line(&exponent)?;
+                let Line { slope, level: constant } = Line::of(&exponent, &self.index)?;
                 (self.ratio, self.polynomial) = (&self.ratio * base.pow(slope), &self.polynomial * base.pow(constant));
             } else {
                 let whole = exponent.as_i64().filter(|whole| whole.abs() <= 4)?;
@@ -70,7 +65,7 @@ impl Hypergeometric {
             (Call(Function::Beta), [a, b]) => vec![(a.clone(), 1), (b.clone(), 1), (a + b, -1)],
             (Call(Function::Binom), [a, b]) => vec![(a + 1, 1), (b + 1, -1), (a - b + 1, -1)],
             _ => {
-                let (slope, constant) = self.line(base)?;
+                let Line { slope, level: constant } = Line::of(base, &self.index)?;
                 let side = if slope.looks_negative() { -1 } else { 1 };
                 let monic = (self.index.expr() + constant / &slope).distribute(&side.into());
                 self.polynomial = &self.polynomial * (slope * side).pow(power);
@@ -81,7 +76,7 @@ impl Hypergeometric {
     }
 
     fn multiply_gamma(&mut self, z: &Expr, power: i64) -> Option<()> {
-        let (slope, constant) = self.line(z)?;
+        let Line { slope, level: constant } = Line::of(z, &self.index)?;
         match (slope.as_i64()?, power > 0) {
             (0, _) => self.polynomial = &self.polynomial * constant.gamma().pow(power),
             (1, true) => self.rising_above.push(constant),

@@ -10,7 +10,8 @@ use super::{Found, MAX_SHOWN_TERMS, Method, Total, rational};
 use crate::algebra::{Context, Side};
 use crate::derivation::Form;
 use crate::expr::{Expr, Function, Head, Symbol};
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// How many changes of variable may follow one another, and how many integrals one search may look at.
 const MAX_CHANGES: usize = 3;
@@ -19,8 +20,8 @@ const MAX_VISITS: usize = 16;
 const MAX_DEPTH: usize = 3;
 
 /// An integral that equals the one asked for.
-struct Reached {
-    integral: Integral,
+struct Reached<'a> {
+    integral: Integral<'a>,
     terms: Vec<Term>,
     /// Its variable in terms of the first one.
     change: Expr,
@@ -65,22 +66,29 @@ fn search(integral: Integral, depth: usize) -> Option<Found> {
     let (integral, change) = located.unwrap_or((integral, variable.expr()));
     let terms = integral.range.terms(&integral.body)?;
     let start = Reached { integral, terms, change, changes: 0, is_folded: false, conditions: Vec::new() };
-    if let Some(found) = start.by_substitution(&variable, &original, depth) {
-        return Some(found);
-    }
     let range = &start.integral.range;
+    let is_knotted = start.terms.iter().flat_map(|term| &term.powers).any(|(base, power)| range.is_knot(base, power));
+    let found = if is_knotted {
+        start.as_odd(&variable, &original)
+    } else {
+        start.by_substitution(&variable, &original, depth)
+    };
+    if found.is_some() {
+        return found;
+    }
+    let in_parts = || if is_knotted { None } else { start.in_parts(depth) };
     let conditions = match convergence::verdict(range, &start.terms) {
         Some(Verdict::Diverges(value)) => return Some(Found::new(value, Method::Divergent)),
         Some(Verdict::Converges(conditions)) => conditions,
         None => Vec::new(),
     };
     let mut found = if conditions.is_empty() {
-        start.in_parts(depth)?
+        in_parts()?
     } else {
         // A substitution may need the very sign that convergence does.
-        let context = range.context.assuming(&Expr::and(conditions.iter().cloned()));
-        let range = Range::new(&context, &range.variable, &range.from, &range.to);
-        search(Integral { range, body: start.integral.body.clone() }, depth + 1).or_else(|| start.in_parts(depth))?
+        let context = range.outer.assuming(&Expr::and(conditions.iter().cloned()));
+        search(Integral { range: range.within(&context), body: start.integral.body.clone() }, depth + 1)
+            .or_else(in_parts)?
     };
     found.conditions.extend(conditions);
     if start.change != variable.expr() {
@@ -94,14 +102,14 @@ fn stand_in(depth: usize, changes: usize) -> Symbol {
     Symbol::dummy(&format!("#{depth}.{changes}"))
 }
 
-impl Reached {
+impl Reached<'_> {
     /// Breadth first, so that the shortest way is the one shown.
     fn by_substitution(&self, variable: &Symbol, original: &Expr, depth: usize) -> Option<Found> {
         if let Some(found) = self.as_standard(variable, original) {
             return Some(found);
         }
         let (mut queue, mut visits) = (VecDeque::new(), 0);
-        let mut current: Option<Self> = None;
+        let (mut current, mut seen) = (None::<Self>, BTreeSet::from([self.change.clone()]));
         loop {
             let parent = current.as_ref().unwrap_or(self);
             let inner: Vec<Expr> = parent
@@ -110,7 +118,10 @@ impl Reached {
                 .into_iter()
                 .chain(candidates(&parent.integral.range, &parent.terms))
                 .collect();
-            let changed = inner.iter().filter_map(|inner| parent.changed(inner, depth));
+            // Two ways often lead to one variable. The second still counts, so that the search is no longer for it.
+            let is_new = |inner: &Expr| seen.insert(parent.composed(inner)) || parent.is_folded;
+            let (fresh, repeated): (Vec<Expr>, Vec<Expr>) = inner.into_iter().partition(is_new);
+            let changed = fresh.iter().filter_map(|inner| parent.changed(inner, depth));
             for next in changed.chain(std::iter::once_with(|| parent.folded()).flatten()) {
                 if let Some(found) = next.as_standard(variable, original) {
                     return Some(found);
@@ -123,14 +134,24 @@ impl Reached {
                     queue.push_back(next);
                 }
             }
+            visits += repeated.len();
             current = Some(queue.pop_front()?);
         }
+    }
+
+    fn as_odd(&self, variable: &Symbol, original: &Expr) -> Option<Found> {
+        self.folded()?.as_standard(variable, original)
+    }
+
+    /// A function of this integral's variable, in terms of the first one.
+    fn composed(&self, inner: &Expr) -> Expr {
+        inner.substitute(&self.integral.range.variable, &self.change)
     }
 
     fn changed(&self, inner: &Expr, depth: usize) -> Option<Self> {
         let integral = self.integral.substituted(&self.terms, inner, &stand_in(depth, self.changes + 1))?;
         let terms = integral.range.terms(&integral.body)?;
-        let change = inner.substitute(&self.integral.range.variable, &self.change);
+        let change = self.composed(inner);
         Some(Self {
             integral,
             terms,
@@ -149,7 +170,7 @@ impl Reached {
         let Verdict::Converges(conditions) = convergence::verdict(old, &self.terms).filter(|_| !has_pole)? else {
             return None;
         };
-        let range = Range::new(&old.context, &old.variable, &Expr::zero(), &old.to);
+        let range = Range::new(old.outer, &old.variable, &Expr::zero(), &old.to);
         let body = &self.integral.body + self.integral.body.substitute(&old.variable, &-old.point());
         let terms = range.terms(&body)?;
         let integral = Integral { body: total_of(&terms), range };
@@ -218,8 +239,7 @@ impl Reached {
     /// The integral with its constant in front, and the factors that its terms share behind their bracket.
     fn written(&self, variable: &Symbol) -> Form {
         let range = &self.integral.range;
-        let kernels: Vec<Expr> =
-            self.terms.iter().map(|term| Term { coefficient: Expr::one(), ..term.clone() }.value()).collect();
+        let kernels: Vec<Expr> = self.terms.iter().map(Term::kernel).collect();
         let shared =
             kernels[0].split_factors(|factor| kernels.iter().all(|kernel| kernel.factors().contains(factor))).0;
         let bracket: Expr =
@@ -232,15 +252,15 @@ impl Reached {
     /// Term by term, or a lone term by partial fractions or by parts.
     fn in_parts(&self, depth: usize) -> Option<Found> {
         let range = &self.integral.range;
-        let again = |body: Expr| {
-            search(
-                Integral { range: Range::new(&range.context, &range.variable, &range.from, &range.to), body },
-                depth + 1,
-            )
-        };
+        let again = |body: Expr| search(Integral { range: range.within(range.outer), body }, depth + 1);
         let [term] = &self.terms[..] else {
-            let found = Found::sum(self.terms.iter().map(|term| again(term.value())).collect::<Option<_>>()?);
-            return (!found.value.is_fault()).then_some(found);
+            // The longest term is the likeliest to fail, which ends the search.
+            let mut terms: Vec<(usize, Expr)> = self.terms.iter().map(Term::value).enumerate().collect();
+            terms.sort_by_key(|&(at, _)| Reverse(self.terms[at].kernel().size()));
+            let parts =
+                terms.into_iter().map(|(at, term)| Some((at, again(term)?))).collect::<Option<BTreeMap<_, _>>>();
+            let found = parts.map(|parts| Found::sum(parts.into_values().collect()));
+            return found.filter(|found| !found.value.is_fault()).or_else(|| self.by_parts(depth));
         };
         let is_rational = |(base, power): &(Expr, Expr)| power.as_i64().is_some() && range.polynomial(base).is_some();
         let (rational, others): (Vec<_>, Vec<_>) = term.powers.iter().cloned().partition(is_rational);
@@ -257,35 +277,48 @@ impl Reached {
         let by_fractions = || {
             again(apart?.distribute(&rest.value())).map(|found| found.without_lines().after(Method::PartialFractions))
         };
-        by_fractions().or_else(|| self.by_parts(term, depth))
+        by_fractions().or_else(|| self.by_parts(depth))
     }
 
     /// ∫ gh = [Gh] − ∫ Gh′, where h is the variable, a log, an arctangent or a distribution function, which h′ is rid of.
-    fn by_parts(&self, term: &Term, depth: usize) -> Option<Found> {
+    fn by_parts(&self, depth: usize) -> Option<Found> {
         use Function::{Atan, BetaI, GammaP, GammaQ, Log, Phi};
         let range = &self.integral.range;
         let is_simplified = |(base, power): &(Expr, Expr)| {
             count(power).is_some() && matches!(base.head(), Head::Call(Log | Atan | Phi | GammaP | GammaQ | BetaI))
         };
-        let mut rest = term.clone();
         let is_variable = |(base, power): &(Expr, Expr)| *base == range.point() && power.is_one() && depth == 0;
-        let (base, power) = rest
-            .powers
-            .remove(rest.powers.iter().rposition(is_simplified).or_else(|| rest.powers.iter().position(is_variable))?);
+        let (base, power) = match &self.terms[..] {
+            [term] => term
+                .powers
+                .iter()
+                .rfind(|power| is_simplified(power))
+                .or_else(|| term.powers.iter().find(|power| is_variable(power)))?,
+            terms => terms
+                .first()?
+                .powers
+                .iter()
+                .find(|power| is_variable(power) && terms.iter().all(|term| term.powers.contains(power)))?,
+        };
         let (factor, inner) = (base.pow(power), Symbol::dummy(&format!("#{depth}")));
+        let rest: Expr = self.terms.iter().map(|term| term.value() / &factor).sum();
         let antiderivative = |from: &Expr, to: &Expr| {
-            let body = rest.value().substitute(&range.variable, &inner.expr());
+            let body = rest.substitute(&range.variable, &inner.expr());
             let found = search(Integral { range: Range::new(&range.context, &inner, from, to), body }, depth + 1)?;
             (!found.value.any(&Expr::is_infinite) && !found.value.is_fault()).then_some(found)
         };
         let attempt = |from: &Expr, to: &Expr, side: i64| {
             let Found { value, conditions, .. } = antiderivative(from, to)?;
-            let context = range.context.assuming(&Expr::and(conditions.iter().cloned()));
+            let assumed =
+                (!conditions.is_empty()).then(|| range.outer.assuming(&Expr::and(conditions.iter().cloned())));
+            let range = range.within(assumed.as_ref().unwrap_or(range.outer));
             let at = |end: &Expr, side| {
-                context.limit(&(&value * &factor), &range.variable, end, side).filter(|limit| !limit.is_infinite())
+                range
+                    .context
+                    .limit(&(&value * &factor), &range.variable, end, side)
+                    .filter(|limit| !limit.is_infinite())
             };
             let ends = at(&range.to, Side::Below)? - at(&range.from, Side::Above)?;
-            let range = Range::new(&context, &range.variable, &range.from, &range.to);
             let rest = search(Integral { body: value * factor.derivative(&range.variable), range }, depth + 1)?;
             let conditions = conditions.into_iter().chain(rest.conditions).collect();
             Some(Found { conditions, ..Found::new((ends - rest.value) * side, Method::ByParts) })

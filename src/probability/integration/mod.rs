@@ -5,6 +5,7 @@
 
 mod conditions;
 mod convergence;
+mod crossing;
 mod found;
 mod gammas;
 mod guard;
@@ -14,6 +15,7 @@ mod method;
 mod pieces;
 mod rational;
 mod series;
+mod shape;
 mod standard;
 mod substitution;
 mod terms;
@@ -21,6 +23,7 @@ mod trigonometric;
 
 pub use conditions::{proviso, strongest};
 pub use pieces::has_switch;
+pub use shape::{Line, is_knot};
 
 use crate::algebra::Context;
 use crate::derivation::{Form, Status, Step};
@@ -58,9 +61,11 @@ pub fn total(context: &Context, body: &Expr, variable: &Symbol, domain: &Domain)
     // Conditions that hold nowhere make any formula true.
     assumed.as_ref().is_none_or(|assumed| !assumed.points().is_empty() || context.points().is_empty()).then_some(())?;
     let context = assumed.as_ref().unwrap_or(context);
-    let is_finite = !found.value.is_infinite() && !found.value.is_fault();
-    let value =
-        if is_finite { context.simplify(&gammas::written_out(context, &found.value)) } else { found.value.clone() };
+    let value = if is_finite(&found.value) {
+        context.simplify(&gammas::written_out(context, &found.value))
+    } else {
+        found.value.clone()
+    };
     let is_exact = found.methods == [Method::Listed];
     let status =
         if is_exact { Status::Checked } else { guard(context.points(), &unevaluated(body, variable, domain), &value)? };
@@ -84,6 +89,10 @@ pub fn unevaluated(body: &Expr, variable: &Symbol, domain: &Domain) -> Expr {
         } else {
             Expr::integral(&inside, &variable, &from, &to)
         }
+}
+
+pub fn is_finite(value: &Expr) -> bool {
+    !value.is_infinite() && !value.is_fault()
 }
 
 pub fn is_closed_form(e: &Expr) -> bool {

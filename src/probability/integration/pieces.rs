@@ -1,10 +1,12 @@
 //! Splitting a range where the body changes its formula: at indicators, cases, |·|, min and max.
 
+use super::crossing::{cleared, root_condition, solved};
+use super::shape::Line;
 use super::terms::signum;
-use super::{Found, Method, Total, strongest};
+use super::{Found, Method, Total, is_finite, strongest};
 use crate::algebra::Context;
 use crate::derivation::Form;
-use crate::expr::{Bound, Domain, Expr, Function, Head, Relation, Symbol};
+use crate::expr::{Domain, Expr, Function, Head, Relation, Symbol};
 
 /// One part of a total: it counts, with this sign, where the condition on the constants holds.
 struct Piece {
@@ -86,19 +88,24 @@ fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Pie
     let with = |replacement: &Expr| Total { body: total.body.replace(&test, replacement), ..total.clone() };
     let (left, relation, right) = test.as_relation()?;
     if left.as_symbol() != Some(variable) || right.has(variable) {
-        let slope = (left - right).derivative(variable);
-        if !slope.has(variable) && signum(context, &slope).is_none() {
-            let level = (left - right).substitute(variable, &Expr::zero());
-            let solved = |relation: Relation| variable.expr().related(relation, context.simplify(&(-&level / &slope)));
-            let when = |case: Expr, test: Expr| (with(&test).body, case);
+        let (gap, relation) = match left - right {
+            gap if gap.derivative(variable).looks_negative() => (gap.negated(), relation.flipped()),
+            gap => (gap, relation),
+        };
+        if let Some(line) = Line::of(&gap, variable).filter(|line| signum(context, &line.slope).is_none()) {
+            let solved =
+                |relation: Relation| with(&variable.expr().related(relation, context.simplify(&line.root()))).body;
             let cases = [
-                when(slope.above(0), solved(relation)),
-                when(slope.below(0), solved(relation.flipped())),
-                (with(&level.related(relation, 0)).body, Expr::boolean(true)),
+                (solved(relation), line.slope.above(0)),
+                (solved(relation.flipped()), line.slope.below(0)),
+                (with(&line.level.related(relation, 0)).body, Expr::boolean(true)),
             ];
             return by_constant_cases(context, Total { body: Expr::cases(cases), ..total.clone() }, condition, pieces);
         }
-        return split(context, with(&solved(context, &total, &(left - right), relation)?), condition, pieces);
+        return match solved(context, &total, &gap, relation).or_else(|| cleared(context, variable, &gap, relation)) {
+            Some(plainer) => split(context, with(&plainer), condition, pieces),
+            None => either_way(context, &total, &root_condition(context, &total, &gap)?, condition, pieces),
+        };
     }
     let answer = |holds: bool| with(&Expr::boolean(holds));
     if matches!(relation, Relation::Equal | Relation::NotEqual) {
@@ -145,7 +152,8 @@ fn split(context: &Context, total: Total, condition: &Expr, pieces: &mut Vec<Pie
         known => known,
     };
     let at_most = |low: &Expr, high: &Expr| {
-        if low.looks_negative() && high.looks_negative() { at_most(&-high, &-low) } else { at_most(low, high) }
+        let is_turned = [low, high].iter().all(|side| side.looks_negative() || side.is_zero());
+        if is_turned { at_most(&-high, &-low) } else { at_most(low, high) }
     };
     let (all_above, all_below) = (at_most(&next, &total.from), at_most(&total.to, &last));
     // A piece that may be empty, but never runs backwards, needs no case of its own.
@@ -182,10 +190,15 @@ fn by_constant_cases(context: &Context, total: Total, condition: &Expr, pieces: 
         pieces.push(Piece { total, condition: condition.clone() });
         return Some(());
     };
+    either_way(context, &total, &test, condition, pieces)
+}
+
+/// The pieces where a test of the constants holds, and those where it fails.
+fn either_way(context: &Context, total: &Total, test: &Expr, condition: &Expr, pieces: &mut Vec<Piece>) -> Option<()> {
     for (holds, case) in [(true, test.clone()), (false, test.complement())] {
         let known = context.decide(&case);
         if known != Some(false) {
-            let part = Total { body: total.body.replace(&test, &Expr::boolean(holds)), ..total.clone() };
+            let part = Total { body: total.body.replace(test, &Expr::boolean(holds)), ..total.clone() };
             let case = known.map_or(case, Expr::boolean);
             split(&context.assuming(&case), part, &Expr::and([condition.clone(), case]), pieces)?;
         }
@@ -199,50 +212,6 @@ fn membership(context: &Context, total: &Total, value: &Expr) -> Expr {
         if context.facts().is_whole(value) { Expr::boolean(true) } else { value.equals(value.apply(Function::Floor)) };
     let tests = [value.at_least(&total.from), value.at_most(&total.to), is_whole];
     Expr::and(tests.map(|test| context.decided(&test)))
-}
-
-/// The condition "gap `relation` 0" in terms of the variable's place among the roots.
-fn solved(context: &Context, total: &Total, gap: &Expr, relation: Relation) -> Option<Expr> {
-    let (variable, x) = (&total.variable, total.variable.expr());
-    let slope = gap.derivative(variable);
-    let facing = |sign: i64| if sign > 0 { relation } else { relation.flipped() };
-    if !slope.has(variable)
-        && let Some(sign) = signum(context, &slope)
-    {
-        return Some(x.related(facing(sign), context.simplify(&(-gap.substitute(variable, &Expr::zero()) / slope))));
-    }
-    let end = |value: &Expr| Bound::finite(value.clone(), total.is_sum);
-    let inner = context.declaring(variable, Domain::interval(end(&total.from), end(&total.to)));
-    let condition = gap.related(relation, 0);
-    if let Some(holds) = inner.decide(&condition) {
-        return Some(Expr::boolean(holds));
-    }
-    let roots = inner.solve(gap, variable)?;
-    let root = roots.iter().all(|root| root.conditions.iter().all(|condition| context.decide(condition) == Some(true)));
-    root.then_some(())?;
-    if matches!(relation, Relation::Equal | Relation::NotEqual) {
-        let is_root = Expr::or(roots.iter().map(|root| x.equals(&root.value)));
-        return Some(if relation == Relation::Equal { is_root } else { is_root.complement() });
-    }
-    let rises_at = |root: &Expr| signum(&inner, &slope).or_else(|| signum(context, &slope.substitute(variable, root)));
-    let is_continuous = !gap.any(&|e| {
-        e.exponent().looks_negative() && e.as_exp().is_none() && e.has(variable) && signum(&inner, e.base()).is_none()
-    });
-    is_continuous.then_some(())?;
-    match &roots[..] {
-        [root] => Some(x.related(facing(rises_at(&root.value)?), &root.value)),
-        [first, second] => {
-            let tests = [
-                x.related(facing(rises_at(&first.value)?), &first.value),
-                x.related(facing(rises_at(&second.value)?), &second.value),
-            ];
-            // Between the roots the gap has the sign of its slope at the lower one.
-            let between = rises_at(&first.value)? * signum(context, &(&second.value - &first.value))?;
-            let holds_between = matches!(facing(between), Relation::Greater | Relation::GreaterEqual);
-            Some(if holds_between { Expr::and(tests) } else { Expr::or(tests) })
-        }
-        _ => None,
-    }
 }
 
 fn combined(context: &Context, pieces: &[Piece]) -> Option<Found> {
@@ -267,8 +236,9 @@ fn combined(context: &Context, pieces: &[Piece]) -> Option<Found> {
         Ok([only]) => only,
         Err(parts) => {
             let values = Form::sum_of(parts.iter().map(|part| context.simplify(&part.value)));
-            let is_finite = parts.iter().all(|part| !part.value.is_infinite() && !part.value.is_fault());
-            Found { lines: is_finite.then_some(values).into_iter().collect(), ..Found::sum(parts) }.after(Method::Split)
+            let are_finite = parts.iter().all(|part| is_finite(&part.value));
+            Found { lines: are_finite.then_some(values).into_iter().collect(), ..Found::sum(parts) }
+                .after(Method::Split)
         }
     };
     found.lines.insert(0, Form::sum_of(pieces.iter().map(|piece| piece.total.written())));
@@ -284,7 +254,7 @@ fn as_mirror_images(context: &Context, first: &Piece, second: &Piece) -> Option<
     (is_whole_line || (&lower.from + &upper.to - centre * 2).is_zero()).then_some(())?;
     let mirrored = lower.body.substitute(&lower.variable, &(centre * 2 - &lower.variable));
     let side = [1, -1].into_iter().find(|&side| context.are_equal(&mirrored, &(&upper.body * side)))?;
-    let half = upper.solve(context).filter(|half| !half.value.is_infinite() && !half.value.is_fault())?;
+    let half = upper.solve(context).filter(|half| is_finite(&half.value))?;
     if side < 0 {
         return Some(Found { conditions: half.conditions, ..Found::new(Expr::zero(), Method::Odd) });
     }
@@ -305,7 +275,7 @@ fn by_cases(outer: &Context, context: &Context, values: Vec<(Expr, Expr)>, path:
         .collect();
     let Some(test) = values.iter().find_map(|(_, condition)| condition.conjuncts().first()) else {
         let value = context.simplify(&values.into_iter().map(|(value, _)| value).sum());
-        return Some(vec![(value, Expr::and(strongest(outer, path.to_vec())))]);
+        return Some(vec![(value, pinned(strongest(outer, path.to_vec())))]);
     };
     let test =
         if matches!(test.as_relation(), Some((_, Relation::Greater, _))) { test.complement() } else { test.clone() };
@@ -325,4 +295,12 @@ fn by_cases(outer: &Context, context: &Context, values: Vec<(Expr, Expr)>, path:
     while others.len() == 1 && cases.pop_if(|last| last.0 == others[0].0).is_some() {}
     cases.extend(others);
     Some(cases)
+}
+
+/// All the tests, with t ≤ 0 and t ≥ 0 read as t = 0.
+fn pinned(tests: Vec<Expr>) -> Expr {
+    match tests.iter().map(Expr::as_relation).collect::<Vec<_>>()[..] {
+        [Some((a, first, b)), Some((c, second, d))] if (a, b) == (c, d) && first == second.flipped() => a.equals(b),
+        _ => Expr::and(tests),
+    }
 }

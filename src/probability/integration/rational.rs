@@ -2,7 +2,7 @@
 
 use super::Method;
 use super::standard::{Standard, between_ends};
-use super::terms::{Range, Term, count, signum};
+use super::terms::{Range, Term, count};
 use crate::expr::{Expr, Function};
 
 pub(super) fn integral(range: &Range, mut term: Term) -> Option<Standard> {
@@ -45,7 +45,7 @@ fn fraction(range: &Range, mut term: Term) -> Option<Expr> {
             ([_, slope], 0) => of_linear(range, base, slope, power.as_i64()?),
             ([c, b, a], 0 | 1) => {
                 let quadratic =
-                    Quadratic { range, value: base, a, b, gap: range.context.simplify(&(a * c * 4 - b.pow(2))) };
+                    Quadratic { range, value: base, a, b, gap: range.outer.simplify(&(a * c * 4 - b.pow(2))) };
                 let depth = count(&-power).filter(|&depth| depth > 0)?;
                 if degree == 0 { quadratic.reciprocal(depth) } else { quadratic.first_moment(depth) }
             }
@@ -58,11 +58,7 @@ fn fraction(range: &Range, mut term: Term) -> Option<Expr> {
 /// log |base| at an end, less any multiple of the log of the distance to it: `leading` stands in at a root or at infinity.
 fn log_at(range: &Range, base: &Expr, leading: &Expr, end: &Expr) -> Option<Expr> {
     let value = if end.is_infinite() { Expr::zero() } else { range.settled(&base.substitute(&range.variable, end)) };
-    Some(if value.is_zero() {
-        (leading * signum(&range.context, leading)?).log()
-    } else {
-        (value * range.signum(base)?).log()
-    })
+    Some(if value.is_zero() { (leading * range.signum(leading)?).log() } else { (value * range.signum(base)?).log() })
 }
 
 fn change_in_log(range: &Range, base: &Expr, leading: &Expr) -> Option<Expr> {
@@ -83,7 +79,7 @@ fn of_linear(range: &Range, base: &Expr, slope: &Expr, power: i64) -> Option<Exp
 
 /// au² + bu + c, with `gap` = 4ac − b².
 struct Quadratic<'a> {
-    range: &'a Range,
+    range: &'a Range<'a>,
     value: &'a Expr,
     a: &'a Expr,
     b: &'a Expr,
@@ -105,14 +101,14 @@ impl Quadratic<'_> {
             let ends = between_ends(range, |end| self.slope(end) / self.at(end).pow(depth - 1));
             return Some((ends + self.reciprocal(depth - 1)? * self.a * (4 * depth - 6)) / (&self.gap * (depth - 1)));
         }
-        let side = signum(&range.context, &self.gap)?;
-        let root = range.context.simplify(&(&self.gap * side).sqrt());
+        let side = range.signum(&self.gap)?;
+        let root = range.outer.simplify(&(&self.gap * side).sqrt());
         if side < 0 {
             let log = |offset: &Expr| change_in_log(range, &(self.slope(&range.point()) + offset), &(self.a * 2));
             return Some((log(&-&root)? - log(&root)?) / root);
         }
         let angle = |end: &Expr| match end.is_infinite() {
-            true => Some((end * signum(&range.context, self.a)?).apply(Function::Atan)),
+            true => Some((end * range.signum(self.a)?).apply(Function::Atan)),
             false => Some(range.settled(&(self.slope(end) / &root)).apply(Function::Atan)),
         };
         Some((angle(&range.to)? - angle(&range.from)?) * 2 / &root)

@@ -2,6 +2,7 @@
 
 use super::convergence::{self, Verdict};
 use super::hypergeometric::Hypergeometric;
+use super::shape::is_polynomial;
 use super::terms::{Range, count};
 use super::{Found, Method, Total};
 use crate::algebra::{Context, Side};
@@ -43,13 +44,6 @@ fn tail_verdict(range: &Range, body: &Expr) -> Option<Verdict> {
 
 /// The body as Σ core × polynomial, with different cores.
 fn groups(context: &Context, body: &Expr, variable: &Symbol) -> Option<Vec<(Expr, Expr)>> {
-    fn is_polynomial(e: &Expr, variable: &Symbol) -> bool {
-        let is_built_up = e.as_symbol().is_some()
-            || e.is_sum()
-            || e.factors().len() > 1
-            || e.base() != e && count(&e.exponent()).is_some();
-        !e.has(variable) || is_built_up && e.args().iter().all(|arg| is_polynomial(arg, variable))
-    }
     let (mut groups, mut waiting): (Vec<(Expr, Expr)>, _) = (Vec::new(), body.terms().to_vec());
     while let Some(term) = waiting.pop() {
         context.budget().spend(50)?;

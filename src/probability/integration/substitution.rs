@@ -1,11 +1,13 @@
 //! Changes of variable: which to try, and what each makes of an integral.
 
-use super::terms::{Part, Range, Term, count, signum, total_of};
+use super::shape::{Line, is_opened, is_polynomial};
+use super::terms::{Part, Range, Term, count, total_of};
 use crate::algebra::Side;
-use crate::expr::{Constant, Domain, Expr, Function, Head, Symbol};
+use crate::expr::{Domain, Expr, Function, Head, Symbol};
+use crate::numeric::quadrature::Stretch;
 
-pub(super) struct Integral {
-    pub range: Range,
+pub(super) struct Integral<'a> {
+    pub range: Range<'a>,
     pub body: Expr,
 }
 
@@ -15,7 +17,7 @@ struct Image {
     direction: i64,
 }
 
-impl Integral {
+impl Integral<'_> {
     /// The same integral in the variable `inner`.
     pub fn substituted(&self, terms: &[Term], inner: &Expr, new: &Symbol) -> Option<Self> {
         let range = &self.range;
@@ -33,7 +35,7 @@ impl Integral {
             std::mem::swap(&mut from, &mut to);
         }
         let is_sound = !(from.is_fault() || to.is_fault() || body.is_fault());
-        is_sound.then(|| Self { range: Range::new(&range.context, new, &from, &to), body: body * image.direction })
+        is_sound.then(|| Self { range: Range::new(range.outer, new, &from, &to), body: body * image.direction })
     }
 
     /// The g of a factor exp(−c g²), if it holds the variable more than once: log(x/(1 − x)) − μ.
@@ -61,31 +63,31 @@ impl Integral {
     /// The linear function, other than a multiple of the variable, through which all but polynomial factors hold it.
     pub fn location(&self) -> Option<Expr> {
         let range = &self.range;
-        let is_linear =
-            |e: &Expr| range.varies(e) && is_polynomial(range, e) && !range.varies(&e.derivative(&range.variable));
+        let is_linear = |e: &Expr| {
+            range.varies(e) && is_polynomial(e, &range.variable) && !range.varies(&e.derivative(&range.variable))
+        };
         let hard = self.body.find_all(&|e| !matches!(e.head(), Head::Add | Head::Mul) && !is_opened(e));
-        let hard: Vec<&Expr> = hard.iter().filter(|e| !is_polynomial(range, e)).collect();
+        let hard: Vec<&Expr> = hard.iter().filter(|e| !is_polynomial(e, &range.variable)).collect();
         let lines: Vec<Expr> = hard.iter().flat_map(|e| e.find_all(&is_linear)).collect();
-        let slope = |line: &Expr| line.derivative(&range.variable);
-        let root = |line: &Expr| range.settled(&(-line.substitute(&range.variable, &Expr::zero()) / slope(line)));
-        let (line, centre) = lines.first().map(|line| (line, root(line)))?;
+        let root = |line: &Expr| Some(range.settled(&Line::of(line, &range.variable)?.root()));
+        let (line, centre) = (lines.first()?, root(lines.first()?)?);
         let is_bare_exponential = hard.iter().all(|e| e.as_exp().is_some_and(is_linear));
         let is_end = centre == range.from || centre == range.to;
         // The root of 1 + tx runs off to infinity at t = 0.
         let is_unsteady = centre.any(&|e| {
-            e.exponent().looks_negative() && e.as_exp().is_none() && !range.context.sign(e.base()).is_nonzero()
+            e.exponent().looks_negative() && e.as_exp().is_none() && !range.outer.sign(e.base()).is_nonzero()
         });
         if centre.is_zero()
             || is_unsteady
             || is_bare_exponential && !is_end
-            || lines[1..].iter().any(|other| root(other) != centre)
+            || lines[1..].iter().any(|other| root(other).as_ref() != Some(&centre))
         {
             return None;
         }
         let is_falling =
             centre == range.to || range.from.is_infinite() && !range.to.is_infinite() && is_bare_exponential;
         let direction = if is_falling { -1 } else { 1 };
-        Some(match signum(&range.context, &slope(line)) {
+        Some(match range.signum(&line.derivative(&range.variable)) {
             Some(sign) if line.is_sum() => line.distribute(&Expr::int(sign * direction)),
             Some(sign) => line * (sign * direction),
             None => (range.point() - centre).distribute(&direction.into()),
@@ -93,33 +95,25 @@ impl Integral {
     }
 }
 
-fn is_opened(e: &Expr) -> bool {
-    *e.head() == Head::Pow && count(&e.exponent()).is_some() && !e.base().is(Constant::E)
-}
-
-fn is_polynomial(range: &Range, e: &Expr) -> bool {
-    let is_built_up = matches!(e.head(), Head::Symbol(_) | Head::Add | Head::Mul) || is_opened(e);
-    !range.varies(e) || is_built_up && e.args().iter().all(|arg| is_polynomial(range, arg))
-}
-
 /// The inner functions that may bring the terms nearer to a standard integral, likeliest first.
 pub(super) fn candidates(range: &Range, terms: &[Term]) -> Vec<Expr> {
     let (u, mut found) = (range.point(), Vec::new());
     terms.iter().for_each(|term| of_exponent(range, term, &mut found));
+    found.extend(terms.iter().filter_map(with_shared_exponent));
     for (base, power) in terms.iter().flat_map(|term| &term.powers) {
         match base.as_call(Function::Log) {
             Some([inner]) if inner.is_sum() => of_bracket(range, inner, &mut found),
+            _ if matches!(base.head(), Head::Call(Function::Sin | Function::Cos))
+                && !is_polynomial(&base.args()[0], &range.variable) =>
+            {
+                found.push(base.args()[0].clone());
+            }
             _ if base.is_sum() => of_bracket(range, base, &mut found),
             _ if count(power).is_none() => found.push(base.clone()),
             _ => {}
         }
     }
     for term in terms {
-        // Bases that share an exponent, as in x^(a − 1) (2 − x)^(a − 1), make one function.
-        let powers: Vec<_> = term.powers.iter().filter(|(_, power)| power.as_i64().is_none()).collect();
-        if powers.len() > 1 && powers.iter().all(|(_, power)| (power - &powers[0].1).as_i64().is_some()) {
-            found.push(powers.iter().map(|(base, _)| base.clone()).product());
-        }
         found.extend(
             term.powers.iter().map(|(base, _)| base).filter(|base| matches!(base.head(), Head::Call(_))).cloned(),
         );
@@ -142,6 +136,13 @@ pub(super) fn candidates(range: &Range, terms: &[Term]) -> Vec<Expr> {
     distinct
 }
 
+/// Bases that share an exponent, as in x^(a − 1) (2 − x)^(a − 1), make one function.
+fn with_shared_exponent(term: &Term) -> Option<Expr> {
+    let powers: Vec<_> = term.powers.iter().filter(|(_, power)| power.as_i64().is_none()).collect();
+    let is_shared = powers.len() > 1 && powers.iter().all(|(_, power)| (power - &powers[0].1).as_i64().is_some());
+    is_shared.then(|| powers.iter().map(|(base, _)| base.clone()).product())
+}
+
 fn of_exponent(range: &Range, term: &Term, found: &mut Vec<Expr>) {
     let (u, mut rest) = (range.point(), term.clone());
     let (linear, square) = (rest.take_rate(&u), rest.take_rate(&u.pow(2)));
@@ -161,9 +162,7 @@ fn of_exponent(range: &Range, term: &Term, found: &mut Vec<Expr>) {
         if kernel.exponent() == Expr::int(2) && *kernel.base() != u {
             found.push(kernel.base().clone());
         }
-        found.push(
-            signum(&range.context, coefficient).map_or_else(|| kernel.clone(), |sign| kernel * coefficient * sign),
-        );
+        found.push(range.signum(coefficient).map_or_else(|| kernel.clone(), |sign| kernel * coefficient * sign));
     }
 }
 
@@ -176,7 +175,7 @@ fn of_bracket(range: &Range, bracket: &Expr, found: &mut Vec<Expr>) {
     let (varying, constant) = bracket.split_terms(|term| range.varies(term));
     if !varying.is_sum() && !constant.is_zero() {
         let y = &varying / &constant;
-        match signum(&range.context, &y) {
+        match range.signum(&y) {
             Some(1) => found.extend([(&y + 1).recip(), y.clone(), y.recip()]),
             Some(_) if constant.looks_negative() => found.push(-y.recip()),
             Some(_) => found.push(-y),
@@ -228,7 +227,7 @@ fn image(range: &Range, e: &Expr) -> Option<Image> {
     }
     let (inner, other) = peeled(range, e)?;
     let Image { ends, direction } = image(range, &inner)?;
-    let sign = || signum(&range.context, &other);
+    let sign = || range.signum(&other);
     let (ends, turn) = match e.head() {
         Head::Add => (ends.map(|end| if end.is_infinite() { end } else { range.settled(&(end + &other)) }), 1),
         Head::Mul => {
@@ -272,14 +271,28 @@ fn with_derivative_as_factor(range: &Range, terms: &[Term], inner: &Expr, new: &
         term.powers.iter().map(power).product::<Expr>() * exponent.exp() * &term.coefficient
     };
     let slope = inner.derivative(&range.variable);
-    let context = range.context.declaring(new, Domain::default());
-    let body = context.factor(&(terms.iter().map(rewritten).sum::<Expr>() / &slope));
+    let body = terms.iter().map(rewritten).sum::<Expr>() / &slope;
+    if visibly_varies(range, &body, inner, new) {
+        return None;
+    }
+    let body = range.context.declaring(new, Domain::default()).factor(&body);
     (!range.varies(&body)).then_some(())?;
     Some((image_by_limits(range, inner, &slope)?, body))
 }
 
+/// Whether the body moves with the old variable while the new one is held. Two values settle most cases.
+fn visibly_varies(range: &Range, body: &Expr, inner: &Expr, new: &Symbol) -> bool {
+    let Some(mut point) = range.outer.points().first().filter(|_| !body.has_integral()).cloned() else { return false };
+    let stretch = Stretch::new(point.value(&range.from), point.value(&range.to));
+    point.set(&range.variable, stretch.point(-0.3));
+    point.set(new, point.value(inner));
+    let (first, scale) = (point.value(body), point.magnitude(body));
+    point.set(&range.variable, stretch.point(0.4));
+    (point.value(body) - first).abs() > 1e-6 * (scale + point.magnitude(body))
+}
+
 fn image_by_limits(range: &Range, inner: &Expr, slope: &Expr) -> Option<Image> {
-    let direction = signum(&range.context, slope)?;
+    let direction = range.signum(slope)?;
     let limit = |end: &Expr, side| range.context.limit(inner, &range.variable, end, side);
     Some(Image { ends: [limit(&range.from, Side::Above)?, limit(&range.to, Side::Below)?], direction })
 }

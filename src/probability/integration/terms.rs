@@ -9,9 +9,13 @@ use crate::expr::{Bound, Constant, Domain, Expr, Function, Head, Symbol};
 /// A bracket is multiplied out up to this power.
 const MAX_OPENED_POWER: i64 = 12;
 const MAX_TERMS: usize = 200;
+/// A larger coefficient is only tested for being 0.
+const MAX_SETTLED_SIZE: usize = 40;
 
 /// The variable of an integral, its ends, and a context in which it lies strictly between them.
-pub(super) struct Range {
+pub(super) struct Range<'a> {
+    /// What is free of the variable is worked out here, where the results outlive a change of variable.
+    pub outer: &'a Context,
     pub context: Context,
     pub variable: Symbol,
     pub from: Expr,
@@ -44,9 +48,13 @@ impl Term {
         self.exponent.iter().map(Part::value).sum()
     }
 
+    /// The value without the coefficient.
+    pub fn kernel(&self) -> Expr {
+        self.powers.iter().map(|(base, power)| base.pow(power)).chain([self.exponent_value().exp()]).product()
+    }
+
     pub fn value(&self) -> Expr {
-        let powers = self.powers.iter().map(|(base, power)| base.pow(power));
-        powers.chain([self.coefficient.clone(), self.exponent_value().exp()]).product()
+        self.kernel() * &self.coefficient
     }
 
     /// Removes the base, and gives the power that it had.
@@ -85,10 +93,19 @@ pub(super) fn signum(context: &Context, e: &Expr) -> Option<i64> {
     (sign.is_positive() || sign.is_negative()).then(|| if sign.is_positive() { 1 } else { -1 })
 }
 
-impl Range {
-    pub fn new(outer: &Context, variable: &Symbol, from: &Expr, to: &Expr) -> Self {
+impl<'a> Range<'a> {
+    pub fn new(outer: &'a Context, variable: &Symbol, from: &Expr, to: &Expr) -> Self {
         let context = outer.declaring(variable, Domain::interval(Bound::open(from), Bound::open(to)));
-        Self { context, variable: variable.clone(), from: from.clone(), to: to.clone() }
+        Self { outer, context, variable: variable.clone(), from: from.clone(), to: to.clone() }
+    }
+
+    /// The same range under more assumptions.
+    pub fn within<'b>(&self, outer: &'b Context) -> Range<'b> {
+        Range::new(outer, &self.variable, &self.from, &self.to)
+    }
+
+    fn context_for(&self, e: &Expr) -> &Context {
+        if self.varies(e) { &self.context } else { self.outer }
     }
 
     pub fn point(&self) -> Expr {
@@ -112,11 +129,11 @@ impl Range {
         let by_ends = || {
             let is_line = e.is_sum() && self.varies(e) && !self.varies(&e.derivative(&self.variable));
             (is_line && !self.from.is_infinite() && !self.to.is_infinite()).then_some(())?;
-            let [first, last] = [&self.from, &self.to].map(|end| self.context.sign(&e.substitute(&self.variable, end)));
+            let [first, last] = [&self.from, &self.to].map(|end| self.outer.sign(&e.substitute(&self.variable, end)));
             let middle = e.substitute(&self.variable, &((&self.from + &self.to) / 2));
-            first.plus(last).is_one_sided().then(|| signum(&self.context, &middle))?
+            first.plus(last).is_one_sided().then(|| signum(self.outer, &middle))?
         };
-        signum(&self.context, e).or_else(by_ends)
+        signum(self.context_for(e), e).or_else(by_ends)
     }
 
     pub fn terms(&self, body: &Expr) -> Option<Vec<Term>> {
@@ -140,8 +157,13 @@ impl Range {
             self.open(&self.plain(term)?, &mut groups)?;
         }
         let part = |(kernel, coefficients): (Expr, Vec<Expr>)| {
-            let coefficient = Expr::add_all(coefficients);
-            Part { coefficient: if coefficient.is_sum() { self.settled(&coefficient) } else { coefficient }, kernel }
+            let coefficient = match Expr::add_all(coefficients) {
+                term if !term.is_sum() => term,
+                sum if sum.size() <= MAX_SETTLED_SIZE => self.settled(&sum),
+                sum if self.outer.is_zero(&sum) => Expr::zero(),
+                sum => sum,
+            };
+            Part { coefficient, kernel }
         };
         Some(groups.into_iter().map(part).filter(|part| !part.coefficient.is_zero()).collect())
     }
@@ -164,8 +186,14 @@ impl Range {
 
     /// A constant in the one form that its equals have too.
     pub fn settled(&self, constant: &Expr) -> Expr {
-        let is_plain = |term: &Expr| matches!(term.coefficient_and_factors().1, [] | [_] if term.size() <= 3 && term.factors().iter().all(|factor| factor.args().is_empty()));
-        if constant.terms().iter().all(is_plain) { constant.clone() } else { self.context.simplify(constant) }
+        let is_plain = |term: &Expr| {
+            term.coefficient_and_factors().1.len() <= 1 && term.factors().iter().all(|factor| factor.args().is_empty())
+        };
+        if constant.terms().iter().all(is_plain) {
+            constant.clone()
+        } else {
+            self.context_for(constant).simplify(constant)
+        }
     }
 
     fn is_bracket(&self, factor: &Expr) -> bool {
@@ -253,7 +281,7 @@ impl Range {
             (Head::Call(Function::Log), [inner]) => {
                 let factors = self.positive_factors(&self.factored(inner)?);
                 let log = |(base, power): &(Expr, Expr)| {
-                    power * if self.varies(base) { base.log() } else { self.context.log_of(base) }
+                    power * if self.varies(base) { base.log() } else { self.outer.log_of(base) }
                 };
                 Some(factors.iter().map(log).sum())
             }
@@ -341,8 +369,7 @@ impl Range {
             }
         }
         let constants = parts.iter().filter(|part| part.kernel.is_one());
-        let scale =
-            constants.chain(&parts).map(|part| &part.coefficient).find(|scale| signum(&self.context, scale).is_some());
+        let scale = constants.chain(&parts).map(|part| &part.coefficient).find(|scale| self.signum(scale).is_some());
         let scale = scale.cloned().unwrap_or_else(Expr::one);
         let scaled: Expr = parts.iter().map(|part| self.settled(&(&part.coefficient / &scale)) * &part.kernel).sum();
         Some(if self.context.sign(&scaled).is_negative() { scaled.negated() * -scale } else { scaled * scale })

@@ -129,3 +129,39 @@ X ~ Uniform(theta, theta + 1); asymptotic
 T ~ Exponential(lambda) censored by d; information; estimate m = 1/lambda";
     snapshot("information", &run(script).text());
 }
+
+#[test]
+fn many_parameters_are_not_taken_for_a_singular_information() {
+    let joined =
+        |separator: &str, item: &dyn Fn(usize) -> String| (1..12).map(item).collect::<Vec<_>>().join(separator);
+    let (line, names) = (joined(" + ", &|j| format!("b{j} t{j}")), joined(", ", &|j| format!("t{j}")));
+    let models = [
+        format!("Y ~ Normal(b0 + {line}, 1) given {names}"),
+        format!("Y ~ Poisson(exp(b0 + {line})) given {names}"),
+        format!("Y ~ Bernoulli(1/(1 + exp(-(b0 + {line})))) given {names}"),
+        format!("Y ~ Normal(b0 + {}, 1) given t", joined(" + ", &|j| format!("b{j} t^{j}"))),
+        "pdf f(x; u, v, w, a, b, c, d) = u a exp(-a x) + v b exp(-b x) + w c exp(-c x) + (1 - u - v - w) d exp(-d x)
+           for x > 0 where u > 0, v > 0, w > 0, u + v + w < 1, a > 0, b > 0, c > 0, d > 0"
+            .into(),
+    ];
+    for model in models {
+        let why = run(&format!("{model}\ncrlb")).result()["why"].to_string();
+        assert!(why.contains("too large to write out"), "{model}: {why}");
+    }
+}
+
+#[test]
+fn the_information_of_a_mixture_is_left_as_its_definition() {
+    let model = "pdf f(x; p, a, b) = p a exp(-a x) + (1 - p) b exp(-b x) for x > 0 where 0 < p < 1, a > 0, b > 0";
+    let mut found = run(&format!("{model}\ninformation"));
+    assert!(found.text().contains("n ∫₀^∞ sⱼ(x) sₖ(x) f(x) dx"), "{}", found.text());
+    let body = "(a exp(-a u) - b exp(-b u)) p (1 - a u) exp(-a u)/(p a exp(-a u) + (1 - p) b exp(-b u))";
+    let values: crate::support::Values = &[("p", &[0.3]), ("a", &[3.4]), ("b", &[1.3]), ("n", &[7.0])];
+    found.assert_formula("/matrix/0/1", &format!("n integral({body}, u, 0, inf)"), values);
+}
+
+#[test]
+fn corners_and_jumps_in_the_parameter_alone_are_named() {
+    assert!(run("X ~ Normal(abs(t), 1); information").text().contains("except where t = 0"));
+    assert_eq!(run("X ~ Normal(cases(t if t < 1, 2 t otherwise), 1); information").result()["regular"], false);
+}
