@@ -178,6 +178,17 @@ impl Chart {
         self.is_bounded[parameter].contains(&true)
     }
 
+    /// Coordinates that favour nothing: a chain of ranges, each inside what the last one left, is shared out evenly.
+    pub fn origin(&self, order: &[usize], held: &[f64]) -> Values {
+        let (mut coordinates, mut later) = (Values::from_slice(held), 0.0f64);
+        for &at in order.iter().rev().filter(|&&at| self.holds[at] != Hold::Fixed) {
+            let has_two_ends = self.is_bounded[at] == [true; 2];
+            coordinates[at] = if has_two_ends { -later.ln_1p() } else { 0.0 };
+            later += f64::from(has_two_ends && self.is_coupled[at]);
+        }
+        coordinates
+    }
+
     pub fn moved(&self, coordinates: &[f64], step: &[f64], length: f64) -> Values {
         let mut coordinates = Values::from_slice(coordinates);
         self.free.iter().zip(step).for_each(|(&at, part)| coordinates[at] += length * part);

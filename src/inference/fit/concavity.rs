@@ -92,9 +92,11 @@ fn bends(context: &Context, e: &Expr, bend: Bend) -> bool {
     match (e.head(), e.args()) {
         _ if is_affine(e) => true,
         (Head::Add, terms) => terms.iter().all(|term| bends(context, term, bend)),
-        (Head::Mul, _) => varying_factor(e).is_some_and(|(varying, weight)| match context.sign(&weight) {
-            sign if sign.is_nonnegative() => bends(context, &varying, bend),
-            sign => sign.is_nonpositive() && bends(context, &varying, opposite),
+        (Head::Mul, _) => varying_factor(e).is_some_and(|(varying, weight)| {
+            match context.sign(&with_fixed_values(context, &weight)) {
+                sign if sign.is_nonnegative() => bends(context, &varying, bend),
+                sign => sign.is_nonpositive() && bends(context, &varying, opposite),
+            }
         }),
         (Head::Pow, [_, exponent]) if e.as_exp().is_some() => bend == Bend::Up && bends(context, exponent, bend),
         (Head::Pow, [base, exponent]) => {
@@ -104,6 +106,11 @@ fn bends(context: &Context, e: &Expr, bend: Bend) -> bool {
         (Head::Call(Function::Log), [inner]) => log_bends(context, inner, bend),
         _ => false,
     }
+}
+
+/// The last count of a table is the total less the others, and has its sign only in that form.
+fn with_fixed_values(context: &Context, e: &Expr) -> Expr {
+    e.rewrite(&|part| context.facts().domain(part.as_symbol()?).listed.filter(|members| members.len() == 1)?.pop())
 }
 
 fn log_bends(context: &Context, e: &Expr, bend: Bend) -> bool {

@@ -113,7 +113,7 @@ fn has_one_hill(surface: &Surface, holds: &[Hold]) -> bool {
 /// The top of a smooth ℓ that has one hill only, if it is a peak that a plain start leads to.
 fn only_peak(surface: &Surface, holds: &[Hold], held: &[f64], hints: &[Values]) -> Option<Found> {
     let chart = surface.chart(holds);
-    let origin: Values = (0..holds.len()).map(|at| if holds[at] == Hold::Fixed { held[at] } else { 0.0 }).collect();
+    let origin = chart.origin(&surface.plan.charts.order, held);
     let plain = hints.iter().filter(|hint| hint.iter().all(|value| value.is_finite())).cloned();
     let scouted = std::iter::once_with(|| Scout::new(surface, holds).starts(held, 1)).flatten();
     let starts = plain.chain([surface.point(&chart, &origin)]).chain(scouted);

@@ -44,7 +44,9 @@ impl Block {
             return None;
         };
         let times = Self { lines: vec!["  × ".into()], baseline: 0 };
-        let lines = [broken(factor, room), times.beside(Self::of(matrix, room.saturating_sub(4))).lines].concat();
+        let lines =
+            [broken(factor, room), Self::side_by_side(vec![times, Self::of(matrix, room.saturating_sub(4))]).lines]
+                .concat();
         Some(Self { lines, baseline: 0 })
     }
 
@@ -54,13 +56,9 @@ impl Block {
 
     fn drawn(node: &Node, cell_room: usize) -> Self {
         match node {
-            Node::Row(items) if is_tall(node) => items
-                .chunk_by(|a, b| !is_tall(a) && !is_tall(b))
-                .map(|run| match run {
-                    [item] => Self::drawn(item, cell_room),
-                    _ => Self { lines: vec![run.iter().map(flat).collect()], baseline: 0 },
-                })
-                .fold(Self { lines: vec![String::new()], baseline: 0 }, Self::beside),
+            Node::Row(items) if is_tall(node) => {
+                Self::side_by_side(items.iter().map(|item| Self::drawn(item, cell_room)).collect())
+            }
             Node::Matrix(rows) => Self::grid(
                 cell_lines(rows.iter().map(Vec::as_slice), cell_room),
                 ["[", "⎡", "⎢", "⎣"],
@@ -108,19 +106,18 @@ impl Block {
         Self { lines: lines.collect(), baseline: cells.len().saturating_sub(1) / 2 }
     }
 
-    fn beside(self, right: Self) -> Self {
-        let baseline = self.baseline.max(right.baseline);
-        let below = (self.lines.len() - self.baseline).max(right.lines.len() - right.baseline);
-        let line = |block: &Self, index: usize| {
-            (index + block.baseline)
-                .checked_sub(baseline)
-                .and_then(|own| block.lines.get(own))
-                .cloned()
-                .unwrap_or_default()
-        };
-        let width = self.width();
-        let lines = (0..baseline + below).map(|index| padded(&line(&self, index), width) + &line(&right, index));
-        Self { lines: lines.collect(), baseline }
+    fn side_by_side(blocks: Vec<Self>) -> Self {
+        let baseline = blocks.iter().map(|block| block.baseline).max().unwrap_or(0);
+        let below = blocks.iter().map(|block| block.lines.len() - block.baseline).max().unwrap_or(1);
+        let (mut lines, mut used, mut column) = (vec![String::new(); baseline + below], vec![0; baseline + below], 0);
+        for block in blocks {
+            for (text, row) in block.lines.iter().zip(baseline - block.baseline..) {
+                lines[row].extend([&" ".repeat(column - used[row]), text.as_str()]);
+                used[row] = column + width(text);
+            }
+            column += block.width();
+        }
+        Self { lines, baseline }
     }
 }
 
