@@ -15,9 +15,16 @@
 //! ```
 
 #[doc(inline)]
-pub use render::{Content, Entry, Fault, Format, Options, Steps, plain, render};
+pub use render::{Content, Entry, Fault, Format, Options, Steps, plain};
 #[doc(inline)]
 pub use session::{DataSource, Host, NoFiles, Session};
+
+mod stack;
+
+/// The whole output for these entries, in the format of the options.
+pub fn render(entries: &[Entry], options: &Options) -> String {
+    stack::with_room(|| render::render(entries, options))
+}
 
 // The layers are public for the binary, the tests and the benchmarks. They are not part of the API.
 #[doc(hidden)]

@@ -1,7 +1,6 @@
 //! What renderers are given for each statement.
 
 use crate::derivation::{Report, Text};
-use crate::syntax::Span;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -34,14 +33,8 @@ pub struct Fault {
     pub column: usize,
     /// How many characters of the line are at fault.
     pub length: usize,
+    /// The line, or of a very long one the part around the fault.
     pub source_line: String,
-}
-
-impl Fault {
-    pub fn new(source: &str, span: Span, message: Text, help: Text) -> Self {
-        let (line, column) = span.line_and_column(source);
-        let source_line = source.trim_start_matches('\u{feff}').lines().nth(line - 1).unwrap_or_default().to_string();
-        let length = span.text(source).lines().next().map_or(0, |text| text.chars().count());
-        Self { message, help, line, column, length, source_line }
-    }
+    /// How many characters of `source_line` come before the fault.
+    pub offset: usize,
 }

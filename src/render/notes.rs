@@ -26,6 +26,7 @@ impl Block {
         if let Content::Fault(fault) = &mut entry.content {
             fault.line += self.start;
             fault.column += self.indent.len();
+            fault.offset += self.indent.len();
             fault.source_line.insert_str(0, &self.indent);
         }
         entry

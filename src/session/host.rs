@@ -2,10 +2,12 @@
 
 use std::io::{self, Read, Seek};
 
+/// An open data file. Any type that can be read, sought and sent is one.
 pub trait DataSource: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> DataSource for T {}
 
+/// Opens data files for a [`Session`](super::Session), and hears of its progress.
 pub trait Host {
     /// The file that a `data` statement names.
     fn open(&self, path: &str) -> io::Result<Box<dyn DataSource>>;

@@ -15,12 +15,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::algebra::Budget;
-use crate::derivation::{FailedStep, Report};
+use crate::derivation::Report;
 use crate::expr::Expr;
 use crate::render::{Content, Entry, Fault};
+use crate::stack;
 use crate::syntax::ast::Statement;
-use crate::syntax::{self, Parsed};
-use crate::text;
+use crate::syntax::{self, Parsed, Place};
 use failure::{Failure, Outcome};
 use request::{Request, State};
 
@@ -64,12 +64,17 @@ impl Session {
     /// Runs the statements of a text, each when its entry is asked for.
     pub fn run<'a>(&'a mut self, source: &'a str) -> impl Iterator<Item = Entry> + 'a {
         self.interrupt.store(false, Ordering::Relaxed);
-        syntax::parse_program(source)
-            .into_iter()
-            .map_while(move |parsed| (!self.budget.is_interrupted()).then(|| self.run_statement(source, parsed)))
+        let mut statements = syntax::parse_program(source);
+        std::iter::from_fn(move || {
+            stack::with_room(|| {
+                let parsed = statements.next().filter(|_| !self.budget.is_interrupted())?;
+                Some(self.run_statement(source, parsed))
+            })
+        })
     }
 
     /// The value of a formula, read with the names that are in force.
+    #[doc(hidden)]
     pub fn expression(&mut self, source: &str) -> Result<Expr, Box<Fault>> {
         self.budget.refill();
         let span = syntax::Span::new(0, source.len());
@@ -77,10 +82,12 @@ impl Session {
         let resolved = syntax::parse_expression(source).map_err(Failure::from).and_then(|node| request.resolve(&node));
         resolved
             .map(|resolved| resolved.value)
-            .map_err(|failure| Box::new(Fault::new(source, failure.span, failure.message, failure.help)))
+            .map_err(|failure| Box::new(failure.into_fault(source, span, Place::START)))
     }
 
     fn run_statement(&mut self, source: &str, parsed: Parsed) -> Entry {
+        // A statement can be interrupted, or fail its check, after it has changed the state.
+        let before = self.is_interactive.then(|| self.state.clone());
         // A last net: a panic costs one statement, and not the session.
         let outcome = catch_unwind(AssertUnwindSafe(|| self.content(source, &parsed))).unwrap_or_else(|_| {
             Err(Failure::new(parsed.span, "internal error: the statement could not be finished")
@@ -89,17 +96,18 @@ impl Session {
         let content = match outcome {
             Ok(content) => content,
             Err(failure) => {
-                if !self.is_interactive {
-                    self.state.record_failure(&parsed);
+                match before {
+                    Some(state) => self.state = state,
+                    None => self.state.record_failure(&parsed),
                 }
                 match failure.is_not_found {
                     true => Content::Report(Report::not_found("", Vec::new(), failure.message)),
-                    false => Content::Fault(fault(source, &parsed, failure)),
+                    false => Content::Fault(failure.into_fault(source, parsed.span, parsed.start)),
                 }
             }
         };
         let (command, source) = (parsed.command.to_string(), parsed.span.text(source).to_string());
-        Entry { command, line: parsed.line, source, declared: self.names(), content }
+        Entry { command, line: parsed.start.line, source, declared: self.names(), content }
     }
 
     fn content(&mut self, source: &str, parsed: &Parsed) -> Outcome<Content> {
@@ -116,34 +124,11 @@ impl Session {
         }
         let mut report = report?;
         if let Some(problem) = &self.state.problem {
-            report.check(problem.context().points()).map_err(|failed| failed_check(span, &failed))?;
+            report.check(problem.context().points()).map_err(|failed| Failure::failed_check(span, &failed))?;
             if let [block] = &problem.model.blocks[..] {
                 report.abbreviate(&block.density, &self.names());
             }
         }
         Ok(Content::Report(report))
     }
-}
-
-/// Lines are counted from the statement's own, so that a long script is not read again for each error.
-fn fault(source: &str, parsed: &Parsed, failure: Failure) -> Fault {
-    let span = if failure.span.to(parsed.span) == parsed.span { failure.span } else { parsed.span };
-    let lines = span.lines(source);
-    let inside = syntax::Span::new(span.start - lines.start, span.end - lines.start);
-    let further = syntax::Span::new(span.start - parsed.span.start, 0).line_and_column(parsed.span.text(source)).0;
-    Fault { line: parsed.line + further - 1, ..Fault::new(lines.text(source), inside, failure.message, failure.help) }
-}
-
-fn failed_check(span: syntax::Span, FailedStep(step): &FailedStep) -> Failure {
-    use crate::derivation::{Body, Form};
-    let shown = match &step.body {
-        Body::Chain(first, links) => Form::Relation(Box::new(first.clone()), links.clone()),
-        Body::Lines(lines) => Form::List(lines.clone()),
-        _ => Form::List(Vec::new()),
-    };
-    Failure::new(span, "internal error: a step failed its numerical check, so no answer is given").with_help(text!(
-        "this is a fault in loglik; the step was: {} {}",
-        &step.reason,
-        shown
-    ))
 }

@@ -14,7 +14,7 @@ use crate::syntax::{Parsed, Span};
 use crate::text;
 
 /// All of it goes when a new model comes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State {
     pub problem: Option<Rc<Problem>>,
     pub scope: Scope,
@@ -32,9 +32,9 @@ impl State {
     /// Takes away what the statement would have replaced, so that nothing is answered from stale state.
     pub fn record_failure(&mut self, parsed: &Parsed) {
         match (parsed.command, &parsed.defines) {
-            ("model", _) => *self = Self { failed_model: Some(parsed.line), ..Self::default() },
-            ("data", _) => (self.data, self.failed_data) = (None, Some(parsed.line)),
-            (_, Some(name)) => self.scope.withdraw(name, parsed.line),
+            ("model", _) => *self = Self { failed_model: Some(parsed.start.line), ..Self::default() },
+            ("data", _) => (self.data, self.failed_data) = (None, Some(parsed.start.line)),
+            (_, Some(name)) => self.scope.withdraw(name, parsed.start.line),
             _ => {}
         }
     }

@@ -305,6 +305,15 @@ pub enum Law {
     Named(NamedLaw),
 }
 
+impl Law {
+    pub fn variables(&self) -> &[Name] {
+        match self {
+            Law::Formula(law) => &law.variables,
+            Law::Named(law) => &law.variables,
+        }
+    }
+}
+
 /// `pdf f(x; theta) = ...`
 #[derive(Clone, Debug, PartialEq)]
 pub struct FormulaLaw {

@@ -1,6 +1,6 @@
 //! Checks that the brackets of a statement balance, before anything recurses into them.
 
-use super::lexer::{Kind, MAX_TOKENS, Token};
+use super::lexer::{Kind, Token};
 use super::{SourceError, Span};
 
 /// How deep brackets, powers and signs may nest.
@@ -21,11 +21,6 @@ pub fn closer_of(opening: &str) -> &'static str {
 /// Checks the balance, and returns the start of each bar that could mean "given": one that
 /// is followed by an even number of bars in its own bracket, and so opens no absolute value.
 pub fn check_brackets(tokens: &[Token]) -> Result<Vec<usize>, SourceError> {
-    if let Some(last) = tokens.last().filter(|last| last.kind == Kind::Excess) {
-        let message = format!("this statement is too long: the limit is {MAX_TOKENS} words, numbers and signs");
-        return Err(SourceError::new(tokens[0].span.to(last.span), message)
-            .with_help("many values are better read from a file, with `data \"values.csv\"`"));
-    }
     let mut open: Vec<(&Token, Vec<usize>)> = Vec::new();
     let mut unpaired_bars = Vec::new();
     for token in tokens {

@@ -125,11 +125,7 @@ fn extend_or_declare<'a>(input: Tokens<'a>, list: &mut Vec<Node>, known: &mut Ve
 fn membership_of_variable<'a>(input: Tokens<'a>, law: &Law) -> Parse<'a, Node> {
     let (rest, set) = set(input)?;
     let span = input.up_to(&rest);
-    let variables = match law {
-        Law::Formula(law) => &law.variables,
-        Law::Named(law) => &law.variables,
-    };
-    let [Name { text, .. }] = variables.as_slice() else {
+    let [Name { text, .. }] = law.variables() else {
         let error = SourceError::new(span, "this does not say which variable lies in the set");
         return Err(refusal(error.with_help("write `for x in ...`")));
     };

@@ -28,25 +28,31 @@ fn connected<'a>(input: &Tokens<'a>, mut rest: Tokens<'a>, first: Node) -> Parse
         if word == "or" {
             alternatives.push(gather(std::mem::take(&mut conjuncts), NodeKind::And));
         }
-        let (after, mut next) = expect("a condition", negation)(after)?;
-        if let (true, Some(NodeKind::Comparison { first, rest })) =
-            (word == "or", alternatives.last().map(|last| &last.kind))
-            && matches!(
-                (rest.as_slice(), &next.kind),
-                ([(Relation::Equal, _)], NodeKind::Number { .. } | NodeKind::Negate(_))
-            )
-        {
-            // x = 0 or 1
-            next = Node {
-                span: next.span,
-                kind: NodeKind::Comparison { first: first.clone(), rest: vec![(Relation::Equal, next)] },
-            };
-        }
-        conjuncts.push(next);
+        let (after, next) = expect("a condition", negation)(after)?;
+        conjuncts.push(match alternatives.last().filter(|_| word == "or") {
+            Some(earlier) => as_further_value(earlier, next),
+            None => next,
+        });
         rest = after;
     }
     alternatives.push(gather(conjuncts, NodeKind::And));
     Ok((rest.level_with(input), gather(alternatives, NodeKind::Or)))
+}
+
+/// The `1` of `x = 0 or 1`, as `x = 1`. Only a short subject is repeated so, since each value takes a copy.
+fn as_further_value(earlier: &Node, next: Node) -> Node {
+    const LONGEST_SUBJECT: usize = 60;
+    match (&earlier.kind, &next.kind) {
+        (NodeKind::Comparison { first, rest }, NodeKind::Number { .. } | NodeKind::Negate(_))
+            if matches!(rest.as_slice(), [(Relation::Equal, _)]) && first.span.length() <= LONGEST_SUBJECT =>
+        {
+            Node {
+                span: next.span,
+                kind: NodeKind::Comparison { first: first.clone(), rest: vec![(Relation::Equal, next)] },
+            }
+        }
+        _ => next,
+    }
 }
 
 fn gather(nodes: Vec<Node>, kind: fn(Vec<Node>) -> NodeKind) -> Node {
@@ -228,8 +234,12 @@ fn is_listed(input: Tokens<'_>) -> bool {
     let mut length = 0;
     for token in input.remaining() {
         let word = token.spelling();
+        let makes_condition = relation(word).is_some() || matches!(word, "in" | "not");
+        if makes_condition && (depth == 0 || input.ahead(0) == "(") {
+            return false;
+        }
         if depth == 0 {
-            if relation(word).is_some() || matches!(word, "in" | "if" | "not") || OTHERWISE.contains(&word) {
+            if word == "if" || OTHERWISE.contains(&word) || (word == "," && input.ahead(length + 1) == "if") {
                 return false;
             }
             if word == "for" && input.is_nested() {

@@ -342,15 +342,19 @@ fn case<'a>(introducers: &'static [&'static str]) -> impl Fn(Tokens<'a>) -> Pars
     }
 }
 
+fn is_at_if(input: &Tokens) -> bool {
+    matches!((input.ahead(0), input.ahead(1)), ("if", _) | (",", "if"))
+}
+
 /// An expression, or cases written without `cases(...)`: `1/theta if 0 < x < theta, 0 otherwise`.
 pub fn expression_or_cases(input: Tokens<'_>) -> Parse<'_, Node> {
     if input.ahead(0) == "{"
-        && enter(input).and_then(expression).is_ok_and(|(rest, _)| matches!(rest.ahead(0), "if" | "for"))
+        && enter(input).and_then(expression).is_ok_and(|(rest, _)| is_at_if(&rest) || rest.ahead(0) == "for")
     {
         return cases_in_brackets(input, input);
     }
     let (rest, node) = expression(input)?;
-    if rest.ahead(0) != "if" && (rest.ahead(0), rest.ahead(1)) != (",", "if") {
+    if !is_at_if(&rest) {
         return Ok((rest, node));
     }
     let (mut rest, first) = case(&["if"])(input)?;

@@ -9,8 +9,8 @@ use nom::combinator::{not, opt, recognize, value};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
-use super::Span;
 use super::characters::{self, is_blank, is_invisible, is_line_break, is_word_letter};
+use super::{SourceError, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token<'a> {
@@ -64,7 +64,8 @@ impl Token<'_> {
 type Lexed<'a, T> = IResult<&'a str, T, ()>;
 
 /// The most words, numbers and signs in one statement.
-pub const MAX_TOKENS: usize = 1_000_000;
+const MAX_TOKENS: usize = 1_000_000;
+const MAX_NAME_LENGTH: usize = 200;
 const TAB_WIDTH: usize = 4;
 
 pub fn tokenise(source: &str) -> Vec<Token<'_>> {
@@ -80,6 +81,21 @@ pub fn tokenise(source: &str) -> Vec<Token<'_>> {
         super::latex::without_markup(lexer.tokens, source)
     } else {
         lexer.tokens
+    }
+}
+
+/// Refuses a statement, or a name in it, that is too long.
+pub fn check_lengths(tokens: &[Token]) -> Result<(), SourceError> {
+    if let Some(last) = tokens.last().filter(|last| last.kind == Kind::Excess) {
+        let message = format!("this statement is too long: the limit is {MAX_TOKENS} words, numbers and signs");
+        return Err(SourceError::new(tokens[0].span.to(last.span), message)
+            .with_help("many values are better read from a file, with `data \"values.csv\"`"));
+    }
+    match tokens.iter().find(|token| token.spelling().chars().count() > MAX_NAME_LENGTH) {
+        Some(name) => {
+            Err(SourceError::new(name.span, format!("this name is too long: the limit is {MAX_NAME_LENGTH} letters")))
+        }
+        None => Ok(()),
     }
 }
 
@@ -179,9 +195,10 @@ impl<'a> Lexer<'a> {
 
     /// A run of raised or lowered characters, read as a bracket: `x⁻¹` is `x^(-1)`.
     fn script(&mut self, operator: Option<&'static str>, plain: fn(char) -> Option<char>) {
-        let rest = self.rest.trim_start_matches(|character| plain(character).is_some());
+        let run = self.rest.chars().take_while(|&character| plain(character).is_some()).take(MAX_TOKENS);
+        let rest = &self.rest[run.clone().map(char::len_utf8).sum()..];
         let mut kinds: Vec<Kind<'a>> = Vec::new();
-        for character in self.rest[..self.rest.len() - rest.len()].chars().filter_map(plain) {
+        for character in run.filter_map(plain) {
             match (kinds.last_mut(), characters::symbol(character), characters::letter_name(character)) {
                 (Some(Kind::Number(digits)), ..) if character.is_ascii_digit() => digits.to_mut().push(character),
                 _ if character.is_ascii_digit() => kinds.push(Kind::Number(character.to_string().into())),

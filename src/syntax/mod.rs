@@ -19,11 +19,10 @@ mod statement;
 mod tests;
 mod words;
 
-pub use brackets::MAX_NESTING;
 pub use characters::is_greek_letter;
 pub use editing::{Highlight, highlight, is_incomplete};
-pub use number::MAX_DIGITS;
-pub use span::{SourceError, Span};
+
+pub use span::{LINE_ENDS, Place, SourceError, Span};
 pub use statement::question_named;
 pub use words::{CLAUSE_WORDS, COMMAND_WORDS, command_named, is_reserved, nearest, without_index};
 
@@ -35,8 +34,7 @@ use lexer::Token;
 #[derive(Clone, Debug)]
 pub struct Parsed {
     pub span: Span,
-    /// The line on which it starts, counted from 1.
-    pub line: usize,
+    pub start: Place,
     /// Its command word, or `model`, `prose` or `expression`.
     pub command: &'static str,
     /// The name that it gives to a quantity, known even if the rest could not be read.
@@ -44,13 +42,12 @@ pub struct Parsed {
     pub statement: Result<Statement, SourceError>,
 }
 
-/// Reads every statement of a text. An error in one does not affect the others.
-pub fn parse_program(source: &str) -> Vec<Parsed> {
-    let (mut line, mut counted) = (1, 0);
-    let parse_one = |tokens: Vec<Token>| {
+/// Reads each statement of a text when it is asked for. An error in one does not affect the others.
+pub fn parse_program(source: &str) -> impl Iterator<Item = Parsed> {
+    let mut start = Place::START;
+    let parse_one = move |tokens: Vec<Token>| {
         let span = tokens[0].span.to(tokens[tokens.len() - 1].span);
-        line += span::count_line_breaks(&source[counted..span.start]);
-        counted = span.start;
+        start = start.moved_to(span.start, source);
         let command = statement::command_of(&tokens);
         let defines = match tokens.as_slice() {
             [_, name, equals, ..] if matches!(command, "estimate" | "estimator") && equals.spelling() == "=" => {
@@ -60,9 +57,9 @@ pub fn parse_program(source: &str) -> Vec<Parsed> {
         };
         let statement =
             run(source, &tokens, statement::stop_words(command), |input| statement::statement(input, command));
-        Parsed { span, line, command, defines, statement }
+        Parsed { span, start, command, defines, statement }
     };
-    split::split_statements(lexer::tokenise(source)).into_iter().map(parse_one).collect()
+    split::split_statements(lexer::tokenise(source)).into_iter().map(parse_one)
 }
 
 /// Reads a text that is one expression or condition.
@@ -78,6 +75,7 @@ fn run<T>(
     stop_words: &[&str],
     parser: impl for<'a> FnOnce(Tokens<'a>) -> Parse<'a, T>,
 ) -> Result<T, SourceError> {
+    lexer::check_lengths(tokens)?;
     let unpaired_bars = brackets::check_brackets(tokens)?;
     let context = Context { source, tokens, unpaired_bars: &unpaired_bars, stop_words };
     let input = Tokens::new(&context);

@@ -9,7 +9,7 @@ use super::lexer::Kind;
 use super::{SourceError, Span};
 
 /// How many digits a numeral may have, the zeros that its exponent stands for included.
-pub const MAX_DIGITS: usize = 1000;
+const MAX_DIGITS: usize = 1000;
 
 /// `12`, `0.5`, `2e-3` or `95%`.
 pub fn number(input: Tokens<'_>) -> Parse<'_, Node> {

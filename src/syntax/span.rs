@@ -19,33 +19,39 @@ impl Span {
         Span::new(self.start.min(other.start), self.end.max(other.end))
     }
 
+    /// In bytes.
+    pub fn length(self) -> usize {
+        self.end - self.start
+    }
+
     pub fn text(self, source: &str) -> &str {
         source.get(self.start..self.end).unwrap_or_default()
     }
-
-    /// The line and the column (in characters) of the start, both counted from 1.
-    pub fn line_and_column(self, source: &str) -> (usize, usize) {
-        let before = source.get(..self.start).unwrap_or(source);
-        let column = before[line_start(before)..].trim_start_matches('\u{feff}').chars().count();
-        (count_line_breaks(before) + 1, column + 1)
-    }
-
-    /// The whole lines on which the span lies.
-    pub fn lines(self, source: &str) -> Span {
-        let rest = memchr::memchr2(b'\n', b'\r', &source.as_bytes()[self.end..]);
-        Span::new(line_start(&source[..self.start]), rest.map_or(source.len(), |length| self.end + length))
-    }
 }
 
-fn line_start(before: &str) -> usize {
-    memchr::memrchr2(b'\n', b'\r', before.as_bytes()).map_or(0, |end| end + 1)
+/// A byte of the source, with its line and its column in characters, both counted from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    offset: usize,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Place {
+    pub const START: Place = Place { offset: 0, line: 1, column: 1 };
+
+    /// A later place. Only the text between the two is read, so that many places cost one pass in all.
+    pub fn moved_to(self, offset: usize, source: &str) -> Place {
+        let passed = Span::new(self.offset, offset).text(source);
+        let breaks = passed.matches(LINE_ENDS).count() - passed.matches("\r\n").count();
+        let last_line = passed.rsplit(LINE_ENDS).next().unwrap_or_default();
+        let columns = last_line.trim_start_matches('\u{feff}').chars().count();
+        Place { offset, line: self.line + breaks, column: columns + if breaks == 0 { self.column } else { 1 } }
+    }
 }
 
 /// A line ends in LF, CR or both.
-pub(super) fn count_line_breaks(text: &str) -> usize {
-    let is_half = |at: &usize| text[*at..].starts_with("\r\n");
-    memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).filter(|at| !is_half(at)).count()
-}
+pub const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// What is wrong with a statement: the place, the cause and the likely mend.
 #[derive(Clone, Debug, PartialEq, Eq)]

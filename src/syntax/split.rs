@@ -9,7 +9,7 @@ pub fn split_statements(tokens: Vec<Token<'_>>) -> Vec<Vec<Token<'_>>> {
     let joins: Vec<bool> = (0..tokens.len()).map(|index| leads_to_condition(&tokens[index..])).collect();
     let mut splitter = Splitter::default();
     for ((mut token, is_closed), joins) in tokens.into_iter().zip(closed).zip(joins) {
-        if joins && splitter.open.is_empty() && super::statement::command_of(&splitter.current) == "model" {
+        if joins && splitter.open.is_empty() && splitter.is_in_model() {
             token.kind = Kind::Symbol(",");
         }
         splitter.take(token, is_closed);
@@ -79,6 +79,8 @@ struct Splitter<'a> {
     current: Vec<Token<'a>>,
     /// For each open bracket of the current statement, whether it will be closed.
     open: Vec<bool>,
+    /// Kept once it is found, since finding it reads the whole of the current statement.
+    is_model: bool,
     statement_indent: usize,
     line_indent: usize,
     at_line_start: bool,
@@ -87,6 +89,11 @@ struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
+    fn is_in_model(&mut self) -> bool {
+        self.is_model = self.is_model || super::statement::command_of(&self.current) == "model";
+        self.is_model
+    }
+
     fn take(&mut self, token: Token<'a>, is_closed: bool) {
         match token.kind {
             Kind::Line(indent) => {
@@ -135,6 +142,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn finish_statement(&mut self) {
+        self.is_model = false;
         self.open.clear();
         if !self.current.is_empty() {
             self.statements.push(std::mem::take(&mut self.current));

@@ -1,4 +1,5 @@
 use super::ast::*;
+use super::brackets::MAX_NESTING;
 use super::*;
 
 /// The tree in prefix form, without its spans or brackets.
@@ -57,7 +58,7 @@ fn read(text: &str) -> String {
 
 #[track_caller]
 fn only(text: &str) -> Result<Statement, SourceError> {
-    let mut program = parse_program(text);
+    let mut program: Vec<_> = parse_program(text).collect();
     assert_eq!(program.len(), 1, "{text}");
     program.remove(0).statement
 }
@@ -130,7 +131,7 @@ fn a_number_joined_to_a_name_is_refused_with_both_readings() {
 #[test]
 fn statements_split_at_lines_and_semicolons() {
     let text = "\u{feff}## Title\r\npdf f(x; a) = a # note\r\n\tfor x > 0\r\nwhere a > 0; mle\r\n\r\n  exp(x\r\ndata x = [1,\r\n2\r\n]\r\nfit";
-    let outline: Vec<_> = parse_program(text).iter().map(|p| (p.line, p.command, p.statement.is_ok())).collect();
+    let outline: Vec<_> = parse_program(text).map(|p| (p.start.line, p.command, p.statement.is_ok())).collect();
     let expected = [
         (1, "prose", true),
         (2, "model", true),
@@ -140,7 +141,7 @@ fn statements_split_at_lines_and_semicolons() {
         (10, "fit", true),
     ];
     assert_eq!(outline, expected);
-    assert_eq!(parse_program("  X ~ Exp(a)\n    where a > 0\n  mle").len(), 2);
+    assert_eq!(parse_program("  X ~ Exp(a)\n    where a > 0\n  mle").count(), 2);
 }
 
 #[test]
@@ -179,8 +180,7 @@ fn data_lists_keep_their_length() {
 
 #[test]
 fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
-    // An unoptimised build needs a main thread's stack, which is larger than a test's.
-    std::thread::Builder::new().stack_size(8 << 20).spawn(check_nesting).unwrap().join().unwrap();
+    crate::stack::with_room(check_nesting);
 }
 
 fn check_nesting() {

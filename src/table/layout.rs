@@ -270,8 +270,10 @@ impl Layout {
     /// `sample` is the start of the text, or all of it if `is_whole`.
     pub fn detect(sample: &[u8], is_whole: bool, known: Option<Delimiter>, hints: &Hints) -> Result<Self, TableError> {
         let last_line_end = sample.iter().rposition(|&byte| is_line_end(byte));
-        let end = if is_whole { Some(sample.len()) } else { last_line_end };
-        let text = &sample[..end.ok_or(TableError::TooLarge("its first row is longer than 128 KB"))?];
+        let text = if is_whole { sample } else { &sample[..last_line_end.unwrap_or(0)] };
+        if !is_whole && !text.trim_ascii().iter().any(|&byte| is_line_end(byte)) {
+            return Err(TableError::TooLarge("its first two rows are longer than 1 MB"));
+        }
         let declared = match text.strip_prefix(b"sep=") {
             Some([byte, end, ..]) if is_line_end(*end) && !is_line_end(*byte) => Some(Delimiter::Byte(*byte)),
             _ => known,

@@ -18,6 +18,9 @@ use std::io::{Cursor, Read};
 
 /// The layout is worked out from this much of the start of the text.
 const SAMPLE_BYTES: usize = 1 << 17;
+/// For a table so wide that it has fewer lines than `SAMPLE_LINES` there, the sample grows up to this.
+const WIDE_SAMPLE_BYTES: usize = 1 << 20;
+const SAMPLE_LINES: usize = 20;
 
 const MOST_BYTES: u64 = 1 << 32;
 const TOO_LONG: TableError = TableError::TooLarge("it is larger than 4 GB");
@@ -49,8 +52,7 @@ impl<'a> Table<'a> {
             return Err(TOO_LONG);
         }
         let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        let mut sample = Vec::new();
-        let is_whole = read_more(&mut rest, &mut sample, SAMPLE_BYTES)?;
+        let (sample, is_whole) = read_sample(&mut rest)?;
         if sample.starts_with(b"PK\x03\x04") {
             return workbook::open(Cursor::new(sample).chain(rest), hints);
         }
@@ -89,6 +91,18 @@ impl<'a> Table<'a> {
         let mut start = self.sample;
         start.drain(..self.layout.data_offset);
         rows::read(&self.layout, columns, start, (self.rest, self.bytes), proceed)
+    }
+}
+
+/// The start of the source, and whether it is the whole.
+fn read_sample(source: &mut impl Read) -> Result<(Vec<u8>, bool), TableError> {
+    let mut sample = Vec::new();
+    loop {
+        let is_whole = read_more(source, &mut sample, SAMPLE_BYTES)?;
+        let mut lines = sample.split(|&byte| record::is_line_end(byte)).filter(|line| !line.is_empty());
+        if is_whole || sample.len() >= WIDE_SAMPLE_BYTES || lines.nth(SAMPLE_LINES).is_some() {
+            return Ok((sample, is_whole));
+        }
     }
 }
 

@@ -2,19 +2,20 @@
 
 use super::layout::Layout;
 use super::record::Delimiter;
-use super::{Hints, SAMPLE_BYTES, Table, TableError, read_more};
+use super::{Hints, Table, TableError, read_more, read_sample};
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 use std::io::{Cursor, Read, Write};
 
-/// Of the file, and of one sheet as text.
+/// Of the file, of its sheets as text, and of the parts beside the sheets, which are held whole when unpacked.
 const MOST_BYTES: usize = 1 << 26;
-const MOST_UNPACKED: u128 = 1 << 29;
-const TOO_LARGE: TableError =
-    TableError::TooLarge("it is a workbook of over 64 MB, or of over 512 MB unpacked; save the sheet as CSV");
+const MOST_UNPACKED: u64 = 1 << 29;
+const TOO_LARGE: TableError = TableError::TooLarge(
+    "it is a workbook of over 64 MB, packed or as text, or of over 512 MB unpacked; save the sheet as CSV",
+);
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
-fn unreadable(error: XlsxError) -> TableError {
+fn unreadable(error: impl std::fmt::Display) -> TableError {
     TableError::Unreadable(format!("it is not a sound .xlsx workbook ({error})"))
 }
 
@@ -25,21 +26,18 @@ pub fn open<'a>(mut source: impl Read, hints: &Hints) -> Result<Table<'a>, Table
             return Err(TOO_LARGE);
         }
     }
-    let archive = zip::ZipArchive::new(Cursor::new(&bytes)).ok();
-    if archive.and_then(|archive| archive.decompressed_size()).is_some_and(|size| size > MOST_UNPACKED) {
-        return Err(TOO_LARGE);
-    }
+    check_unpacked_size(&bytes)?;
     let mut workbook = Workbook::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let names = workbook.sheet_names();
+    let (names, mut room) = (workbook.sheet_names(), MOST_BYTES);
     if let Some(wanted) = &hints.sheet {
         let name = names.iter().find(|name| name.trim().eq_ignore_ascii_case(wanted.trim()));
         let name =
             name.ok_or_else(|| TableError::WhichSheet { sheets: names.clone(), missing: Some(wanted.clone()) })?;
-        return sheet(&mut workbook, name, hints);
+        return sheet(&mut workbook, name, hints, &mut room);
     }
     let mut tables = Vec::new();
     for name in &names {
-        match sheet(&mut workbook, name, hints) {
+        match sheet(&mut workbook, name, hints, &mut room) {
             Err(TableError::NoNumbers) => {}
             table => tables.push(table?),
         }
@@ -54,17 +52,41 @@ pub fn open<'a>(mut source: impl Read, hints: &Hints) -> Result<Table<'a>, Table
     tables.pop().ok_or(TableError::NoNumbers)
 }
 
-fn sheet<'a>(workbook: &mut Workbook, name: &str, hints: &Hints) -> Result<Table<'a>, TableError> {
-    let text = sheet_text(workbook, name)?;
-    let is_whole = text.len() <= SAMPLE_BYTES;
-    let sample = text[..text.len().min(SAMPLE_BYTES)].to_vec();
-    let layout = Layout::detect(&sample, is_whole, Some(Delimiter::Byte(b'\t')), hints)?;
+/// The sizes that an archive declares may be false, so each part is also unpacked, no further than its declared size.
+fn check_unpacked_size(bytes: &[u8]) -> Result<(), TableError> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let (mut total, mut held_whole) = (0_u64, 0_u64);
+    for index in 0..archive.len() {
+        let part = archive.by_index_raw(index).map_err(unreadable)?;
+        total = total.saturating_add(part.size());
+        if !part.name_raw().starts_with(b"xl/worksheets/") {
+            held_whole = held_whole.saturating_add(part.size());
+        }
+    }
+    if total > MOST_UNPACKED || held_whole > MOST_BYTES as u64 {
+        return Err(TOO_LARGE);
+    }
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).map_err(unreadable)?;
+        let declared = part.size();
+        if std::io::copy(&mut part.take(declared + 1), &mut std::io::sink()).map_err(unreadable)? > declared {
+            return Err(unreadable("a part of it is larger than it says"));
+        }
+    }
+    Ok(())
+}
+
+/// The sheet's text is taken from the `room` that all sheets share.
+fn sheet<'a>(workbook: &mut Workbook, name: &str, hints: &Hints, room: &mut usize) -> Result<Table<'a>, TableError> {
+    let text = sheet_text(workbook, name, *room)?;
+    *room = room.saturating_sub(text.len());
     let (bytes, mut rest) = (text.len() as u64, Cursor::new(text));
-    rest.set_position(sample.len() as u64);
+    let (sample, is_whole) = read_sample(&mut rest)?;
+    let layout = Layout::detect(&sample, is_whole, Some(Delimiter::Byte(b'\t')), hints)?;
     Ok(Table { layout, sample, rest: Box::new(rest), bytes, sheet: Some(name.into()) })
 }
 
-fn sheet_text(workbook: &mut Workbook, name: &str) -> Result<Vec<u8>, TableError> {
+fn sheet_text(workbook: &mut Workbook, name: &str, room: usize) -> Result<Vec<u8>, TableError> {
     let mut cells = match workbook.worksheet_cells_reader(name) {
         Err(XlsxError::NotAWorksheet(_)) => return Err(TableError::NoNumbers),
         cells => cells.map_err(unreadable)?,
@@ -76,7 +98,7 @@ fn sheet_text(workbook: &mut Workbook, name: &str) -> Result<Vec<u8>, TableError
             continue;
         } else if (row, column) < next || (row, column) == next && !ragged.is_empty() {
             return Err(TableError::Unreadable(format!("the cells of row {} are out of order", u64::from(row) + 1)));
-        } else if ragged.len() + (row - next.0) as usize + column as usize > MOST_BYTES {
+        } else if ragged.len() + (row - next.0) as usize + column as usize > room {
             return Err(TOO_LARGE);
         }
         ragged.extend(std::iter::repeat_n(b'\n', (row - next.0) as usize));
@@ -84,7 +106,7 @@ fn sheet_text(workbook: &mut Workbook, name: &str) -> Result<Vec<u8>, TableError
         write_cell(&mut ragged, cell.get_value()).map_err(|error| TableError::Unreadable(error.to_string()))?;
         (next, last_column) = ((row, column), last_column.max(column as usize));
     }
-    if (next.0 as usize).saturating_mul(last_column) > MOST_BYTES {
+    if (next.0 as usize).saturating_mul(last_column) > room {
         return Err(TOO_LARGE);
     }
     let mut text = Vec::with_capacity(ragged.len());

@@ -17,44 +17,32 @@ fn read(text: &str, names: &[&str]) -> Result<Columns, TableError> {
     read_with(text.as_bytes(), names, Hints::default())
 }
 
-const TWO_COLUMNS: [&str; 24] = [
-    "x,y\n1.5,10\n-2.25,20\n3,1200\n",
-    "\u{feff}x,y\r\n1.5,10\r\n-2.25,20\r\n3,1200",
-    "x,y\r1.5,10\r-2.25,20\r3,1200\r",
-    "x;y\n1,5;10\n-2,25;20\n3;1.200\n",
-    "sep=;\nx;y\n1.5;10\n-2.25;20\n3;1200\n",
-    "x\ty\n1.5\t10\n−2.25\t20\n3\t1 200\n",
-    "    x      y\n  1.5     10\n-2.25     20\n    3   1200\n",
-    "x y\n1,5 10\n-2,25 20\n3 1200\n",
-    "\" X \", \"Y\"\n\"1.5\", \"10\"\n\"-2.25\", \"20\"\n\"3\", \"1,200\"\n",
-    "\"x\",\"y\"\n\"1,5\",10\n\"-2,25\",20\n3,1200\n",
-    "Trial 7, spring 2020\n\nx,y\n1.5,10\n\n-2.25,20\n,\n3,1200\n\n\n",
-    "Trial,\nRows,3\n\nx,y\n1.5,10\n-2.25,20\n3,1200\n",
-    "# made by hand\nx,y\n1.5,10\n# checked\n-2.25,20\n3,1200\n",
-    "# x y\n1.5 10\n-2.25 20\n3 1200\n",
-    "x,y\n(kg),(s)\n1.5,10\n-2.25,20\n3,1200\n",
-    "x,y,\n1.5,10,\n-2.25,20,\n3,1200,\n",
-    "x,y\n1.5,10,\n-2.25,20,\n3,1200,\n",
-    "name,x,y\n\"Lee,\nA \"\"B\"\"\",1.5,10\n5\" nail,-2.25,20\n\"Big\" Jim,3,1200\nTotal,2.25,1230\n",
-    "\"x\" \"y\"\n\"1\" 1.5 10\n\"2\" -2.25 20\n\"3\" 3 1200\n",
-    "\"\",\"x\",\"y\"\n\"1\",1.5,10\n\"2\",-2.25,20\n\"3\",3,1.2e3\n",
-    "| x | y |\n|---|---|\n| 1.5 | 10 |\n| -2.25 | 20 |\n| 3 | 1200 |\n",
-    "x,y\nNA,1\n1.5,10\n7,\n-2.25,20\n#N/A,4\n3,1200\n",
-    "```csv\nx,y\n1.5,10\n-2.25,20\n3,1200\n```\n",
-    "\"a;b\";x;y\n\"c;d\";\"1,5\";10\n\"\";-2,250;20\ne;3,;1200\n",
-];
+const TWO_COLUMNS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/two-columns");
+const WORKBOOK: &[u8] = include_bytes!("../data/two-sheets.xlsx");
+
+/// The same two columns, saved in this way.
+fn saved_as(way: &str) -> String {
+    std::fs::read_to_string(format!("{TWO_COLUMNS}/{way}.txt")).unwrap()
+}
+
+fn every_way_of_saving() -> Vec<String> {
+    let files = std::fs::read_dir(TWO_COLUMNS).unwrap();
+    let mut texts: Vec<_> = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    texts.sort();
+    texts
+}
 
 #[test]
 fn every_way_of_saving_gives_the_same_columns() {
     let expected = Ok(vec![vec![1.5, -2.25, 3.0], vec![10.0, 20.0, 1200.0]]);
-    for text in TWO_COLUMNS {
+    for text in &every_way_of_saving() {
         assert_eq!(read(text, &["x", "y"]).map(|columns| columns.values), expected, "{text}");
     }
-    let wide: Vec<u8> = TWO_COLUMNS[1].encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wide: Vec<u8> = saved_as("bom-crlf").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(read_with(&wide, &["x", "y"], Hints::default()).map(|columns| columns.values), expected);
-    let workbook = include_bytes!("../data/two-sheets.xlsx");
-    assert_eq!(read_with(workbook, &["x", "y"], Hints::default()).map(|columns| columns.values), expected);
-    assert!(matches!(read_with(workbook, &["1"], Hints::default()), Err(TableError::WhichSheet { .. })));
+
+    assert_eq!(read_with(WORKBOOK, &["x", "y"], Hints::default()).map(|columns| columns.values), expected);
+    assert!(matches!(read_with(WORKBOOK, &["1"], Hints::default()), Err(TableError::WhichSheet { .. })));
 }
 
 #[test]
@@ -70,10 +58,10 @@ fn a_lone_column_is_read_with_or_without_a_heading() {
 
 #[test]
 fn rows_that_are_left_out_are_counted() {
-    let columns = read(TWO_COLUMNS[21], &["x", "y"]).unwrap();
+    let columns = read(&saved_as("missing-values"), &["x", "y"]).unwrap();
     assert_eq!((columns.incomplete_rows, columns.first_incomplete_line, columns.line_of(2)), (3, Some(2), 7));
-    assert_eq!(read(TWO_COLUMNS[10], &["x"]).unwrap().blank_lines, 2);
-    assert_eq!(read(TWO_COLUMNS[17], &["x"]).unwrap().total_line, Some(6));
+    assert_eq!(read(&saved_as("title-and-gaps"), &["x"]).unwrap().blank_lines, 2);
+    assert_eq!(read(&saved_as("labels-and-total"), &["x"]).unwrap().total_line, Some(6));
 }
 
 #[test]
@@ -119,21 +107,36 @@ fn a_large_file_keeps_its_order_and_its_line_numbers() {
 fn files_past_the_limits_are_refused() {
     let long = Hints { bytes: 5 << 30, ..Hints::default() };
     let endless_row = format!("x\n1\n2\n{}\n", "3".repeat(5 << 20));
-    for outcome in [read_with(b"x\n1\n", &["x"], long), read(&"1,".repeat(1 << 17), &["1"]), read(&endless_row, &["x"])]
+    for outcome in [read_with(b"x\n1\n", &["x"], long), read(&"1,".repeat(1 << 20), &["1"]), read(&endless_row, &["x"])]
     {
         assert!(matches!(outcome, Err(TableError::TooLarge(_) | TableError::BadCell { line: 4, .. })));
     }
 }
 
-/// `LOGLIK_FUZZ_SECONDS=1200` makes it go on for that long.
+#[test]
+fn a_table_of_twenty_thousand_columns_is_read() {
+    let row = |cell: &dyn Fn(usize) -> String| (0..20_000).map(cell).collect::<Vec<_>>().join(",") + "\n";
+    let text = row(&|column| format!("c{column}")) + &row(&|column| format!("{column}.5")).repeat(3);
+    assert_eq!(read(&text, &["c19999"]).unwrap().values, [[19_999.5; 3]]);
+}
+
+#[test]
+fn a_workbook_is_held_to_the_sizes_that_it_declares() {
+    let declaring = |size: u32| {
+        let mut bytes = WORKBOOK.to_vec();
+        let directory_entry = bytes.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+        bytes[directory_entry + 24..][..4].copy_from_slice(&size.to_le_bytes());
+        read_with(&bytes, &["x"], Hints::default()).unwrap_err()
+    };
+    assert!(matches!(declaring(1 << 30), TableError::TooLarge(_)));
+    assert!(matches!(declaring(1), TableError::Unreadable(_)));
+}
+
 #[test]
 fn mutated_files_are_read_or_refused_and_every_line_is_accounted_for() {
-    let seconds = std::env::var("LOGLIK_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let start = std::time::Instant::now();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(6);
-    let workbook: &[u8] = include_bytes!("../data/two-sheets.xlsx");
-    for round in (0..).take_while(|&round| round < 3000 || start.elapsed().as_secs() < seconds) {
-        let seed = TWO_COLUMNS.get(round % (TWO_COLUMNS.len() + 1)).map_or(workbook, |text| text.as_bytes());
+    let texts = every_way_of_saving();
+    for seed in texts.iter().map(String::as_bytes).chain([WORKBOOK]).cycle().take(3000) {
         let mut bytes = seed.to_vec();
         for _ in 0..random.random_range(1..5) {
             let alphabet = b"\"\",,;; \t\n\r#`|.-e19x\0\xff";
@@ -144,17 +147,6 @@ fn mutated_files_are_read_or_refused_and_every_line_is_accounted_for() {
                 _ => drop(bytes.remove(at)),
             }
         }
-        let shown = String::from_utf8_lossy(&bytes);
-        let Ok(table) = Table::open(&bytes[..], &Hints::default()) else { continue };
-        let above = table.title_lines() + usize::from(table.has_header());
-        let Ok(columns) = table.read(&[0], &|_| true) else { continue };
-        assert!(columns.values[0].iter().all(|value| value.is_finite()), "{shown}");
-        if !bytes.contains(&b'"') && seed != workbook {
-            let may_be_a_row = |line: &&str| line.contains(|c: char| c.is_ascii_digit()) && !line.starts_with("```");
-            let with_digits = shown.split(['\n', '\r']).filter(may_be_a_row);
-            let reported =
-                columns.rows() + columns.incomplete_rows + columns.blank_lines + columns.total_line.iter().count();
-            assert!(with_digits.count() <= above + reported, "{shown}");
-        }
+        crate::invariants::table::check(&bytes);
     }
 }

@@ -1,8 +1,8 @@
 //! Input that is past a limit is refused by name, and large honest input is not.
 
-use loglik::render::Content;
-use loglik::session::{NoFiles, Session};
+use loglik::{Content, NoFiles, Session};
 
+use crate::invariants::statements;
 use crate::support::run;
 
 fn nested(opening: &str, middle: &str, closing: &str, depth: usize) -> String {
@@ -21,6 +21,16 @@ fn past_a_limit_a_statement_is_refused_and_the_model_is_kept() {
         "1".repeat(1001),
         format!("data x = [{}1]", "1,".repeat(500_000)),
         "9^9^9".into(),
+        joined(2000, " * ", |_| "9^30000".into()),
+        joined(500, " + ", |_| "9000!".into()),
+        "a".repeat(201),
+        format!("cases({})", joined(501, ", ", |i| format!("{i} if t < {i}"))),
+        format!("X ~ Normal({}, 1)", joined(201, " + ", |i| format!("b{i}"))),
+        nested("atanh(", "t", ")", 40),
+        nested("diff(", "t", ", t)", 21),
+        "diff(exp(t^2), t, 20, t)".into(),
+        format!("X ~ Exp(t) known a0, {}", joined(900, ", ", |i| format!("a{} = sin(a{i})", i + 1))),
+        format!("X ~ Normal({}, 1)", joined(20_000, " + ", |i| format!("b{i}"))),
         format!("X ~ Normal({}, 1)", nested("exp(", "m", ")", 50)),
         nested("logit(", "t", ")", 30),
         nested("f(", "t", ")", 30),
@@ -40,6 +50,46 @@ fn past_a_limit_a_statement_is_refused_and_the_model_is_kept() {
         assert!(loglik::render::plain(&fault.message).contains("the limit is"), "{statement:.200}");
         assert!(matches!(entries[2].content, Content::Report(_)), "{statement}");
     }
+}
+
+/// A test's thread has the 2 MB of stack that any spawned thread has.
+#[test]
+fn the_deepest_formulas_run_on_a_small_stack() {
+    for formula in [
+        nested("(", "t", ")", 200),
+        nested("sin(", "t", ")", 199),
+        nested("E[X + ", "X", "]", 199),
+        "t^".repeat(199) + "t",
+    ] {
+        let script = format!("X ~ Exp(t)\n{formula}");
+        statements::check(&script);
+        assert_eq!(
+            Session::new(NoFiles).run(&script).filter(|entry| matches!(entry.content, Content::Report(_))).count(),
+            2
+        );
+    }
+}
+
+#[test]
+fn depth_that_is_built_through_names_is_limited() {
+    let deeper = format!("estimator T = {} for t\n", nested("floor(", "T", ")", 120));
+    let errors =
+        run(&format!("X ~ Exp(t)\nestimator T = X_1 for t\n{deeper}{}", nested("floor(", "T", ")", 120))).errors();
+    assert!(matches!(&errors[..], [only] if only.contains("the limit is 200 levels")), "{errors:?}");
+}
+
+#[test]
+fn values_that_are_stated_in_each_other_are_not_written_out() {
+    let squares = joined(60, ", ", |i| format!("a{} = a{i} a{i}", i + 1));
+    assert_eq!(run(&format!("X ~ Exp(t) known a0 = 1, {squares}\na60 + 1")).result()["formula"], "2");
+}
+
+#[test]
+fn each_error_on_a_long_line_keeps_its_column_and_only_the_text_around_it() {
+    let entries: Vec<_> = Session::new(NoFiles).run(&"θ @;".repeat(5000)).collect();
+    let Content::Fault(fault) = &entries[4000].content else { panic!() };
+    assert_eq!((fault.line, fault.column, fault.source_line.chars().nth(fault.offset)), (1, 16_003, Some('@')));
+    assert!(fault.source_line.len() < 1000);
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod estimators;
 mod examples;
 mod expectations;
 mod fits;
+mod invariants;
 mod language;
 mod large;
 mod limits;

@@ -255,7 +255,7 @@ impl<'a> Terminal<'a> {
         // A long line is cut to the part around the fault.
         let characters: Vec<char> = printable(&fault.source_line).collect();
         let room = self.room(number.len() + 10);
-        let at = fault.column.saturating_sub(1).min(characters.len());
+        let at = fault.offset.min(characters.len());
         let from = if characters.len() > room { at.saturating_sub(room / 2).min(characters.len() - room) } else { 0 };
         let to = characters.len().min(from + room);
         let part = |from: usize, to: usize| characters[from..to].iter().collect::<String>();

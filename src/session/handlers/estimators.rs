@@ -8,7 +8,7 @@ use crate::inference::{Problem, QuantityKind, mle};
 use crate::probability::model::Measure;
 use crate::probability::sampling::{append_new, proviso};
 use crate::session::resolve::Resolved;
-use crate::session::{Failure, Outcome, Request, failed_check};
+use crate::session::{Failure, Outcome, Request};
 use crate::syntax::ast::{Equation, Name, Node, NodeKind};
 use crate::text;
 use std::rc::Rc;
@@ -163,7 +163,7 @@ fn for_unknown(
         None => request.free_context(&values),
     };
     let mut report = ask(&context, &unknown);
-    report.check(context.points()).map_err(|failed| failed_check(request.span, &failed))?;
+    report.check(context.points()).map_err(|failed| Failure::failed_check(request.span, &failed))?;
     let answer = report
         .sections
         .iter_mut()

@@ -3,11 +3,12 @@
 use crate::algebra::Context;
 use crate::derivation::{Form, Link, Report, Step, Text, Value};
 use crate::expr::Expr;
+use crate::inference::marking::precise::{Precision, to_f64};
 use crate::numeric::evaluate::Point;
 use crate::probability::expectation::{remark_on_gaps, with_limits};
 use crate::probability::integration::proviso;
 use crate::session::resolve::Resolved;
-use crate::session::{Failure, Outcome, Request, failed_check};
+use crate::session::{Failure, Outcome, Request};
 use crate::syntax::ast::{Node, NodeKind, Relation};
 use crate::syntax::{COMMAND_WORDS, nearest};
 use crate::text;
@@ -23,7 +24,7 @@ pub fn expression(request: &mut Request, node: &Node) -> Outcome<Report> {
     }
     let context = request.free_context(&[&resolved.value]);
     let mut report = simplest_form(&context, resolved);
-    report.check(context.points()).map_err(|failed| failed_check(node.span, &failed))?;
+    report.check(context.points()).map_err(|failed| Failure::failed_check(node.span, &failed))?;
     Ok(report)
 }
 
@@ -81,11 +82,11 @@ fn simplest_form(context: &Context, resolved: Resolved) -> Report {
     let simplest = context.simplify(&value);
 
     let shown = |value: &Expr| if is_random { Form::random(value) } else { Form::from(value) };
-    let number = decimal_value(&simplest);
+    let number = decimal_value(context, &simplest);
     let is_shown = is_one_operator && simplest == value && !steps.is_empty();
     let last = steps.pop_if(|_| is_shown).unwrap_or_else(|| Step::show("", form).equals(shown(&simplest)));
     let mut last = match number {
-        Some(number) => last.link(Link::Approximately, Form::Float(number, SIGNIFICANT_DIGITS)),
+        Some((number, digits)) => last.link(Link::Approximately, Form::Float(number, digits)),
         None => last,
     };
     let assumed = (!conditions.is_empty()).then(|| context.assuming(&Expr::and(conditions.clone())));
@@ -101,12 +102,46 @@ fn simplest_form(context: &Context, resolved: Resolved) -> Report {
     }
     steps.push(last.answer());
     let fields = [("formula", Value::from(formula)), ("conditions", conditions.into())];
-    Report::new(title, steps, Value::object(fields.into_iter().chain(number.map(|number| ("value", number.into())))))
+    Report::new(
+        title,
+        steps,
+        Value::object(fields.into_iter().chain(number.map(|(number, _)| ("value", number.into())))),
+    )
 }
 
-/// The value of an expression with no symbols, unless it is a whole number already.
-fn decimal_value(value: &Expr) -> Option<f64> {
-    let is_free = value.symbols().iter().all(|symbol| !value.has(symbol)) && !value.has_aggregate();
-    let is_whole = value.as_number().is_some_and(|number| number.is_integer());
-    (is_free && !is_whole).then(|| Point::default().value(value)).filter(|number| number.is_normal())
+/// The value of an expression with no symbols, unless it is a whole number already, and how many of its digits are sure.
+fn decimal_value(context: &Context, value: &Expr) -> Option<(f64, usize)> {
+    if value.symbols().iter().any(|symbol| value.has(symbol)) || value.has_aggregate() {
+        return None;
+    }
+    let (number, digits) = match value.as_number() {
+        Some(number) if number.is_integer() => return None,
+        Some(number) => (number.to_f64(), SIGNIFICANT_DIGITS),
+        None => {
+            settled_value(context, value).map_or_else(|| rounded_value(value), |number| (number, SIGNIFICANT_DIGITS))
+        }
+    };
+    (number.is_normal() && digits > 0).then_some((number, digits))
+}
+
+/// The value on which two precisions agree. A small tail such as 1 − Φ(8) has no digits left in an `f64`.
+fn settled_value(context: &Context, value: &Expr) -> Option<f64> {
+    let at = |bits| Precision::new(bits, context.budget()).value(value, &Point::default()).map(|real| to_f64(&real));
+    let mut coarse = at(96)?;
+    for bits in [192, 384, 768, 1536] {
+        let fine = at(bits)?;
+        if (fine - coarse).abs() < 1e-12 * fine.abs() {
+            return Some(fine);
+        }
+        coarse = fine;
+    }
+    None
+}
+
+/// The value in double precision, with the digits that cancellation leaves.
+fn rounded_value(value: &Expr) -> (f64, usize) {
+    let point = Point::default();
+    let number = point.value(value);
+    let lost = if value.any(&Expr::is_sum) { (point.magnitude(value) / number.abs()).log10() } else { 0.0 };
+    (number, ((f64::from(f64::DIGITS) - 2.0 - lost) as usize).min(SIGNIFICANT_DIGITS))
 }

@@ -4,7 +4,7 @@
 
 use crate::derivation::{Body, Report, Step, Table, Text, Value};
 use crate::probability::model::catalogue::{self, Entry};
-use crate::session::resolve::{built_in_names, function_usages};
+use crate::session::resolve::{function_usages, is_function_name};
 use crate::session::{Failure, Outcome};
 use crate::syntax::ast::Name;
 use crate::syntax::{command_named, nearest};
@@ -38,11 +38,11 @@ pub fn help(topic: Option<&Name>) -> Outcome<Report> {
         let steps = vec![Step::say(description).answer(), Step::new("For example:", Body::Code(example)).answer()];
         return Ok(Report::new(words[0], steps, result));
     }
-    let is_function = built_in_names().any(|function| function == word) && word.starts_with(char::is_lowercase);
+    let is_function = is_function_name(word) && word.starts_with(char::is_lowercase);
     match catalogue::family_named(word) {
         _ if is_function || word == "functions" => Ok(functions()),
         Some(family) => Ok(family_help(family)),
-        None if built_in_names().any(|function| function == word) => Ok(functions()),
+        None if is_function_name(word) => Ok(functions()),
         None => {
             let known = topics().flat_map(|topic| topic.words).chain(["functions"]).chain(catalogue::family_names());
             let help = nearest(word, known)

@@ -2,13 +2,15 @@
 
 use super::ChosenEntry;
 use super::parameters::parameters_of;
+use super::subjects::{stated_values, subjects};
 use crate::derivation::{Form, Label};
 use crate::expr::{Domain, Expr, Role, Sample, Symbol};
 use crate::probability::model::{Block, Measure, Variable};
-use crate::session::resolve::{Binding, NameUse, Resolver, Scope, names_in};
+use crate::session::resolve::{Binding, MAX_NAMES, NameUse, Resolver, Scope, names_in};
 use crate::session::{Failure, Outcome};
-use crate::syntax::ast::{FormulaKind, Law, ModelSyntax, Name, Node, NodeKind, Relation, SampleSyntax, SizeSyntax};
+use crate::syntax::ast::{FormulaKind, Law, ModelSyntax, Name, Node, NodeKind, SampleSyntax, SizeSyntax};
 use crate::syntax::{Span, without_index};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Declarations {
@@ -18,8 +20,7 @@ pub struct Declarations {
     /// `r = 5`, for each constant with a stated value.
     pub values: Vec<Form>,
     pub samples: Vec<SampleNames>,
-    /// What each name was declared as, for the error when it is declared again.
-    roles: Vec<(String, &'static str)>,
+    roles: FxHashMap<String, Declared>,
 }
 
 #[derive(Default)]
@@ -29,46 +30,34 @@ pub struct SampleNames {
     pub censored_by: Option<Symbol>,
 }
 
-const MAX_NAMES: usize = 1000;
+/// What a name was declared as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Declared {
+    Size,
+    Parameter,
+    Constant,
+    Valued,
+    Covariate,
+    Observed,
+    Random,
+}
+
+impl Declared {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Size => "the sample size",
+            Self::Parameter => "a parameter",
+            Self::Constant => "a known constant",
+            Self::Valued => "a constant with a value",
+            Self::Covariate => "a covariate",
+            Self::Observed => "an observed value",
+            Self::Random => "an observed variable",
+        }
+    }
+}
+
+const LONGEST_COPIED: usize = 60;
 const DEFAULT_SIZE: &str = "n";
-
-/// `m` or `sigma^2`, as opposed to a condition.
-pub fn is_declaration_only(node: &Node) -> bool {
-    plain_name(node).is_some()
-}
-
-/// The name in `m` or `sigma^2`.
-pub fn plain_name(node: &Node) -> Option<NameUse<'_>> {
-    let node = node.unbracketed();
-    let is_plain = |used: &NameUse| {
-        matches!(node.kind, NodeKind::Name(_)) || (used.is_squared && matches!(node.kind, NodeKind::Power { .. }))
-    };
-    names_in(node).pop().filter(is_plain).filter(|used| used.span.start == node.span.start)
-}
-
-/// The names that a condition is about: `v` in `v > 0`, and `a` in `0 < a < b`.
-pub fn subjects(node: &Node) -> Vec<NameUse<'_>> {
-    let subject = match &node.unbracketed().kind {
-        NodeKind::Comparison { first, rest } => match rest.as_slice() {
-            [(_, right)] if names_in(first).is_empty() => right,
-            [_] => first,
-            [middle @ .., _] => return middle.iter().flat_map(|(_, side)| subjects(side)).collect(),
-            [] => first,
-        },
-        NodeKind::Member { element, .. } => element,
-        NodeKind::And(parts) | NodeKind::Or(parts) => return parts.iter().flat_map(subjects).collect(),
-        _ => node,
-    };
-    plain_name(subject)
-        .map_or_else(|| names_in(subject).into_iter().filter(|used| !used.is_built_in()).collect(), |only| vec![only])
-}
-
-/// The name and the value in `r = 5` or `sigma^2 = 4`.
-fn stated_value(node: &Node) -> Option<(NameUse<'_>, &Node)> {
-    let NodeKind::Comparison { first, rest } = &node.kind else { return None };
-    let [(Relation::Equal, value)] = rest.as_slice() else { return None };
-    Some((plain_name(first)?, value))
-}
 
 fn is_once(sample: &SampleSyntax) -> bool {
     matches!(sample.size, Some(SizeSyntax::Once(_))) || is_likelihood(sample)
@@ -97,15 +86,15 @@ impl Declarations {
             refuse_size_in_law(sample, &size_names, source)?;
             names.declare_sample(sample, block as u8)?;
         }
-        let valued: Vec<_> = syntax.known.iter().chain(&syntax.space).filter_map(stated_value).collect();
-        let has_value =
-            |name: &str| valued.iter().any(|(used, value)| used.text == name && is_free_of_unknowns(value, syntax));
+        let valued = stated_values(syntax);
+        let with_value: FxHashSet<&str> = valued.iter().map(|(name, _)| name.text).collect();
+        let has_value = |name: &str| with_value.contains(name);
         for size in size_names.iter().filter(|size| !has_value(size.text)) {
-            if names.role_of(size.text) != Some("the sample size") {
+            if names.role_of(size.text) != Some(Declared::Size) {
                 names.bind(
                     size.text,
                     size.span,
-                    "the sample size",
+                    Declared::Size,
                     Binding::Symbol(Symbol::new(size.text, Role::Size)),
                 )?;
             }
@@ -113,11 +102,11 @@ impl Declarations {
         for known in syntax.known.iter().flat_map(subjects).filter(|known| !has_value(known.text)) {
             names.declare_constant(known.text, known.span)?;
         }
-        for (name, value) in valued.iter().filter(|(name, _)| has_value(name.text)) {
+        for (name, value) in &valued {
             names.fix(name, value, source)?;
         }
         for (symbol, span) in parameters_of(syntax, entries, &names)? {
-            names.bind(symbol.name(), span, "a parameter", Binding::Symbol(symbol.clone()))?;
+            names.bind(symbol.name(), span, Declared::Parameter, Binding::Symbol(symbol.clone()))?;
             names.parameters.push((symbol, span));
         }
         for other in syntax.known.iter().flat_map(names_in).filter(|used| !used.is_built_in()) {
@@ -133,17 +122,17 @@ impl Declarations {
         Ok(names)
     }
 
-    pub fn role_of(&self, name: &str) -> Option<&'static str> {
-        self.roles.iter().find(|(own, _)| own == name).map(|(_, role)| *role)
+    pub fn role_of(&self, name: &str) -> Option<Declared> {
+        self.roles.get(name).copied()
     }
 
-    fn bind(&mut self, name: &str, span: Span, role: &'static str, binding: Binding) -> Outcome<()> {
+    fn bind(&mut self, name: &str, span: Span, role: Declared, binding: Binding) -> Outcome<()> {
         if let Some(earlier) = self.role_of(name) {
             let message = match earlier == role {
-                true => format!("`{name}` is declared twice as {role}"),
-                false => format!("`{name}` is both {earlier} and {role}"),
+                true => format!("`{name}` is declared twice as {}", role.words()),
+                false => format!("`{name}` is both {} and {}", earlier.words(), role.words()),
             };
-            let is_size = [earlier, role].contains(&"the sample size");
+            let is_size = [earlier, role].contains(&Declared::Size);
             let help = if is_size {
                 "give the sample size another name with `size m`"
             } else {
@@ -154,18 +143,18 @@ impl Declarations {
         if self.roles.len() == MAX_NAMES {
             return Err(Failure::new(span, format!("the model has too many names: the limit is {MAX_NAMES}")));
         }
-        self.roles.push((name.to_string(), role));
+        self.roles.insert(name.to_string(), role);
         self.scope.bind(name, binding);
         Ok(())
     }
 
     fn declare_constant(&mut self, name: &str, span: Span) -> Outcome<()> {
-        if matches!(self.role_of(name), Some("a known constant" | "the sample size")) {
+        if matches!(self.role_of(name), Some(Declared::Constant | Declared::Size)) {
             return Ok(());
         }
         let symbol = Symbol::new(name, Role::Constant);
         self.constants.push(symbol.clone());
-        self.bind(name, span, "a known constant", Binding::Symbol(symbol))
+        self.bind(name, span, Declared::Constant, Binding::Symbol(symbol))
     }
 
     fn fix(&mut self, name: &NameUse, node: &Node, source: &str) -> Outcome<()> {
@@ -175,18 +164,22 @@ impl Declarations {
         }
         let label = Form::Label(Label::new(name.text));
         self.values.push(if name.is_squared { label.raised(2) } else { label }.equals(&form));
-        let fixed = if name.is_squared { Form::of(&value.sqrt()) } else { form };
-        self.bind(name.text, name.span, "a constant with a value", Binding::Fixed(fixed))
+        // Each use copies the form, so only a short one that holds no other is kept as it was typed.
+        let is_plain = node.span.length() <= LONGEST_COPIED
+            && names_in(node).iter().all(|used| self.role_of(used.text) != Some(Declared::Valued));
+        let fixed = match (name.is_squared, is_plain) {
+            (true, true) => Form::of(&value.sqrt()),
+            (true, false) => value.sqrt().into(),
+            (false, true) => form,
+            (false, false) => value.into(),
+        };
+        self.bind(name.text, name.span, Declared::Valued, Binding::Fixed(fixed))
     }
 
     fn declare_sample(&mut self, sample: &SampleSyntax, block: u8) -> Outcome<()> {
         let role = if is_once(sample) { Role::Datum { block } } else { Role::Observed { block } };
-        let variables = match &sample.law {
-            Law::Formula(law) => &law.variables,
-            Law::Named(law) => &law.variables,
-        };
         let mut names = SampleNames::default();
-        for variable in variables {
+        for variable in sample.law.variables() {
             names.variables.push(self.declare_observed(variable, role)?);
         }
         names.censored_by = sample.censored_by.as_ref().map(|name| self.declare_observed(name, role)).transpose()?;
@@ -196,7 +189,7 @@ impl Declarations {
                 self.declare_constant(name, given.span)?;
             } else if names.covariates.iter().all(|earlier| earlier.name() != name) {
                 let symbol = Symbol::new(name, Role::Covariate { block });
-                self.bind(name, given.span, "a covariate", Binding::Symbol(symbol.clone()))?;
+                self.bind(name, given.span, Declared::Covariate, Binding::Symbol(symbol.clone()))?;
                 names.covariates.push(symbol);
             }
         }
@@ -207,9 +200,9 @@ impl Declarations {
     fn declare_observed(&mut self, name: &Name, role: Role) -> Outcome<Symbol> {
         let written = without_index(&name.text).unwrap_or(&name.text);
         let symbol = Symbol::new(&written.to_lowercase(), role);
-        self.bind(symbol.name(), name.span, "an observed value", Binding::Symbol(symbol.clone()))?;
+        self.bind(symbol.name(), name.span, Declared::Observed, Binding::Symbol(symbol.clone()))?;
         if written != symbol.name() {
-            self.bind(written, name.span, "an observed variable", Binding::Random(symbol.clone()))?;
+            self.bind(written, name.span, Declared::Random, Binding::Random(symbol.clone()))?;
         }
         Ok(symbol)
     }
@@ -260,12 +253,6 @@ impl Declarations {
             censoring: None,
         }
     }
-}
-
-/// Whether a value holds only numbers and `known` names.
-fn is_free_of_unknowns(value: &Node, syntax: &ModelSyntax) -> bool {
-    let is_known = |name: &str| syntax.known.iter().flat_map(subjects).any(|known| known.text == name);
-    names_in(value).iter().all(|used| used.is_built_in() || is_known(used.text))
 }
 
 fn refuse_clauses_of_likelihood(sample: &SampleSyntax) -> Outcome<()> {

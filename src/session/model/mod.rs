@@ -5,6 +5,7 @@ mod echo;
 mod formula;
 mod named;
 mod parameters;
+mod subjects;
 mod tidy;
 
 use super::request::State;
@@ -21,6 +22,7 @@ use crate::syntax::ast::{Law, ModelSyntax, Node, SampleSyntax};
 use crate::text;
 use declarations::Declarations;
 use named::ChosenEntry;
+use subjects::{is_declaration_only, subjects};
 
 pub fn declare(request: &mut Request, syntax: &ModelSyntax) -> Outcome<Report> {
     if syntax.samples.len() > Expr::MAX_BLOCKS {
@@ -61,19 +63,19 @@ pub fn declare(request: &mut Request, syntax: &ModelSyntax) -> Outcome<Report> {
     })?;
     check_parameters_survive(&names, &assembled.model)?;
     let mut report = echo::echo(&assembled, &laws, &names.values);
-    report.check(assembled.model.context.points()).map_err(|failed| super::failed_check(request.span, &failed))?;
+    report.check(assembled.model.context.points()).map_err(|failed| Failure::failed_check(request.span, &failed))?;
     *request.state = State::new(Problem::new(assembled.model), names.scope);
     Ok(report)
 }
 
 /// The symbols that `where` gives a range. As a condition, `-inf < mu < inf` would say nothing.
 fn ranged_symbols(syntax: &ModelSyntax, scope: &Scope) -> Vec<Symbol> {
-    let conditions = syntax.space.iter().filter(|node| !declarations::is_declaration_only(node));
+    let conditions = syntax.space.iter().filter(|node| !is_declaration_only(node));
     let symbol = |used: super::resolve::NameUse| match scope.binding(used.text)? {
         Binding::Symbol(symbol) if !symbol.is_data() => Some(symbol.clone()),
         _ => None,
     };
-    conditions.flat_map(declarations::subjects).filter_map(symbol).collect()
+    conditions.flat_map(subjects).filter_map(symbol).collect()
 }
 
 /// Gives each block the conditions on its variables, in whichever clause they stand, and returns the others.
@@ -86,7 +88,7 @@ fn sort_conditions(
     let mut assumptions = Vec::new();
     let of_samples = syntax.samples.iter().flat_map(|sample| sample.support.iter().chain(&sample.given));
     for node in syntax.known.iter().chain(&syntax.space).chain(of_samples) {
-        if declarations::is_declaration_only(node) {
+        if is_declaration_only(node) {
             if Resolver::new(&names.scope, source).value(node)?.has_data() {
                 let name = node.span.text(source);
                 return Err(Failure::new(

@@ -1,7 +1,8 @@
 //! A named distribution, expanded to the density that the catalogue gives it.
 
-use super::declarations::{Declarations, plain_name};
+use super::declarations::Declarations;
 use super::formula::measure_of;
+use super::subjects::plain_name;
 use super::tidy::tidy;
 use crate::derivation::{Form, Text};
 use crate::expr::{Constant, Expr};
@@ -57,7 +58,7 @@ impl ChosenEntry {
     /// The entry with its own keywords as its arguments.
     fn parsed(entry: &Entry) -> Outcome<(FormulaLaw, ModelSyntax)> {
         if let Some(Statement::Model(model)) =
-            parse_program(&entry.model).pop().map(|parsed| parsed.statement).transpose()?
+            parse_program(&entry.model).next().map(|parsed| parsed.statement).transpose()?
             && let Law::Formula(law) = &model.samples[0].law
         {
             return Ok((law.clone(), model));

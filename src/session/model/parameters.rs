@@ -1,12 +1,17 @@
 //! Which names are a model's parameters, and which of those stand for their squares.
 
 use super::ChosenEntry;
-use super::declarations::{Declarations, plain_name, subjects};
+use super::declarations::{Declarations, Declared};
+use super::subjects::{plain_name, subjects};
 use crate::expr::{Role, Symbol};
 use crate::session::resolve::{NameUse, Resolver, names_in};
 use crate::session::{Failure, Outcome};
 use crate::syntax::ast::{Law, ModelSyntax, Node};
 use crate::syntax::{Span, is_greek_letter};
+use rustc_hash::FxHashSet;
+
+/// The Hessian and the information have an entry for each pair.
+const MAX_PARAMETERS: usize = 200;
 
 /// An argument of a named distribution.
 struct Argument<'a> {
@@ -32,11 +37,13 @@ pub fn parameters_of(
             }));
         }
     }
+    let uses: Vec<NameUse> = arguments.iter().flat_map(|argument| names_in(argument.node)).collect();
     let finder = Finder {
-        syntax,
         names,
         arguments: &arguments,
-        uses: arguments.iter().flat_map(|argument| names_in(argument.node)).collect(),
+        in_space: syntax.space.iter().flat_map(subjects).map(|subject| subject.text).collect(),
+        standing_alone: uses.iter().filter(|used| used.arguments.is_none()).map(|used| used.text).collect(),
+        uses,
     };
     let mut parameters: Vec<(Symbol, Span)> = Vec::new();
     for sample in &syntax.samples {
@@ -63,14 +70,19 @@ pub fn parameters_of(
                     names.scope.binding(used.text).is_some() || law.variables.iter().any(|own| own.text == used.text)
                 };
                 let in_truncation = sample.truncation.iter().flat_map(names_in).filter(|used| !is_observed(used));
+                let mut taken: FxHashSet<String> =
+                    parameters.iter().map(|(earlier, _)| earlier.name().into()).collect();
                 for used in law.arguments.iter().flat_map(|argument| names_in(&argument.value)).chain(in_truncation) {
-                    let is_new = parameters.iter().all(|(earlier, _)| earlier.name() != used.text);
-                    if is_new && finder.is_parameter(&used)? {
+                    if !taken.contains(used.text) && finder.is_parameter(&used)? {
+                        taken.insert(used.text.into());
                         parameters.push((Symbol::new(used.text, finder.role(used.text)), used.span));
                     }
                 }
             }
         }
+    }
+    if let Some((_, span)) = parameters.get(MAX_PARAMETERS) {
+        return Err(Failure::new(*span, format!("the model has too many parameters: the limit is {MAX_PARAMETERS}")));
     }
     // Across samples, the means come before a shared variance.
     let place = |span: &Span| {
@@ -84,20 +96,23 @@ pub fn parameters_of(
 }
 
 struct Finder<'a> {
-    syntax: &'a ModelSyntax,
     names: &'a Declarations,
     arguments: &'a [Argument<'a>],
     uses: Vec<NameUse<'a>>,
+    /// The names that `where` speaks of.
+    in_space: FxHashSet<&'a str>,
+    /// The names that are used somewhere with no brackets after them.
+    standing_alone: FxHashSet<&'a str>,
 }
 
 impl Finder<'_> {
     fn is_known(&self, name: &str) -> bool {
-        matches!(self.names.role_of(name), Some("a known constant" | "a constant with a value" | "a covariate"))
+        matches!(self.names.role_of(name), Some(Declared::Constant | Declared::Valued | Declared::Covariate))
     }
 
     fn is_parameter(&self, used: &NameUse) -> Outcome<bool> {
         let name = used.text;
-        if matches!(self.names.role_of(name), Some("an observed value" | "an observed variable")) {
+        if matches!(self.names.role_of(name), Some(Declared::Observed | Declared::Random)) {
             return Err(Failure::new(used.span, format!("`{name}` is an observed value, so it cannot be an argument"))
                 .with_help(
                     "give the parameter another name; a known value for each observation is declared with `given`",
@@ -115,8 +130,7 @@ impl Finder<'_> {
             )
             .with_help(format!("if those values are known, add `given {stem}`")));
         }
-        let is_in_space = self.syntax.space.iter().flat_map(subjects).any(|subject| subject.text == name);
-        let stands_alone = self.uses.iter().any(|other| other.text == name && other.arguments.is_none());
+        let (is_in_space, stands_alone) = (self.in_space.contains(name), self.standing_alone.contains(name));
         Ok(match used.arguments {
             _ if used.is_built_in() && !used.has_function_name() => is_in_space || self.is_only_candidate(name),
             Some(1) if matches!(name, "Gamma" | "Beta") => false,

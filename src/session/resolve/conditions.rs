@@ -54,12 +54,12 @@ impl Resolver<'_> {
         }
     }
 
-    fn conditions(&mut self, nodes: &[Node]) -> Outcome<Vec<Form>> {
-        nodes.iter().map(|node| self.condition(node)).collect()
+    fn conditions<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Node>) -> Outcome<Vec<Form>> {
+        nodes.into_iter().map(|node| self.condition(node)).collect()
     }
 
     /// That all of these hold.
-    pub(super) fn conjunction(&mut self, nodes: &[Node]) -> Outcome<Form> {
+    pub(super) fn conjunction<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Node>) -> Outcome<Form> {
         Ok(Form::one_or(self.conditions(nodes)?, Form::And))
     }
 

@@ -1,10 +1,11 @@
 //! The built-in functions and constants, under each of their spellings.
 
-use super::{Resolver, is_root_of_square};
+use super::limits::MAX_ORDER;
+use super::{Resolver, names_in, root};
 use crate::derivation::Form;
-use crate::expr::{Aggregate, Constant, Expr, Function, Symbol};
+use crate::expr::{Aggregate, Constant, Function};
 use crate::session::{Failure, Outcome};
-use crate::syntax::ast::{Name, Node, NodeKind};
+use crate::syntax::ast::{Name, Node};
 use crate::syntax::{Span, is_greek_letter, nearest};
 use crate::text;
 
@@ -13,6 +14,8 @@ enum Meaning {
     Call(Function),
     /// Written with others, from the forms of its arguments.
     Built(fn(&[Form]) -> Form),
+    /// As `Built`, with its one argument written twice.
+    Repeating(fn(Form) -> Form),
     Over(Aggregate),
     Indicator,
     Integral,
@@ -22,14 +25,14 @@ enum Meaning {
     Operator,
 }
 
-use Meaning::{Built, Call, Over};
+use Meaning::{Built, Call, Over, Repeating};
 
 /// The spellings, the arguments as help shows them, and the meaning. A name may come twice, with different counts.
 #[rustfmt::skip]
 const FUNCTIONS: &[(&[&str], &str, Meaning)] = &[
     (&["exp", "Exp"], "x", Built(|of| Form::Exp(Box::new(of[0].clone())))),
     (&["log", "ln", "Log"], "x", Call(Function::Log)),
-    (&["sqrt", "Sqrt"], "x", Built(|of| Form::Root(Box::new(of[0].clone())))),
+    (&["sqrt", "Sqrt"], "x", Built(|of| root(of[0].clone()))),
     (&["abs"], "x", Call(Function::Abs)),
     (&["sum"], "x", Over(Aggregate::Sum)),
     (&["prod", "product"], "x", Over(Aggregate::Product)),
@@ -55,7 +58,7 @@ const FUNCTIONS: &[(&[&str], &str, Meaning)] = &[
     (&["sinh"], "x", Call(Function::Sinh)),
     (&["cosh"], "x", Call(Function::Cosh)),
     (&["tanh"], "x", Call(Function::Tanh)),
-    (&["atanh", "arctanh", "artanh"], "x", Built(|of| log(one_plus(of[0].clone()).divided_by(one_plus(of[0].clone().negative()))).divided_by(2))),
+    (&["atanh", "arctanh", "artanh"], "x", Repeating(|x| log(one_plus(x.clone()).divided_by(one_plus(x.negative()))).divided_by(2))),
     (&["sech"], "x", Built(|of| Form::from(1).divided_by(Form::Call(Function::Cosh, of.to_vec())))),
     (&["erf"], "x", Call(Function::Erf)),
     (&["erfc"], "x", Call(Function::Erfc)),
@@ -79,7 +82,7 @@ const FUNCTIONS: &[(&[&str], &str, Meaning)] = &[
     (&["LambertW"], "z, branch", Call(Function::LambertW)),
     (&["log10"], "x", Built(|of| log(of[0].clone()).divided_by(log(10.into())))),
     (&["log2"], "x", Built(|of| log(of[0].clone()).divided_by(log(2.into())))),
-    (&["logit"], "p", Built(|of| log(of[0].clone().divided_by(one_plus(of[0].clone().negative()))))),
+    (&["logit"], "p", Repeating(|p| log(p.clone().divided_by(one_plus(p.negative()))))),
     (&["expit", "logistic", "sigmoid", "invlogit", "plogis"], "x", Built(|of| Form::from(1).divided_by(one_plus(Form::Exp(Box::new(of[0].clone().negative())))))),
     (&["integral"], "f, x, a, b", Meaning::Integral),
     (&["series", "sum"], "f, x, a, b", Meaning::Series),
@@ -97,16 +100,13 @@ const FUNCTIONS: &[(&[&str], &str, Meaning)] = &[
     (&["mom"], "theta", Meaning::Operator),
 ];
 
-/// The highest order of derivative that may be asked for.
-const MAX_ORDER: i64 = 20;
-
 fn log(of: Form) -> Form {
     Form::Call(Function::Log, vec![of])
 }
 
 fn normal_density(at: Form) -> Form {
-    let root = Form::Root(Box::new(Form::product_of([2.into(), Form::Constant(Constant::Pi)])));
-    Form::Exp(Box::new(at.raised(2).divided_by(2).negative())).divided_by(root)
+    let constant = root(Form::product_of([2.into(), Form::Constant(Constant::Pi)]));
+    Form::Exp(Box::new(at.raised(2).divided_by(2).negative())).divided_by(constant)
 }
 
 fn one_plus(term: Form) -> Form {
@@ -117,6 +117,20 @@ pub fn built_in_names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.iter().flat_map(|(spellings, ..)| spellings.iter().copied()).chain(["cases"])
 }
 
+pub fn is_function_name(name: &str) -> bool {
+    built_in_names().any(|function| function == name)
+}
+
+/// The arguments and the meaning of each function that has this spelling.
+fn entries_named(name: &str) -> impl Iterator<Item = (&'static str, Meaning)> {
+    let named = FUNCTIONS.iter().filter(move |(spellings, ..)| spellings.contains(&name));
+    named.map(|&(_, arguments, meaning)| (arguments, meaning))
+}
+
+fn meaning_of(name: &str, count: usize) -> Option<Meaning> {
+    entries_named(name).find(|(arguments, _)| accepts(arguments, count)).map(|(_, meaning)| meaning)
+}
+
 /// `log(x)`, for each function under its first spelling.
 pub fn function_usages() -> impl Iterator<Item = String> {
     FUNCTIONS.iter().map(|(spellings, arguments, _)| format!("{}({arguments})", spellings[0]))
@@ -124,8 +138,7 @@ pub fn function_usages() -> impl Iterator<Item = String> {
 
 /// `choose(n, k)`, for a function under this spelling.
 pub fn usage_of(name: &str) -> String {
-    let entry = FUNCTIONS.iter().find(|(spellings, ..)| spellings.contains(&name));
-    format!("{name}({})", entry.map_or("...", |(_, arguments, _)| arguments))
+    format!("{name}({})", entries_named(name).next().map_or("...", |(arguments, _)| arguments))
 }
 
 pub fn constant_named(name: &str) -> Option<Constant> {
@@ -153,23 +166,14 @@ fn accepts(arguments: &str, count: usize) -> bool {
 
 impl Resolver<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[Node], span: Span) -> Outcome<Form> {
-        let mut entries = FUNCTIONS.iter().filter(|(spellings, ..)| spellings.contains(&name.text.as_str()));
-        let Some((_, _, meaning)) = entries.find(|(_, listed, _)| accepts(listed, arguments.len())) else {
+        let Some(meaning) = meaning_of(&name.text, arguments.len()) else {
             return self
                 .density_at(name, arguments, span)
                 .unwrap_or_else(|| Err(self.bad_call(name, arguments.len(), span)));
         };
-        match *meaning {
-            Call(function) => {
-                let forms = self.forms(arguments)?;
-                check_order(function, &forms, span)?;
-                Ok(Form::Call(function, forms))
-            }
-            Built(build) if name.text == "logit" => {
-                self.forms(arguments).and_then(|forms| self.bounded(build(&forms), span))
-            }
-            Built(build) => Ok(build(&self.forms(arguments)?)),
-            Over(aggregate) => self.forms(arguments).and_then(|forms| self.aggregate(aggregate, forms, span)),
+        match meaning {
+            Call(_) | Built(_) | Over(_) => self.forms(arguments).and_then(|forms| self.applied(meaning, forms, span)),
+            Repeating(build) => self.repeatable(&arguments[0]).map(build),
             Meaning::Indicator => self.indicator(arguments),
             Meaning::Integral => self.with_bound_variable(arguments).map(Form::Integral),
             Meaning::Series => self.with_bound_variable(arguments).map(Form::Series),
@@ -178,14 +182,33 @@ impl Resolver<'_> {
         }
     }
 
+    /// One of the functions that take a bare argument.
+    pub(super) fn call_on_form(&self, name: &str, argument: Form, span: Span) -> Outcome<Form> {
+        self.applied(meaning_of(name, 1).unwrap_or(Meaning::Operator), vec![argument], span)
+    }
+
+    fn applied(&self, meaning: Meaning, arguments: Vec<Form>, span: Span) -> Outcome<Form> {
+        match meaning {
+            Call(function) => check_order(function, &arguments, span).map(|()| Form::Call(function, arguments)),
+            Built(build) => Ok(build(&arguments)),
+            Over(aggregate) => self.aggregate(aggregate, arguments, span),
+            _ => Err(Failure::new(span, "this function needs its arguments in brackets")),
+        }
+    }
+
+    /// Inside another such function an argument is kept as its value, whose copies are shared and whose size is limited.
+    fn repeatable(&mut self, argument: &Node) -> Outcome<Form> {
+        let is_nested = names_in(argument).iter().any(|used| matches!(meaning_of(used.text, 1), Some(Repeating(_))));
+        if is_nested { self.value(argument).map(Form::from) } else { self.form(argument) }
+    }
+
     fn forms(&mut self, nodes: &[Node]) -> Outcome<Vec<Form>> {
         nodes.iter().map(|node| self.form(node)).collect()
     }
 
     fn bad_call(&self, name: &Name, count: usize, span: Span) -> Failure {
         let word = name.text.as_str();
-        let entries = FUNCTIONS.iter().filter(|(spellings, ..)| spellings.contains(&word));
-        let usages: Vec<String> = entries.map(|(_, listed, _)| format!("`{word}({listed})`")).collect();
+        let usages: Vec<String> = entries_named(word).map(|(listed, _)| format!("`{word}({listed})`")).collect();
         let meant = nearest(word, built_in_names().filter(|function| function.len() > 1));
         let is_near_declared = nearest(word, self.scope.names()).is_some();
         if !usages.is_empty() && (count != 1 || !is_greek_letter(word)) {
@@ -243,59 +266,6 @@ impl Resolver<'_> {
             }
         }
         Ok(Form::Over(aggregate, sample.clone(), arguments))
-    }
-
-    fn with_bound_variable(&mut self, arguments: &[Node]) -> Outcome<Box<[Form; 4]>> {
-        let NodeKind::Name(name) = &arguments[1].kind else {
-            return Err(Failure::new(
-                arguments[1].span,
-                "the second argument names the variable, as in `integral(x^2, x, 0, 1)`",
-            ));
-        };
-        let (from, to) = (self.form(&arguments[2])?, self.form(&arguments[3])?);
-        let variable = Symbol::dummy(name);
-        self.locals.push((name.clone(), variable.clone()));
-        let body = self.form(&arguments[0]);
-        self.locals.pop();
-        Ok(Box::new([body?, Form::Symbol(variable), from, to]))
-    }
-
-    /// `diff(f, x)`, `diff(f, x, 2)` or `diff(f, a, b)`.
-    fn derivative(&mut self, of: &Node, variables: &[Node]) -> Outcome<Form> {
-        let (form, mut value) = self.form_and_value(of)?;
-        let mut by: Vec<Expr> = Vec::new();
-        for node in variables {
-            let variable = self.value(node)?;
-            match (variable.as_i64(), by.last().cloned()) {
-                (Some(order @ 1..=MAX_ORDER), Some(last)) => by.extend(std::iter::repeat_n(last, order as usize - 1)),
-                _ if variable.as_symbol().is_some() || is_root_of_square(&variable) => by.push(variable),
-                _ => {
-                    return Err(Failure::new(
-                        node.span,
-                        format!("expected a name to differentiate by, or an order up to {MAX_ORDER}"),
-                    ));
-                }
-            }
-        }
-        let mut shown = Vec::new();
-        for variable in &by {
-            let Some(symbol) = variable.base().as_symbol() else { continue };
-            super::limits::check_before_derivative(&value, of.span)?;
-            if symbol.row_of().is_some()
-                && value.any(&|part| part.as_aggregate().is_some() && part.symbols().contains(symbol))
-            {
-                return Err(Failure::new(
-                    of.span,
-                    text!("{} runs over the sample here, so it cannot be varied", symbol),
-                ));
-            }
-            let is_root = variable.as_symbol().is_none();
-            value = if is_root { value.derivative(symbol) * variable * 2 } else { value.derivative(symbol) };
-            super::limits::check(&value, of.span)?;
-            shown.push(if is_root { Symbol::dummy(symbol.name()) } else { symbol.clone() });
-        }
-        let partial = shown.iter().any(|symbol| *symbol != shown[0]);
-        Ok(Form::Derivative { of: Box::new(form), by: shown, partial }.meaning(&value))
     }
 }
 

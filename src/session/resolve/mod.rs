@@ -1,5 +1,7 @@
 //! From the syntax tree to a display tree and its value, with every name given its meaning.
 
+mod answers;
+mod calculus;
 mod conditions;
 mod functions;
 mod limits;
@@ -9,10 +11,14 @@ mod products;
 mod scope;
 mod uses;
 
-pub use functions::{built_in_names, function_usages};
+pub use functions::{built_in_names, function_usages, is_function_name};
 pub use limits::check_density;
-pub use scope::{Binding, Scope};
+pub use scope::{Binding, MAX_NAMES, Scope};
 pub use uses::{NameUse, names_in};
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
 
 use super::{Failure, Outcome};
 use crate::derivation::{Form, Step};
@@ -46,9 +52,17 @@ pub struct Resolver<'a> {
     steps: Vec<Step>,
     conditions: Vec<Expr>,
     is_random: bool,
+    /// The total order of the derivatives that enclose what is being read.
+    derivative_order: usize,
     /// On a second pass after a fault, each part is lowered to find the one to blame.
     is_locating_fault: bool,
 }
+
+/// The search for the part to blame costs a formula's length times its depth, so a longer one is blamed whole.
+const LONGEST_SEARCHED: usize = 2000;
+
+/// A larger divisor is simplified, to see if it is zero, only when a sampled value suggests so.
+const LARGEST_UNSAMPLED: usize = 100;
 
 /// Reads a node as a value or as a condition.
 type Reader<'a> = fn(&mut Resolver<'a>, &Node) -> Outcome<Form>;
@@ -56,9 +70,18 @@ type Reader<'a> = fn(&mut Resolver<'a>, &Node) -> Outcome<Form>;
 impl<'a> Resolver<'a> {
     /// For the text of a model, in which no question can be asked.
     pub fn new(scope: &'a Scope, source: &'a str) -> Self {
-        let (locals, steps, conditions) = (Vec::new(), Vec::new(), Vec::new());
-        let (has_free_names, is_random, is_locating_fault) = (false, false, false);
-        Self { scope, source, problem: None, has_free_names, locals, steps, conditions, is_random, is_locating_fault }
+        Self {
+            scope,
+            source,
+            problem: None,
+            has_free_names: false,
+            locals: Vec::new(),
+            steps: Vec::new(),
+            conditions: Vec::new(),
+            is_random: false,
+            derivative_order: 0,
+            is_locating_fault: false,
+        }
     }
 
     /// For a question about this problem, or about free symbols if there is none.
@@ -110,7 +133,7 @@ impl<'a> Resolver<'a> {
     fn with_value(&mut self, form: Form, node: &Node, read: Reader<'a>) -> Outcome<(Form, Expr)> {
         match self.sound_value(&form, node.span) {
             Ok(value) => Ok((form, value)),
-            Err(failure) if self.is_locating_fault => Err(failure),
+            Err(failure) if self.is_locating_fault || node.span.length() > LONGEST_SEARCHED => Err(failure),
             Err(failure) => {
                 self.is_locating_fault = true;
                 Err(read(self, node).err().unwrap_or(failure))
@@ -119,10 +142,9 @@ impl<'a> Resolver<'a> {
     }
 
     fn sound_value(&self, form: &Form, span: Span) -> Outcome<Expr> {
-        let value = form.lower().ok_or_else(|| Failure::new(span, "this has no value of its own"))?;
-        limits::check(&value, span)?;
+        let value = limits::lowered(form, span)?;
         let divides = matches!(form, Form::Quotient(..) | Form::Product(_));
-        if value.any(&|part| part.is_fault() || self.divides_by_hidden_zero(part)) {
+        if value.any(&Expr::is_fault) || self.divides_by_hidden_zero(&value) {
             let cause = if divides { "this divides by zero" } else { "this is undefined: it has no real value" };
             return Err(Failure::new(span, cause));
         }
@@ -131,17 +153,22 @@ impl<'a> Resolver<'a> {
 
     /// For a form that repeats its parts, so that nesting it cannot double the size at every level.
     fn bounded(&self, form: Form, span: Span) -> Outcome<Form> {
-        form.lower().map_or(Ok(()), |value| limits::check(&value, span)).map(|()| form)
+        limits::lowered(&form, span).map(|_| form)
     }
 
-    /// Whether this is a negative power of a sum that is zero once it is simplified.
-    fn divides_by_hidden_zero(&self, part: &Expr) -> bool {
-        let (Head::Pow, [base, exponent]) = (part.head(), part.args()) else { return false };
+    /// Whether this holds a negative power of a sum that is zero once it is simplified.
+    fn divides_by_hidden_zero(&self, value: &Expr) -> bool {
         let Some(context) = self.problem.map(Problem::context) else { return false };
-        base.is_sum()
-            && exponent.as_number().is_some_and(Rational::is_negative)
-            && context.points().first().is_none_or(|point| point.agree(base, &Expr::zero()) != Some(false))
-            && context.is_zero(base)
+        let looks_zero = |sum: &Expr| context.points().first()?.agree(sum, &Expr::zero());
+        let tried = RefCell::new(FxHashSet::default());
+        value.any(&|part| {
+            let (Head::Pow, [base, exponent]) = (part.head(), part.args()) else { return false };
+            base.is_sum()
+                && exponent.as_number().is_some_and(Rational::is_negative)
+                && tried.borrow_mut().insert(base.clone())
+                && looks_zero(base).unwrap_or(base.size() <= LARGEST_UNSAMPLED)
+                && context.is_zero(base)
+        })
     }
 
     fn form(&mut self, node: &Node) -> Outcome<Form> {
@@ -151,22 +178,26 @@ impl<'a> Resolver<'a> {
             NodeKind::OrderStatistic { variable, rank } => self.order_statistic(variable, rank, node.span),
             NodeKind::Sum(terms) => self.sum(terms),
             NodeKind::Product(factors) => self.product(factors),
-            _ if self.hides_product(node) => self.hidden_product(node),
             NodeKind::Negate(inner) => self.form(inner).map(Form::negative),
+            _ if self.hides_product(node) => self.hidden_product(node),
             NodeKind::Power { base, exponent } => self.power(base, exponent),
-            NodeKind::Factorial(inner) => self.form(inner).map(|inner| Form::Call(Function::Factorial, vec![inner])),
-            NodeKind::Root(inner) => self.form(inner).map(|inner| Form::Root(Box::new(inner))),
+            NodeKind::Factorial(inner) => self.form(inner).map(factorial),
+            NodeKind::Root(inner) => self.form(inner).map(root),
             NodeKind::Abs(inner) => self.form(inner).map(|inner| Form::Call(Function::Abs, vec![inner])),
-            NodeKind::Group(inner) if conditions::is_condition(inner) => self.indicator(std::slice::from_ref(inner)),
-            NodeKind::Group(inner) => self.form(inner),
+            NodeKind::Group(inner) => self.bracketed(inner),
             NodeKind::Apply { name, arguments } => self.call(name, arguments, node.span),
-            NodeKind::Cases(cases) => self.cases(cases),
+            NodeKind::Cases(cases) => limits::check_cases(cases, node.span).and_then(|()| self.cases(cases)),
             _ => Err(not_a_value(node)),
         }?;
         if self.is_locating_fault {
             self.sound_value(&form, node.span)?;
         }
         Ok(form)
+    }
+
+    /// A condition in brackets stands for its indicator.
+    fn bracketed(&mut self, inner: &Node) -> Outcome<Form> {
+        if conditions::is_condition(inner) { self.indicator(std::slice::from_ref(inner)) } else { self.form(inner) }
     }
 
     fn number(&self, value: Rational, is_decimal: bool, span: Span) -> Form {
@@ -201,6 +232,14 @@ impl<'a> Resolver<'a> {
         }
         Ok(Form::Cases(branches))
     }
+}
+
+fn root(of: Form) -> Form {
+    Form::Root(Box::new(of))
+}
+
+fn factorial(of: Form) -> Form {
+    Form::Call(Function::Factorial, vec![of])
 }
 
 fn raise(base: Form, exponent: Form) -> Form {

@@ -1,6 +1,6 @@
 //! What a bare name stands for, and what to suggest when it stands for nothing.
 
-use super::functions::{built_in_names, constant_named, usage_of};
+use super::functions::{constant_named, is_function_name, usage_of};
 use super::scope::named_value;
 use super::{Binding, Resolver};
 use crate::derivation::{Form, Text};
@@ -30,13 +30,12 @@ impl<'a> Resolver<'a> {
 
     /// Whether brackets after the name hold a further factor, and not its arguments.
     pub(super) fn is_value(&self, name: &str) -> bool {
-        let is_function = || built_in_names().any(|function| function == name);
         let reads_as_variable = is_greek_letter(name) || (name.len() == 1 && !matches!(name, "f" | "g" | "h" | "F"));
         !matches!(name, "Gamma" | "Beta")
             && (self.is_declared(name)
                 || constant_named(name).is_some()
                 || self.is_derived(name)
-                || (self.has_free_names && reads_as_variable && !is_function()))
+                || (self.has_free_names && reads_as_variable && !is_function_name(name)))
     }
 
     pub(super) fn name(&mut self, name: &str, span: Span) -> Outcome<Form> {
@@ -69,7 +68,7 @@ impl<'a> Resolver<'a> {
         if let Some(answer) = self.answer_named(name, span) {
             return answer;
         }
-        let is_function = built_in_names().any(|function| function == name) && name.len() > 1 && !is_greek_letter(name);
+        let is_function = is_function_name(name) && name.len() > 1 && !is_greek_letter(name);
         match (is_function, self.has_free_names) {
             (true, _) => Err(Failure::new(span, format!("`{name}` is a function, and needs its argument in brackets"))
                 .with_help(format!("write `{}`, with any power after the bracket", usage_of(name)))),

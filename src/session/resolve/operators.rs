@@ -1,16 +1,16 @@
-//! The parts of an expression that are questions to the model: `E`, `Var`, `P`, `mle` and their kind.
+//! The parts of an expression that are questions to the model: `E`, `Var`, `P` and their kind.
 
 use super::conditions::is_condition;
-use super::{Binding, Resolver, names_in};
-use crate::derivation::{Accent, Form, Label, Operator, Text};
+use super::{Binding, Resolver, names_in, root};
+use crate::derivation::{Form, Operator};
 use crate::expr::{Expr, Relation, Symbol};
-use crate::inference::estimators::{self, Estimator, Named};
-use crate::inference::{Problem, QuantityKind};
+use crate::inference::Problem;
+use crate::inference::estimators::{self, Named};
 use crate::probability::model::Model;
 use crate::probability::sampling::{self, Worked};
-use crate::session::{Failure, Outcome, failed_check};
+use crate::session::{Failure, Outcome};
 use crate::syntax::Span;
-use crate::syntax::ast::{Name, Node, NodeKind};
+use crate::syntax::ast::{Node, NodeKind};
 use crate::text;
 
 pub fn is_operator(shown: &Form) -> bool {
@@ -22,7 +22,7 @@ fn worded(name: &str, arguments: Vec<Form>) -> Form {
 }
 
 impl<'a> Resolver<'a> {
-    fn problem(&self, what: &str, span: Span) -> Outcome<&'a Problem> {
+    pub(super) fn problem(&self, what: &str, span: Span) -> Outcome<&'a Problem> {
         self.problem.ok_or_else(|| match self.has_free_names {
             true => Failure::new(span, format!("`{what}` needs a model, and there is none yet"))
                 .with_help("give one first, such as `X ~ Poisson(lambda)`"),
@@ -92,7 +92,7 @@ impl<'a> Resolver<'a> {
         let form = self.moment(&wider, word, arguments, span);
         self.locals.truncate(self.locals.len() - variables.len());
         for step in &mut self.steps[first_step..] {
-            step.check(wider.context().points()).map_err(|failed| failed_check(span, &failed))?;
+            step.check(wider.context().points()).map_err(|failed| Failure::failed_check(span, &failed))?;
         }
         Ok(match form? {
             Form::Means(shown, value) => shown.meaning(&value.substitute_all(&back)),
@@ -135,10 +135,10 @@ impl<'a> Resolver<'a> {
                     self.record(Form::Operator(Operator::Variance, vec![of.0.clone()]), covariance(of, of), span)
                 };
                 let spreads = Form::product_of([variance(&first)?, variance(&second)?]);
-                let value = self.sound_value(&both.divided_by(Form::Root(Box::new(spreads))), span)?;
+                let value = self.sound_value(&both.divided_by(root(spreads)), span)?;
                 return Ok(worded(word, vec![first.0, second.0]).meaning(&value));
             }
-            "SD" | "sd" => return self.moment(problem, "Var", arguments, span).map(|form| Form::Root(Box::new(form))),
+            "SD" | "sd" => return self.moment(problem, "Var", arguments, span).map(root),
             _ => self.plain_or_conditional(problem, word, arguments)?,
         };
         self.record(shown, worked, span)
@@ -176,13 +176,16 @@ impl<'a> Resolver<'a> {
         word: &str,
         arguments: &[Node],
     ) -> Outcome<(Form, Option<Worked>)> {
-        let (mut subjects, mut givens) = (arguments.to_vec(), Vec::new());
-        if let Some(Node { kind: NodeKind::Given { subject, conditions }, .. }) =
-            subjects.pop_if(|last| matches!(last.kind, NodeKind::Given { .. }))
-        {
-            subjects.push(*subject);
-            let members = |given: Node| if let NodeKind::List(items) = given.kind { items } else { vec![given] };
-            givens = conditions.into_iter().flat_map(members).collect();
+        let (mut subjects, mut givens): (Vec<&Node>, Vec<&Node>) = (arguments.iter().collect(), Vec::new());
+        if let Some(Node { kind: NodeKind::Given { subject, conditions }, .. }) = arguments.last() {
+            subjects[arguments.len() - 1] = subject;
+            for given in conditions {
+                givens.extend(if let NodeKind::List(items) = &given.kind {
+                    items
+                } else {
+                    std::slice::from_ref(given)
+                });
+            }
         }
         let operator = match word {
             "E" => Operator::Expectation,
@@ -190,7 +193,7 @@ impl<'a> Resolver<'a> {
             _ => Operator::Probability,
         };
         let form =
-            if operator == Operator::Probability { self.conjunction(&subjects)? } else { self.form(&subjects[0])? };
+            if operator == Operator::Probability { self.conjunction(subjects)? } else { self.form(subjects[0])? };
         let value = self.sound_value(&form, arguments[0].span)?;
         if givens.is_empty() {
             let (model, named) = (&problem.model, as_named(&form, &value));
@@ -202,7 +205,7 @@ impl<'a> Resolver<'a> {
             return Ok((Form::Operator(operator, vec![form]), worked));
         }
         let (mut given_forms, mut given_values) = (Vec::new(), Vec::new());
-        for node in &givens {
+        for node in givens {
             let (form, value) = self.lowered(node, if is_condition(node) { Self::condition } else { Self::form })?;
             given_forms.push(form);
             given_values.push(value);
@@ -219,137 +222,11 @@ impl<'a> Resolver<'a> {
         };
         Ok((shown, worked))
     }
-
-    pub fn estimator(&mut self, node: &Node) -> Outcome<Estimator> {
-        let (shown, value) = self.form_and_value(node)?;
-        let target = match &node.kind {
-            NodeKind::Group(inner) => return self.estimator(inner),
-            NodeKind::Apply { name, arguments } if matches!(name.text.as_str(), "mle" | "mom" | "hat") => {
-                arguments.first().map(|target| self.form_and_value(target)).transpose()?
-            }
-            NodeKind::Name(name) => match self.scope.quantity(name).map(|quantity| &quantity.kind) {
-                Some(QuantityKind::Estimator { target, target_value }) => Some((target.clone(), target_value.clone())),
-                Some(QuantityKind::Target) => None,
-                None => self.target_of_estimate(name, node.span)?,
-            },
-            _ => None,
-        };
-        let (target_shown, target_value) = target.ok_or_else(|| {
-            Failure::new(node.span, "it is not said what this estimates")
-                .with_help("name it first with `estimator T = ... for theta`, or write `mle(theta)`")
-        })?;
-        Ok(Estimator { statistic: Named { shown, value }, target: Named { shown: target_shown, value: target_value } })
-    }
-
-    /// What `mle` or `thetahat` estimates.
-    fn target_of_estimate(&mut self, name: &str, span: Span) -> Outcome<Option<(Form, Expr)>> {
-        let form = match name.strip_suffix("hat") {
-            Some(stem) if !self.is_declared(name) => self.name(stem.trim_end_matches('_'), span)?,
-            _ if matches!(name, "mle" | "mom") => self.only_parameter(name, span)?.into(),
-            _ => return Ok(None),
-        };
-        Ok(form.lower().map(|value| (form, value)))
-    }
-
-    fn only_parameter(&self, word: &str, span: Span) -> Outcome<&'a Symbol> {
-        match self.problem(word, span)?.model.parameters.as_slice() {
-            [only] => Ok(only),
-            several => Err(Failure::new(span, format!("`{word}` is one value only when there is one parameter"))
-                .with_help(text!(
-                    "the model has {}; write `mle(...)` or `diff(loglik, ...)` with one of them",
-                    Text::listing(several)
-                ))),
-        }
-    }
-
-    /// The target with each parameter replaced by its estimate.
-    pub(super) fn estimate_of(&mut self, target: Form, word: &str, span: Span) -> Outcome<Form> {
-        let problem = self.problem(word, span)?;
-        let value = self.sound_value(&target, span)?;
-        if value.has_data() || !value.has_parameter() {
-            return Err(Failure::new(span, format!("`{word}` takes a function of the parameters")));
-        }
-        let (accent, estimates) = match word {
-            "mom" => (Accent::Tilde, estimators::moment_estimates(problem)),
-            _ => (Accent::Hat, closed_estimates(problem)),
-        };
-        let estimate =
-            estimates.map(|estimates| value.substitute_all(&estimates)).filter(|value| !value.has_parameter());
-        let estimate = estimate.ok_or_else(|| {
-            Failure::not_found(span, text!("The estimate of {} has no closed form that was found.", &target))
-        })?;
-        let shown = match &target {
-            Form::Symbol(symbol) => Form::accented(symbol, accent),
-            Form::Means(named, _) if matches!(**named, Form::Label(_)) => {
-                let Form::Label(label) = &**named else { return Ok(estimate.into()) };
-                Form::Label(Label { accent: Some(accent), ..label.clone() })
-            }
-            _ => Form::words(word).at([target]),
-        };
-        Ok(shown.meaning(&estimate))
-    }
-
-    /// `loglik`, `score` and the other answers that can stand in an expression by name.
-    pub(super) fn answer_named(&mut self, word: &str, span: Span) -> Option<Outcome<Form>> {
-        if !matches!(word, "likelihood" | "loglik" | "score" | "hessian" | "mle" | "mom") {
-            return None;
-        }
-        Some(self.problem(word, span).and_then(|problem| {
-            let (label, value) = match word {
-                "likelihood" => {
-                    let likelihood = problem.likelihood();
-                    (Form::label("L"), &likelihood.product * Expr::and(likelihood.support.clone()).indicator())
-                }
-                "loglik" => (Form::label("ell"), problem.likelihood().log.clone()),
-                "score" => self
-                    .only_parameter(word, span)
-                    .map(|_| (Form::primed("ell", 1), problem.likelihood().score[0].clone()))?,
-                "hessian" => self
-                    .only_parameter(word, span)
-                    .map(|_| (Form::primed("ell", 2), problem.hessian().0[0][0].clone()))?,
-                _ => return self.estimate_of(self.only_parameter(word, span)?.into(), word, span),
-            };
-            Ok(label.at(&problem.model.parameters).meaning(&value))
-        }))
-    }
-
-    /// `f(2)` or `loglik(1/2)`: the density at values of its variables, or an answer at values of the parameters.
-    pub(super) fn density_at(&mut self, name: &Name, arguments: &[Node], span: Span) -> Option<Outcome<Form>> {
-        let model = &self.problem?.model;
-        let (function, mut symbols): (Expr, Vec<Symbol>) = match self.answer_named(&name.text, span) {
-            Some(Ok(answer)) => (answer.lower()?, Vec::new()),
-            Some(failure) => return Some(failure),
-            None => {
-                let block = model.blocks.iter().find(|block| block.name == name.text)?;
-                let inside = block.variables.iter().map(|variable| variable.domain.contains(&variable.symbol.expr()));
-                let inside = Expr::and(inside.chain(block.constraints.iter().cloned()));
-                let symbols = block.variables.iter().map(|variable| variable.symbol.clone()).collect();
-                (Expr::cases([(block.density.clone(), inside)]), symbols)
-            }
-        };
-        if arguments.len() != symbols.len() {
-            symbols.extend(model.parameters.iter().cloned());
-        }
-        (arguments.len() == symbols.len()).then(|| {
-            let pairs = arguments.iter().map(|node| self.form_and_value(node)).collect::<Outcome<Vec<_>>>()?;
-            let (forms, values): (Vec<Form>, Vec<Expr>) = pairs.into_iter().unzip();
-            let value = function.substitute_all(&symbols.into_iter().zip(values).collect::<Vec<_>>());
-            self.bounded(Form::words(&name.text).at(forms).meaning(&value), span)
-        })
-    }
 }
 
 /// A statistic for working to be shown on: under its name if it has one, and else written out.
 fn as_named(form: &Form, value: &Expr) -> Named {
     if matches!(form, Form::Means(..)) { Named { shown: form.clone(), value: value.clone() } } else { value.into() }
-}
-
-fn closed_estimates(problem: &Problem) -> Option<Vec<(Symbol, Expr)>> {
-    use crate::inference::mle::Outcome;
-    match &problem.mle().outcome {
-        Outcome::Closed(estimates) | Outcome::Implicit { estimates, .. } => Some(estimates.clone()),
-        _ => None,
-    }
 }
 
 /// The mean given statistics, given values of statistics, or given an event.

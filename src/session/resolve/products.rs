@@ -1,7 +1,7 @@
 //! Products, including those that only the names reveal: `theta(1 - theta)^x`, against `log(x)^2`.
 
-use super::Resolver;
 use super::functions::takes_bare_argument;
+use super::{Resolver, factorial, raise, root};
 use crate::derivation::Form;
 use crate::session::{Failure, Outcome};
 use crate::syntax::ast::{Factor, Join, Name, Node, NodeKind};
@@ -18,43 +18,33 @@ impl Resolver<'_> {
     }
 
     pub(super) fn hidden_product(&mut self, node: &Node) -> Outcome<Form> {
-        if let NodeKind::Negate(inner) = &node.kind {
-            return self.form(inner).map(Form::negative);
-        }
-        self.product(&[Factor { join: Join::Times, node: node.clone() }])
+        let mut fractions = Fractions::default();
+        fractions.extend(Join::Times, self.detached(node)?);
+        Ok(fractions.finish())
     }
 
     /// The factors that this one falls into: `p^x(1 - p)^y` gives `p^x` and `(1 - p)^y`.
-    fn detach(&self, node: Node) -> Vec<Node> {
-        let span = node.span;
-        let wrap = |mut parts: Vec<Node>, index: usize, outer: &dyn Fn(Box<Node>) -> NodeKind| {
+    fn detached(&mut self, node: &Node) -> Outcome<Vec<Form>> {
+        let wrap = |mut parts: Vec<Form>, index: usize, outer: fn(Form) -> Form| {
             let inner = parts.remove(index);
-            parts.insert(index, Node { span, kind: outer(Box::new(inner)) });
+            parts.insert(index, outer(inner));
             parts
         };
-        match node.kind {
-            _ if !self.hides_product(&node) => vec![node],
-            NodeKind::Apply { name, mut arguments } => {
-                let bracket = Node { span, kind: NodeKind::Group(Box::new(arguments.remove(0))) };
-                vec![Node { kind: NodeKind::Name(name.text), span: name.span }, bracket]
+        Ok(match &node.kind {
+            _ if !self.hides_product(node) => vec![self.form(node)?],
+            NodeKind::Apply { name, arguments } => {
+                vec![self.name(&name.text, name.span)?, self.bracketed(&arguments[0])?]
             }
-            NodeKind::Negate(inner) => wrap(self.detach(*inner), 0, &NodeKind::Negate),
-            NodeKind::Root(inner) => wrap(self.detach(*inner), 0, &NodeKind::Root),
-            NodeKind::Factorial(inner) => wrap(self.detach(*inner), 1, &NodeKind::Factorial),
+            NodeKind::Negate(inner) => wrap(self.detached(inner)?, 0, Form::negative),
+            NodeKind::Root(inner) => wrap(self.detached(inner)?, 0, root),
+            NodeKind::Factorial(inner) => wrap(self.detached(inner)?, 1, factorial),
             NodeKind::Power { base, exponent } => {
-                let (mut parts, mut exponents) = (self.detach(*base), self.detach(*exponent).into_iter());
-                if let (Some(base), Some(exponent)) = (parts.pop(), exponents.next()) {
-                    let span = base.span.to(exponent.span);
-                    parts.push(Node {
-                        span,
-                        kind: NodeKind::Power { base: Box::new(base), exponent: Box::new(exponent) },
-                    });
-                }
-                parts.extend(exponents);
-                parts
+                let (mut parts, mut exponents) = (self.detached(base)?, self.detached(exponent)?.into_iter());
+                let power = parts.pop().zip(exponents.next()).map(|(base, exponent)| raise(base, exponent));
+                parts.into_iter().chain(power).chain(exponents).collect()
             }
-            kind => vec![Node { kind, span }],
-        }
+            _ => vec![self.form(node)?],
+        })
     }
 
     pub(super) fn product(&mut self, factors: &[Factor]) -> Outcome<Form> {
@@ -62,43 +52,37 @@ impl Resolver<'_> {
         let mut rest = factors;
         while let [factor, later @ ..] = rest {
             rest = later;
-            if let Some(power) = self.power_of_call(factor, rest) {
-                rest = &rest[1..];
-                fractions.push(factor.join, self.form(&power)?);
+            if let Some(power) = self.power_of_call(factor, &mut rest)? {
+                fractions.push(factor.join, power);
             } else if let Some(call) = self.call_without_brackets(factor, &mut rest)? {
-                fractions.push(factor.join, self.form(&call)?);
-            } else if self.hides_product(&factor.node) {
-                for (position, part) in self.detach(factor.node.clone()).iter().enumerate() {
-                    fractions.push(if position == 0 { factor.join } else { Join::Juxtapose }, self.form(part)?);
-                }
+                fractions.push(factor.join, call);
             } else {
-                fractions.push(factor.join, self.form(&factor.node)?);
+                fractions.extend(factor.join, self.detached(&factor.node)?);
             }
         }
         Ok(fractions.finish())
     }
 
-    /// `sin^2(x)`. A power of −1 would mean the inverse, so only whole numbers are read so.
-    fn power_of_call(&self, factor: &Factor, rest: &[Factor]) -> Option<Node> {
-        let NodeKind::Power { base, exponent } = &factor.node.kind else { return None };
-        let (NodeKind::Name(word), next) = (&base.kind, rest.first().filter(|next| next.join == Join::Juxtapose)?)
-        else {
-            return None;
-        };
-        let is_count = matches!(exponent.unbracketed().kind, NodeKind::Number { is_decimal: false, .. });
-        let is_function =
-            matches!(word.as_str(), "sin" | "cos" | "tan" | "sinh" | "cosh" | "tanh" | "sech" | "log" | "ln");
-        let is_call =
-            is_count && is_function && !self.is_declared(word) && matches!(next.node.kind, NodeKind::Group(_));
-        is_call.then(|| {
-            let (name, span) = (Name { text: word.clone(), span: base.span }, base.span.to(next.node.span));
-            let call = Node { kind: NodeKind::Apply { name, arguments: vec![next.node.clone()] }, span };
-            Node { kind: NodeKind::Power { base: Box::new(call), exponent: exponent.clone() }, span }
-        })
+    /// `sin^2(x)`, with the argument taken from `rest`. A power of −1 would mean the inverse, so only whole numbers are read so.
+    fn power_of_call(&mut self, factor: &Factor, rest: &mut &[Factor]) -> Outcome<Option<Form>> {
+        if let NodeKind::Power { base, exponent } = &factor.node.kind
+            && let NodeKind::Name(word) = &base.kind
+            && matches!(word.as_str(), "sin" | "cos" | "tan" | "sinh" | "cosh" | "tanh" | "sech" | "log" | "ln")
+            && !self.is_declared(word)
+            && matches!(exponent.unbracketed().kind, NodeKind::Number { is_decimal: false, .. })
+            && let [Factor { join: Join::Juxtapose, node: argument }, later @ ..] = *rest
+            && matches!(argument.kind, NodeKind::Group(_))
+        {
+            *rest = later;
+            let name = Name { text: word.clone(), span: base.span };
+            let call = self.call(&name, std::slice::from_ref(argument), base.span.to(argument.span))?;
+            return Ok(Some(raise(call, self.form(exponent)?)));
+        }
+        Ok(None)
     }
 
     /// `n log theta` and `Σ x^2`. The argument is taken from `rest`, and runs up to the next `Σ`.
-    fn call_without_brackets(&self, function: &Factor, rest: &mut &[Factor]) -> Outcome<Option<Node>> {
+    fn call_without_brackets(&mut self, function: &Factor, rest: &mut &[Factor]) -> Outcome<Option<Form>> {
         let NodeKind::Name(word) = &function.node.kind else { return Ok(None) };
         let is_followed = rest.first().is_some_and(|next| next.join == Join::Juxtapose);
         if !is_followed || !takes_bare_argument(word) || self.is_declared(word) {
@@ -120,9 +104,8 @@ impl Resolver<'_> {
             return Err(Failure::new(span, format!("without brackets it is ambiguous where `{word}` ends"))
                 .with_help(format!("write `{word}({short}){after}` or `{word}({long})`")));
         }
-        let arguments = vec![Node { kind: NodeKind::Product(argument.to_vec()), span: extent }];
-        let name = Name { text: word.clone(), span: function.node.span };
-        Ok(Some(Node { kind: NodeKind::Apply { name, arguments }, span }))
+        let argument = self.product(argument)?;
+        self.call_on_form(word, argument, span).map(Some)
     }
 }
 
@@ -145,6 +128,13 @@ impl Fractions {
         match form {
             Form::Product(factors) => self.above.extend(factors),
             _ => self.above.push(form),
+        }
+    }
+
+    /// Factors that stand side by side, the first of them joined in this way.
+    fn extend(&mut self, mut join: Join, forms: Vec<Form>) {
+        for form in forms {
+            self.push(std::mem::replace(&mut join, Join::Juxtapose), form);
         }
     }
 

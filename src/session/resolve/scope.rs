@@ -5,13 +5,17 @@ use crate::expr::{Role, Sample, Symbol};
 use crate::inference::Quantity;
 use crate::session::{Failure, Outcome};
 use crate::syntax::Span;
+use rustc_hash::FxHashMap;
+
+/// The most names in a model, and the most quantities that may be named after it.
+pub const MAX_NAMES: usize = 1000;
 
 #[derive(Clone, Default)]
 pub struct Scope {
     bindings: Vec<(String, Binding)>,
     quantities: Vec<Quantity>,
     /// Quantities whose statement gave no value, each with its line.
-    withdrawn: Vec<(String, usize)>,
+    withdrawn: FxHashMap<String, usize>,
     /// One for each block of the model.
     pub samples: Vec<Sample>,
 }
@@ -54,18 +58,24 @@ impl Scope {
                 .with_help(format!("choose another, such as `{name}2`")));
         }
         self.quantities.retain(|earlier| earlier.name != *name);
-        self.withdrawn.retain(|(earlier, _)| earlier != name);
+        if self.quantities.len() == MAX_NAMES {
+            return Err(Failure::new(
+                span,
+                format!("too many quantities are named: the limit is {MAX_NAMES} for one model"),
+            ));
+        }
+        self.withdrawn.remove(name);
         self.quantities.push(quantity);
         Ok(())
     }
 
     pub fn withdraw(&mut self, name: &str, line: usize) {
         self.quantities.retain(|earlier| earlier.name != name);
-        self.withdrawn.push((name.to_string(), line));
+        self.withdrawn.insert(name.to_string(), line);
     }
 
     pub fn withdrawn_on(&self, name: &str) -> Option<usize> {
-        self.withdrawn.iter().rev().find(|(own, _)| own == name).map(|(_, line)| *line)
+        self.withdrawn.get(name).copied()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The names that a tree mentions, before any is resolved.
 
-use super::functions::{built_in_names, constant_named};
+use super::functions::{constant_named, is_function_name};
 use crate::syntax::Span;
 use crate::syntax::ast::{Node, NodeKind, Set};
 
@@ -19,7 +19,7 @@ impl NameUse<'_> {
     }
 
     pub fn has_function_name(&self) -> bool {
-        constant_named(self.text).is_none() && built_in_names().any(|name| name == self.text)
+        is_function_name(self.text)
     }
 }
 

@@ -1,14 +1,13 @@
-//! Seeded mutations of real statements. `LOGLIK_FUZZ_SECONDS=1200` runs each test for that long, from a fresh seed.
+//! Seeded mutations of real statements. The long, coverage-guided runs are in `fuzz/`.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant, SystemTime};
 
-use loglik::syntax::{highlight, is_incomplete, parse_program};
+use loglik::syntax::parse_program;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::grammar::Grammar;
-use crate::support::run;
+use crate::invariants::{parser, statements};
 
 const MANUAL: &str = include_str!("../../../docs/language.md");
 const BAD: [&str; 3] =
@@ -27,7 +26,6 @@ const VALUES: &[&str] = &[
     "0", "1", "2", "(-1)", "(1/2)", "1e300", "1e-300", "10^6", "inf", "n", "x", "X", "X_2", "pi", "max(x)", "mean(X)", "(-@)",
     "(@^2)", "(1/@)", "(@ + 1)", "(1 - @)", "log(@)", "exp(@)", "sqrt(@)", "abs(@)", "floor(@)", "@!", "sin(@)", "ind(@ > 1)",
 ];
-const SLOW: Duration = Duration::from_secs(5);
 
 fn real_lines() -> Vec<&'static str> {
     let examples = MANUAL.split("```loglik\n").skip(1).filter_map(|block| block.split("```").next());
@@ -74,7 +72,7 @@ fn real_scripts() -> Vec<Vec<String>> {
     let mut scripts: Vec<Vec<String>> = Vec::new();
     for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "lik")) {
         let text = std::fs::read_to_string(path).unwrap();
-        for parsed in parse_program(&text).into_iter().filter(|parsed| parsed.command != "prose") {
+        for parsed in parse_program(&text).filter(|parsed| parsed.command != "prose") {
             if parsed.command == "model" || scripts.is_empty() {
                 scripts.push(Vec::new());
             }
@@ -84,37 +82,12 @@ fn real_scripts() -> Vec<Vec<String>> {
     scripts
 }
 
-/// With `--nocapture`, each input that fails or is slow is printed as it is met.
 fn fuzz(rounds: usize, mut input: impl FnMut(&mut Xoshiro256PlusPlus) -> String, check: fn(&str)) {
-    let duration =
-        std::env::var("LOGLIK_FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
-    let seed = duration.map_or(1, |_| SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs());
-    let (mut random, start) = (Xoshiro256PlusPlus::seed_from_u64(seed), Instant::now());
-    let (mut tried, mut failures) = (0, 0);
-    while duration.map_or(tried < rounds, |duration| start.elapsed() < duration) {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    for _ in 0..rounds {
         let text = input(&mut random);
-        if duration.is_some() {
-            // A stack overflow cannot be caught, so the input is left where it can be found.
-            std::fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/last-fuzz-input.lik"), &text).unwrap();
-        }
-        let (finished, watched) = std::sync::mpsc::channel::<()>();
-        std::thread::scope(|scope| {
-            let text = &text;
-            scope.spawn(move || {
-                if watched.recv_timeout(SLOW) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
-                    println!("slow: {text:?}");
-                }
-            });
-            if std::panic::catch_unwind(|| check(text)).is_err() {
-                println!("failed: {text:?}");
-                failures += 1;
-            }
-            drop(finished);
-        });
-        tried += 1;
+        assert!(std::panic::catch_unwind(|| check(&text)).is_ok(), "{text:?}");
     }
-    println!("{tried} inputs from seed {seed}");
-    assert_eq!(failures, 0);
 }
 
 #[test]
@@ -129,13 +102,7 @@ fn the_parser_survives_any_text() {
         };
         mutated(&lines, &text, random)
     };
-    fuzz(10_000, input, |text| {
-        is_incomplete(text);
-        let errors = parse_program(text).into_iter().filter_map(|parsed| parsed.statement.err());
-        for span in errors.map(|error| error.span).chain(highlight(text).into_iter().map(|(span, _)| span)) {
-            assert!(text.get(span.start..span.end).is_some(), "{span:?} is not in the text");
-        }
-    });
+    fuzz(10_000, input, parser::check);
 }
 
 #[test]
@@ -145,7 +112,7 @@ fn the_session_survives_any_statement() {
         let line = lines[random.random_range(0..lines.len())];
         format!("X ~ Exponential(theta)\n{}", mutated(&lines, line, random))
     };
-    fuzz(500, input, runs_without_fault);
+    fuzz(500, input, statements::check);
 }
 
 #[test]
@@ -159,10 +126,5 @@ fn the_session_survives_changes_to_the_examples() {
         }
         script.join("\n")
     };
-    fuzz(30, input, runs_without_fault);
-}
-
-fn runs_without_fault(script: &str) {
-    let output = run(script);
-    assert!(!output.text().contains("internal error"), "{:?}", output.errors());
+    fuzz(30, input, statements::check);
 }

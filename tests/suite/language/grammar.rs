@@ -91,7 +91,7 @@ fn every_sentence_of_the_grammar_parses() {
     let (grammar, mut random) = (Grammar::load(), Xoshiro256PlusPlus::seed_from_u64(1));
     let sentences: Vec<String> = (0..4000).map(|_| grammar.sentence("program", &mut random)).collect();
     let refusal = |sentence: &String| {
-        let error = parse_program(sentence).into_iter().find_map(|parsed| parsed.statement.err())?;
+        let error = parse_program(sentence).find_map(|parsed| parsed.statement.err())?;
         Some(format!("{sentence}\n    {error}"))
     };
     let shortest = sentences.iter().filter_map(refusal).min_by_key(String::len);

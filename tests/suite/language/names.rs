@@ -73,3 +73,23 @@ fn an_interactive_session_keeps_its_model_after_an_error() {
     let last = session.run("X ~ Poisson(a); X ~ Poison(b); mle").last().unwrap();
     assert!(matches!(last.content, Content::Report(_)) && session.names().contains(&"a".to_string()));
 }
+
+#[test]
+fn a_decimal_keeps_its_digits_through_cancellation() {
+    for (script, expected) in [
+        ("sqrt(10^14 + 1) - 10^7", 5e-8),
+        ("log(1 + 10^-12)", 1e-12),
+        ("X ~ Normal(0, 1); P(X > 7.5)", 3.190_891_672_9e-14),
+        ("X ~ Poisson(1); P(X > 14)", 3.000_010_666_5e-13),
+    ] {
+        let value = run(script).result()["value"].as_f64().unwrap();
+        assert!((value / expected - 1.0).abs() < 1e-9, "{script}: {value}");
+    }
+}
+
+#[test]
+fn an_observation_is_not_taken_for_a_constant_of_its_own_sum() {
+    for (statement, cause) in [("diff(sum(x), x_1)", "runs over the sample"), ("loglik(x)", "for each observation")] {
+        assert!(run(&format!("X ~ Exp(t); {statement}")).errors()[0].contains(cause));
+    }
+}

@@ -1,0 +1,5 @@
+//! What must hold for any input. The fuzzers in `fuzz/` check the same files.
+
+pub mod parser;
+pub mod statements;
+pub mod table;
