@@ -311,3 +311,21 @@ fn sums_keep_the_digits_that_their_terms_round_away() {
         assert!((value / expected - 1.0).abs() < 1e-12, "{e:?} at {at} is {value:e}");
     }
 }
+
+#[test]
+fn a_difference_of_distribution_functions_has_the_sign_of_its_arguments() {
+    let generator = Generator::new(0);
+    let ([a, _, m, ..], context) = (generator.scalars.each_ref().map(Symbol::expr), generator.context());
+    for function in [Function::Phi, Function::Atan] {
+        let between = |from: Expr, to: Expr| context.sign(&(to.apply(function) - from.apply(function)));
+        assert_eq!(between(m.clone(), &m + &a), Sign::POSITIVE);
+        assert_eq!(between(&a - &m, -&m - 1), Sign::NEGATIVE);
+        assert_eq!(between(m.clone(), a.clone()), Sign::UNKNOWN);
+    }
+}
+
+#[test]
+fn long_fractions_are_compared_and_hashed_on_a_small_stack() {
+    let fraction = |more: i64| (Expr::int(9).pow(30_000) + more) / (Expr::int(7).pow(33_000) + 2);
+    assert_eq!(fraction(1).below(fraction(2)).truth(), Some(true));
+}

@@ -3,14 +3,16 @@
 use super::{Sign, best_of};
 use crate::algebra::{Context, Side};
 use crate::expr::{Aggregate, Bound, Expr, Function, Head, Symbol};
+use crate::numeric::evaluate::Point;
 
 impl Context {
     pub(super) fn sign_of_irreducible(&self, e: &Expr, seen: Option<Sign>) -> Sign {
         let latest =
             e.symbols().into_iter().filter(|symbol| e.has(symbol)).max_by_key(|symbol| self.facts().rank(symbol));
-        let methods: [&dyn Fn() -> Option<Sign>; 5] = [
+        let methods: [&dyn Fn() -> Option<Sign>; 6] = [
             &|| self.sign_of_constant(e),
             &|| self.sign_with_polygamma(e),
+            &|| self.sign_of_difference(e),
             &|| self.sign_with_radical(e),
             &|| self.sign_over_sample(e),
             &|| Some(self.sign_over_symbol(e, latest.as_ref()?, seen)),
@@ -20,7 +22,7 @@ impl Context {
 
     /// A number that is far from 0 beside its rounding error.
     fn sign_of_constant(&self, e: &Expr) -> Option<Sign> {
-        let point = crate::numeric::evaluate::Point::default();
+        let point = Point::default();
         let value = Some(e).filter(|e| !e.has_symbol()).map(|e| point.value(e))?;
         (value.abs() > 1e-9 * point.magnitude(e)).then(|| Sign::of(value.signum() as i64))
     }
@@ -36,6 +38,25 @@ impl Context {
         };
         let [constant, slope] = &self.coefficients(e, call)?[..] else { return None };
         Some(self.sign(&(constant + slope * bound)).plus(self.sign(slope).times(excess)))
+    }
+
+    /// F(a) − F(b) has the sign of a − b, for a distribution function F.
+    fn sign_of_difference(&self, e: &Expr) -> Option<Sign> {
+        use Function::{Atan, BetaI, GammaP, Phi};
+        let calls = e.find_all(&|part| matches!(part.head(), Head::Call(Phi | Atan | GammaP | BetaI)));
+        let [first, second] = &calls[..] else { return None };
+        let ((a, shapes), (b, other_shapes)) = (first.args().split_last()?, second.args().split_last()?);
+        (first.head() == second.head() && shapes == other_shapes).then_some(())?;
+        let [rest, weight] = &self.coefficients(e, first)?[..] else { return None };
+        let [rest, other_weight] = &self.coefficients(rest, second)?[..] else { return None };
+        let (b, rest) = match first.head() {
+            _ if self.is_zero(&(weight + other_weight)) => (b.clone(), rest.clone()),
+            // Φ(b) is 1 − Φ(−b).
+            Head::Call(Phi) if self.are_equal(weight, other_weight) => (-b, rest + weight),
+            Head::Call(Atan) if self.are_equal(weight, other_weight) => (-b, rest.clone()),
+            _ => return None,
+        };
+        Some(self.sign(weight).times(self.sign(&(a - b))).plus(self.sign(&rest)))
     }
 
     /// a + b√d has the sign of whichever of a² and b²d is the larger; likewise for a + b|u|.

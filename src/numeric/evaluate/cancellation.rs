@@ -72,8 +72,14 @@ impl From<f64> for Split {
 
 impl Point {
     pub(super) fn sum(&self, e: &Expr, scope: &Scope) -> f64 {
-        let values = e.terms().iter().map(|term| self.walk(term, scope));
-        let (plain, size) = values.fold((0.0, 0.0), |(sum, size), value: f64| (sum + value, size + value.abs()));
+        let (mut plain, mut size) = (0.0, 0.0);
+        for term in e.terms() {
+            let value = self.walk(term, scope);
+            (plain, size) = (plain + value, size + value.abs());
+        }
+        if plain.is_nan() && size.is_infinite() {
+            return self.extreme_sum(e.terms(), scope).map_or(plain, |(log, sign)| sign * log.exp());
+        }
         let has_cancelled = plain.abs() < SMALL * size && size.is_finite() && e.terms().iter().any(may_level_off);
         has_cancelled.then(|| self.split(e, scope).value()).filter(|value| value.is_finite()).unwrap_or(plain)
     }

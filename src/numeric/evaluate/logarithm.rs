@@ -6,12 +6,31 @@ use crate::expr::{Aggregate, Expr, Function, Head};
 use crate::numeric::special;
 
 impl Point {
-    /// For a product in which a factor overflowed, or a far tail underflowed, though the whole may do neither.
-    pub(super) fn extreme_product(&self, e: &Expr, scope: &Scope) -> Option<f64> {
-        let is_off = |factor: &Expr| factor.as_call(Function::Ind).is_some() && self.walk(factor, scope) == 0.0;
-        let (log, sign) =
-            if e.factors().iter().any(is_off) { (f64::NEG_INFINITY, 1.0) } else { self.logarithm(e, scope) };
-        (!log.is_nan()).then(|| sign * log.exp())
+    pub(super) fn product(&self, e: &Expr, scope: &Scope) -> f64 {
+        let (mut plain, mut largest, mut has_no_value) = (1.0, 0.0_f64, false);
+        for factor in e.factors() {
+            let value = self.walk(factor, scope);
+            if value == 0.0 && factor.as_call(Function::Ind).is_some() {
+                return 0.0;
+            }
+            (plain, largest) = (plain * value, largest.max(value.abs()));
+            has_no_value |= value.is_nan();
+        }
+        // A factor overflowed, or a far tail underflowed, though the product may do neither.
+        let retry = (!plain.is_normal() && !has_no_value && largest > 1e3).then(|| scope.retry()).flatten();
+        match retry.map(|scope| self.logarithm(e, &scope)) {
+            Some((log, sign)) if !log.is_nan() => sign * log.exp(),
+            _ => plain,
+        }
+    }
+
+    /// The log and the sign of a sum whose terms overflow or underflow; `None` if they do neither.
+    pub(super) fn extreme_sum(&self, terms: &[Expr], scope: &Scope) -> Option<(f64, f64)> {
+        let scope = scope.retry()?;
+        let logs: Vec<_> = terms.iter().map(|term| self.logarithm(term, &scope)).collect();
+        let top = logs.iter().map(|(log, _)| *log).fold(f64::NEG_INFINITY, f64::max);
+        let rest: f64 = logs.iter().map(|(log, sign)| sign * (log - top).exp()).sum();
+        (top.is_finite() && top.abs() > 700.0).then(|| (top + rest.abs().ln(), rest.signum()))
     }
 
     /// The log of the magnitude, and the sign, without forming a value that would overflow.
@@ -56,14 +75,8 @@ impl Point {
                 {
                     (log, 1.0)
                 }
-                plain if plain.is_normal() => plainly(plain),
-                plain => {
-                    let Some(scope) = scope.retry() else { return plainly(plain) };
-                    let logs: Vec<_> = terms.iter().map(|term| self.logarithm(term, &scope)).collect();
-                    let top = logs.iter().map(|(log, _)| *log).fold(f64::NEG_INFINITY, f64::max);
-                    let rest = logs.iter().map(|(log, sign)| sign * (log - top).exp()).sum();
-                    if top.is_finite() && top.abs() > 700.0 { times((top, 1.0), plainly(rest)) } else { plainly(plain) }
-                }
+                plain if plain.is_normal() || plain.is_nan() => plainly(plain),
+                plain => self.extreme_sum(terms, scope).unwrap_or_else(|| plainly(plain)),
             },
             _ => plainly(value(e)),
         }

@@ -9,7 +9,8 @@ pub use functions::{constant_value, function_value};
 
 use super::quadrature::{integrate, sum_series};
 use crate::expr::{Aggregate, Constant, Expr, Function, Head, Role, Symbol};
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -17,7 +18,7 @@ use std::rc::Rc;
 #[derive(Clone, Debug, Default)]
 pub struct Point {
     scalars: FxHashMap<Symbol, f64>,
-    columns: Vec<(Symbol, Rc<[f64]>)>,
+    columns: IndexMap<Symbol, Rc<[f64]>, FxBuildHasher>,
     statistics: Statistics,
     /// While an integral or a series is being evaluated, how many more terms it and those inside it may take.
     terms_left: Cell<Option<u32>>,
@@ -25,8 +26,9 @@ pub struct Point {
 
 /// Enough for a double integral, but not for a triple one.
 const MAX_TERMS: u32 = 400_000;
+const LEAST_REMEMBERED_TERMS: usize = 6;
 
-/// The value and the spread of each aggregate or integral that has been met, until a symbol is set.
+/// The value and the spread of each aggregate, integral or long sum in a row that has been met, until a symbol is set.
 #[derive(Debug, Default)]
 struct Statistics(RefCell<FxHashMap<(Expr, Measure), f64>>);
 
@@ -34,6 +36,8 @@ struct Statistics(RefCell<FxHashMap<(Expr, Measure), f64>>);
 enum Measure {
     Value,
     Spread,
+    /// The value in this row of this block.
+    Row(u8, usize),
 }
 
 /// A point is copied in order to be changed.
@@ -82,8 +86,7 @@ impl Point {
     /// Outside every sum, a row variable with no number of its own has its first row's.
     pub fn set_column(&mut self, symbol: &Symbol, values: Vec<f64>) {
         self.statistics.0.get_mut().clear();
-        self.columns.retain(|(own, _)| own != symbol);
-        self.columns.push((symbol.clone(), values.into()));
+        self.columns.insert(symbol.clone(), values.into());
     }
 
     pub fn get(&self, symbol: &Symbol) -> Option<f64> {
@@ -96,7 +99,7 @@ impl Point {
     }
 
     pub fn column(&self, symbol: &Symbol) -> Option<&[f64]> {
-        self.columns.iter().find(|(own, _)| own == symbol).map(|entry| &*entry.1)
+        self.columns.get(symbol).map(|column| &**column)
     }
 
     /// A condition is 1 or 0.
@@ -152,11 +155,14 @@ impl Point {
         let value = |e: &Expr| self.walk(e, scope);
         match (e.head(), e.args()) {
             (Head::Constant(constant), _) => constant_value(*constant),
-            (Head::Add, _) => self.sum(e, scope),
-            (Head::Mul, factors) => match factors.iter().map(value).product::<f64>() {
-                plain if plain.is_normal() => plain,
-                plain => scope.retry().and_then(|scope| self.extreme_product(e, &scope)).unwrap_or(plain),
+            (Head::Add, terms) => match *scope {
+                // A linear predictor recurs in every entry of a Hessian.
+                Scope::Row(block, row, Scope::Top) if terms.len() >= LEAST_REMEMBERED_TERMS => {
+                    self.statistic(e, Measure::Row(block, row), &Scope::Top, || self.sum(e, scope))
+                }
+                _ => self.sum(e, scope),
             },
+            (Head::Mul, _) => self.product(e, scope),
             (Head::Pow, [base, exponent]) if base.is(Constant::E) => value(exponent).exp(),
             (Head::Pow, [base, exponent]) => {
                 match (value(base), exponent.as_number().and_then(|number| number.small())) {
