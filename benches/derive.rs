@@ -84,11 +84,43 @@ mod large {
         (1..=count).map(item).collect::<Vec<_>>().join(separator)
     }
 
-    #[divan::bench(args = [3, 6, 12], sample_count = 5)]
-    fn regression_parameters(count: usize) -> String {
-        let mean = joined(count - 2, " + ", |j| format!("b{j} t{j}"));
-        let covariates = joined(count - 2, ", ", |j| format!("t{j}"));
-        in_process(&format!("Y ~ Normal(b0 + {mean}, sigma^2) given {covariates}; derive"))
+    /// The law, with `eta` as a predictor in this many covariates.
+    fn regression(law: &str, covariates: usize) -> String {
+        let predictor = format!("(b0 + {})", joined(covariates, " + ", |j| format!("b{j} t{j}")));
+        let names = joined(covariates, ", ", |j| format!("t{j}"));
+        in_process(&format!("Y ~ {} given {names}; derive", law.replace("eta", &predictor)))
+    }
+
+    #[divan::bench(args = [4, 12], sample_count = 5)]
+    fn normal_regression_parameters(count: usize) -> String {
+        regression("Normal(eta, sigma^2)", count - 2)
+    }
+
+    #[divan::bench(args = [4, 12], sample_count = 5)]
+    fn logistic_regression_parameters(count: usize) -> String {
+        regression("Bernoulli(1/(1 + exp(-eta)))", count - 1)
+    }
+
+    #[divan::bench(args = [4, 12], sample_count = 5)]
+    fn probit_regression_parameters(count: usize) -> String {
+        regression("Bernoulli(Phi(eta))", count - 1)
+    }
+
+    #[divan::bench(args = [10, 100], sample_count = 3)]
+    fn free_table_cells(count: usize) -> String {
+        let listed = |separator, suffix: &str| joined(count - 1, separator, |j| format!("p{j}{suffix}"));
+        let (cells, total) = (joined(count - 1, ", ", |j| format!("p{j} if x = {j}")), listed(" + ", ""));
+        let (names, signs) = (listed(", ", ""), listed(", ", " > 0"));
+        in_process(&format!(
+            "pmf f(x; {names}) = cases({cells}, 1 - ({total}) otherwise) for x in {{1, 2, ..., {count}}} \
+             where {signs}, {total} < 1; derive"
+        ))
+    }
+
+    #[divan::bench(args = [10, 100], sample_count = 3)]
+    fn density_steps(count: usize) -> String {
+        let steps = joined(count, ", ", |j| format!("(1 + ({j} - ({count} + 1)/2) t/{count})/{count} if x < {j}"));
+        in_process(&format!("pdf f(x; t) = cases({steps}) for 0 < x < {count} where -2 < t < 2; derive"))
     }
 
     #[divan::bench(args = [10, 100], sample_count = 5)]

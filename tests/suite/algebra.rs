@@ -329,3 +329,13 @@ fn long_fractions_are_compared_and_hashed_on_a_small_stack() {
     let fraction = |more: i64| (Expr::int(9).pow(30_000) + more) / (Expr::int(7).pow(33_000) + 2);
     assert_eq!(fraction(1).below(fraction(2)).truth(), Some(true));
 }
+
+#[test]
+fn an_interval_between_roots_is_empty_where_they_are_not_real() {
+    let generator = Generator::new(0);
+    let (m, c) = (&generator.scalars[2], Symbol::new("c", Role::Constant));
+    let context = generator.context().declaring(&c, Domain::default());
+    let interval = context.solve_condition(&(m.expr() - 1).pow(2).below(&c), m).unwrap();
+    let length = |at| Point::default().value_with(&(interval.to() - interval.from()), &c, at);
+    assert_eq!([length(4.0), length(-4.0)], [4.0, 0.0]);
+}

@@ -76,7 +76,10 @@ impl Context {
         (self.is_continuous(&gap, unknown) && is_negative_far_out(1) && is_negative_far_out(-1)).then_some(())?;
         // The gap may only touch 0 at both.
         (!self.sign(&gap).is_nonpositive()).then_some(())?;
-        let ends = [first.value.clone(), second.value.clone()];
+        // Where the roots are not real they meet, and leave nothing between them but a point.
+        let may_meet = |root: &Solution| !root.conditions.is_empty() && !(closed && domain.is_discrete());
+        let ends =
+            [first, second].map(|root| if may_meet(root) { self.kept_real(&root.value) } else { root.value.clone() });
         Some(vec![
             bound(&self.without_dominated(Function::Min, &ends), true),
             bound(&self.without_dominated(Function::Max, &ends), false),
