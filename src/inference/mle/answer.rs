@@ -1,10 +1,11 @@
 //! The last step, once every parameter is removed.
 
 use super::profile::Profile;
+use super::region::is_extreme;
 use super::{Mle, Outcome, provisos};
 use crate::algebra::reading_cost;
 use crate::derivation::{Body, Claim, Form, Link, Step, Text};
-use crate::expr::{Expr, Function, Head, Relation, Symbol};
+use crate::expr::{Expr, Relation, Symbol};
 use crate::probability::model::Measure;
 use crate::text;
 
@@ -97,7 +98,7 @@ fn still_in_space(profile: &Profile, estimates: &[(Symbol, Expr)]) -> Vec<Expr> 
     let space = profile.problem.model.space.iter().flat_map(Expr::conjuncts).filter(is_at_risk);
     let space = space.filter(|condition| !is_moving || condition.symbols().iter().any(is_from_data));
     // A choice among candidates has kept to the space, unless one of them is itself a choice of ends.
-    let is_extreme = |value: &Expr| matches!(value.head(), Head::Call(Function::Min | Function::Max));
+
     let is_chosen = |(own, value): &&(Symbol, Expr)| {
         profile.in_words.iter().any(|(chosen, _)| chosen == own) && !value.args().iter().any(is_extreme)
     };

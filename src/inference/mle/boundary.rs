@@ -61,12 +61,11 @@ impl Stops {
         let may_meet_support = may_meet_support(profile);
         let ends = |region: Region| {
             let end = |is_lower: bool| {
-                let own = if is_lower { &region.own.lower } else { &region.own.upper };
+                let own = region.own_end(is_lower);
                 let is_stated =
                     |(source, side): &(Expr, bool)| *side == is_lower && !source.has_data() && allows_equality(source);
-                let can_stop = may_meet_support
-                    || own.as_ref().is_some_and(|own| own.closed)
-                    || region.sources.iter().any(is_stated);
+                let can_stop =
+                    may_meet_support || own.is_some_and(|own| own.closed) || region.sources.iter().any(is_stated);
                 region.end(is_lower).filter(|end| end.closed && can_stop).map(|end| (end.value.clone(), is_lower))
             };
             [true, false].into_iter().filter_map(end).collect()

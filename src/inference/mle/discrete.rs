@@ -2,7 +2,7 @@
 
 use super::ends;
 use super::provisos::balanced;
-use super::region::Region;
+use super::region::{Region, clamped};
 use super::stage::{Found, Peak, Stage};
 use crate::derivation::{Form, Link, Step};
 use crate::expr::{Domain, Expr, Function, Relation, Symbol};
@@ -96,19 +96,12 @@ fn by_ratio(stage: &Stage) -> Option<Found> {
         &root.value
     ));
     let mut value = root.value.apply(Function::Floor);
-    for (is_lower, function) in [(true, Function::Max), (false, Function::Min)] {
-        let is_passed = |end: &&Expr| {
-            context.decide(&if is_lower { root.value.at_least(*end) } else { root.value.at_most(*end) }) != Some(true)
+    for is_lower in [true, false] {
+        let may_be_passed = |end: &Expr| {
+            context.decide(&if is_lower { root.value.at_least(end) } else { root.value.at_most(end) }) != Some(true)
         };
-        let ends = stage
-            .region
-            .end(is_lower)
-            .iter()
-            .flat_map(|end| end.value.as_call(function).unwrap_or(std::slice::from_ref(&end.value)))
-            .filter(is_passed)
-            .cloned()
-            .collect::<Vec<_>>();
-        value = Expr::call(function, ends.into_iter().chain([value]).collect());
+        let ends = stage.region.bounds(is_lower).into_iter().filter(may_be_passed);
+        value = ends.fold(value, |value, end| clamped(value, end, is_lower));
     }
     Some(Found { provisos: root.conditions.clone(), ..Found::proved(Peak::Point(value), vec![shown, rising, tie]) })
 }

@@ -1,8 +1,9 @@
 //! A likelihood that is monotone or flat in a parameter is largest at an end of its range, or all along it.
 
+use super::region::clamped;
 use super::stage::{Found, Peak, Stage};
 use crate::derivation::{Form, Step};
-use crate::expr::{Expr, Function};
+use crate::expr::Expr;
 use crate::probability::model::Measure;
 use crate::text;
 
@@ -52,24 +53,18 @@ pub(super) fn monotone(stage: &Stage, direction: i64, provisos: Vec<Expr>, reaso
             if !bound.closed {
                 conclusion = conclusion.then(" The support is open there, but the density's value at one point is a convention, so the end counts.");
             }
-            // An open end of the space is not reached, even where it is tighter than the data's.
-            let own = if is_lower { region.own.lower.as_ref() } else { region.own.upper.as_ref() };
-            if let Some(open) = own.filter(|own| {
-                !own.closed
-                    && end
-                        .value
-                        .as_call(if is_lower { Function::Max } else { Function::Min })
-                        .is_some_and(|values| values.contains(&own.value))
-            }) {
-                found.provisos.push(if is_lower {
-                    bound.value.above(&open.value)
-                } else {
-                    bound.value.below(&open.value)
-                });
-                found.peak = Peak::Point(bound.value.clone());
-            }
         }
         None => conclusion = conclusion.then("."),
+    }
+    // An open end of the space is not reached, even where it is tighter than the others.
+    let mut bounds = region.bounds(is_lower);
+    if let Some(open) = region.own_end(is_lower).filter(|own| !own.closed && bounds.contains(&own.value)) {
+        bounds.retain(|bound| *bound != open.value);
+        let is_inside = |value: &Expr| if is_lower { value.above(&open.value) } else { value.below(&open.value) };
+        let is_sure = bounds.iter().any(|bound| stage.context.decide(&is_inside(bound)) == Some(true));
+        let value = bounds.into_iter().reduce(|value, bound| clamped(value, bound, is_lower))?;
+        found.provisos.extend((!is_sure).then(|| is_inside(&value)));
+        found.peak = Peak::Point(value);
     }
     found.steps.push(Step::say(conclusion));
     Some(found)

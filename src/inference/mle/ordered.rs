@@ -54,7 +54,7 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
     let is_smooth = problem.model.parameters.iter().all(|parameter| !context.facts().domain(parameter).is_discrete());
     (is_smooth && !problem.likelihood().log.any(&stops_at_boundary)).then_some(())?;
     // A boundary such as ab = 0 has a second branch, on which `fixed` is free.
-    problem.context().sign(&(left - right).derivative(fixed)).is_one_sided().then_some(())?;
+    let slope = Some(problem.context().sign(&(left - right).derivative(fixed))).filter(|sign| sign.is_one_sided())?;
     let is_inside_only = context.decide(condition) == Some(true);
     let [edge] = &problem.context().all_roots(&(left - right), fixed)?[..] else { return None };
     let solved = |on_boundary: bool| {
@@ -80,13 +80,19 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
     let ((free, free_provisos, free_steps), (bound, mut bound_provisos, bound_steps)) = (solved(false)?, solved(true)?);
     // The likelihood may instead rise towards an open end, unless its slope across the boundary points outwards.
     let across = problem.score_by(fixed).substitute_all(&bound);
-    let may_fail = |proviso: &Expr| problem.context().points().iter().any(|point| point.holds(proviso) == Some(false));
-    let may_rise_elsewhere = is_inside_only || *left == fixed.expr() && free_provisos.iter().any(may_fail);
-    bound_provisos
-        .extend(may_rise_elsewhere.then(|| provisos::balanced(context, &across.related(relation.flipped(), 0))));
+    let is_often_false = |proviso: &&Expr| !provisos::holds_almost_always(context, proviso);
+    let may_fail = |proviso: &Expr| {
+        is_often_false(&proviso) || problem.context().points().iter().any(|point| point.holds(proviso) == Some(false))
+    };
+    let may_rise_elsewhere = is_inside_only || free_provisos.iter().any(may_fail);
+    let outwards = if slope.is_nonnegative() { relation.flipped() } else { relation };
+    bound_provisos.extend(may_rise_elsewhere.then(|| provisos::balanced(context, &across.related(outwards, 0))));
     let is_inside = match is_inside_only {
         true => Expr::and(free_provisos.clone()),
-        false => provisos::balanced(context, &condition.substitute_all(&free)),
+        false => {
+            let exists = free_provisos.iter().filter(is_often_false).cloned();
+            Expr::and(exists.chain([provisos::balanced(context, &condition.substitute_all(&free))]))
+        }
     };
     let mut profile = Profile::new(problem, problem.context(), context);
     let opening =

@@ -179,6 +179,9 @@ impl<'a> Profile<'a> {
             condition.has(parameter) && (is_root || is_at_its_end() || !is_left(put(condition)))
         };
         self.conditions = self.conditions.iter().filter(|condition| !is_met(condition)).map(put).collect();
+        let room = region.iter().flat_map(|region| region.room_for(&value));
+        self.conditions
+            .extend(room.filter(|room| room.has_any(&remaining) && self.uncoupled.decide(room) != Some(true)));
         self.is_at_roots &= is_root;
         self.removed.push((parameter.clone(), value.clone()));
         if self.settle() && !self.named.is_empty() {

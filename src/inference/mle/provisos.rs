@@ -1,5 +1,6 @@
 //! The conditions on the sample under which an estimate exists, written as a reader would.
 
+use super::region::is_extreme;
 use crate::algebra::{Context, Sign};
 use crate::derivation::{Form, Text};
 use crate::expr::{Aggregate, Expr, Function, Relation, Symbol};
@@ -39,11 +40,11 @@ pub(super) fn worth_stating(problem: &Problem, provisos: &[Expr]) -> Vec<Expr> {
                 |other: &Expr| other != statistic && other.as_aggregate().is_some_and(|own| own.1 == sample);
             Some(!body.has_aggregate() && !body.any(&Expr::is_condition) && !statistics.iter().any(is_beside))
         };
-        let is_extreme = proviso.args().iter().any(|side| side.as_call(Function::Max).is_some());
+        let is_largest = proviso.args().iter().any(|side| side.as_call(Function::Max).is_some());
         proviso.has_data()
             && !proviso.has_parameter()
             && proviso.symbols().iter().filter(|symbol| symbol.is_data()).all(is_continuous)
-            && (is_extreme || statistics.iter().all(|statistic| is_alone(statistic) == Some(true)))
+            && (is_largest || statistics.iter().all(|statistic| is_alone(statistic) == Some(true)))
             && holds_almost_always(problem.context(), proviso)
     };
     provisos.iter().filter(|proviso| !is_negligible(proviso)).cloned().collect()
@@ -58,7 +59,10 @@ pub(super) fn holds_almost_always(context: &Context, condition: &Expr) -> bool {
                 (Some(values), Relation::Greater) if right.is_zero() => values.iter().cloned().sum(),
                 _ => left - right,
             };
-            relation == Relation::NotEqual || context.sign(&gap).is_within(Sign::satisfying(relation).or(Sign::ZERO))
+            // A value that is held at a bound meets it for many samples.
+            let is_held = gap.terms().iter().flat_map(Expr::factors).any(is_extreme);
+            let allowed = if is_held { Sign::satisfying(relation) } else { Sign::satisfying(relation).or(Sign::ZERO) };
+            relation == Relation::NotEqual || context.sign(&gap).is_within(allowed)
         })
     })
 }

@@ -1,7 +1,7 @@
 //! The range of one parameter: the space, narrowed to where the likelihood is positive.
 
 use crate::algebra::Context;
-use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Relation, Symbol};
+use crate::expr::{Aggregate, Bound, Domain, Expr, Function, Head, Relation, Symbol};
 
 #[derive(Clone)]
 pub(super) struct Region {
@@ -58,6 +58,33 @@ impl Region {
         if is_lower { self.domain.lower.as_ref() } else { self.domain.upper.as_ref() }
     }
 
+    pub fn own_end(&self, is_lower: bool) -> Option<&Bound> {
+        if is_lower { self.own.lower.as_ref() } else { self.own.upper.as_ref() }
+    }
+
+    /// The bounds of which this end is the tightest.
+    pub fn bounds(&self, is_lower: bool) -> Vec<Expr> {
+        let tightest = if is_lower { Function::Max } else { Function::Min };
+        let parts = |end: &Bound| end.value.as_call(tightest).map_or_else(|| vec![end.value.clone()], <[Expr]>::to_vec);
+        self.end(is_lower).map(parts).unwrap_or_default()
+    }
+
+    /// A value at one end must still be short of the parameter's own closed end on the other side, which binds whatever moves it.
+    pub fn room_for(&self, value: &Expr) -> Vec<Expr> {
+        let from_side = |is_lower: bool| {
+            let far = self.own_end(!is_lower).filter(|far| far.closed)?;
+            let bounds = self.bounds(is_lower);
+            (bounds.contains(value) || self.end(is_lower)?.value == *value).then_some(())?;
+            Some(
+                bounds
+                    .iter()
+                    .map(|bound| if is_lower { bound.at_most(&far.value) } else { bound.at_least(&far.value) })
+                    .collect::<Vec<_>>(),
+            )
+        };
+        [true, false].into_iter().filter_map(from_side).flatten().collect()
+    }
+
     /// Whether the value is the end that the condition helps to set.
     pub fn is_met_at(&self, condition: &Expr, value: &Expr) -> bool {
         self.sources.iter().filter(|(source, _)| source == condition).any(|&(_, is_lower)| {
@@ -74,6 +101,10 @@ impl Region {
 /// Whether the condition leaves one point out of the space.
 pub(super) fn is_a_hole(condition: &Expr) -> bool {
     matches!(condition.as_relation(), Some((_, Relation::NotEqual, _))) && !condition.has_data()
+}
+
+pub(super) fn is_extreme(value: &Expr) -> bool {
+    matches!(value.head(), Head::Call(Function::Min | Function::Max))
 }
 
 /// The value, held to one side of an end.

@@ -167,8 +167,10 @@ pub(super) fn points_inwards(stage: &Stage, core: &Expr, is_lower: bool) -> Opti
         let plain = inwards(there);
         let can_vanish = context.decide(&plain).is_none() && provisos::holds_almost_always(context, &plain);
         let rising = can_vanish.then(|| at_end(&core.derivative(parameter))).flatten().map(|slope| slope.above(0));
-        let is_new = |rising: &Expr| context.decide(rising).is_none() && !provisos::implies(context, rising, &plain);
+        let is_new =
+            |rising: &Expr| context.decide(rising) != Some(false) && !provisos::implies(context, rising, &plain);
         match rising.filter(is_new).filter(|_| is_open && !plain.has_parameter()) {
+            Some(rising) if context.decide(&rising) == Some(true) => Expr::boolean(true),
             Some(rising) => {
                 Expr::or([Expr::and(provisos::tidied(context, &[plain])), provisos::balanced(context, &rising)])
             }

@@ -176,7 +176,9 @@ impl<'a> Space<'a> {
                 _ => false,
             };
             let is_empty = is_plainly_false(&is_inhabited(&needed));
-            let is_cut = is_overruled(&stated.lower, &needed.lower) || is_overruled(&stated.upper, &needed.upper);
+            let implied = self.implied.domain(symbol);
+            let is_cut = is_overruled(&stated.lower, &needed.lower) && needed.lower != implied.lower
+                || is_overruled(&stated.upper, &needed.upper) && needed.upper != implied.upper;
             if is_empty || (is_cut && !needed.is_discrete()) {
                 let value = symbol.expr();
                 let shown = Form::membership(&value, &stated);

@@ -1,6 +1,6 @@
 //! Maxima that may lie at an end of the space, at the edge of the support, or beside a point that is left out.
 
-use super::{closed, mle, says};
+use super::{closed, is_provided, mle, says};
 
 /// The value of the one equation for this sample, at this value of `t`.
 fn residual(model: &str, sample: &[f64], t: f64) -> f64 {
@@ -66,4 +66,29 @@ fn a_slope_says_nothing_across_a_pole() {
 fn a_distant_end_of_the_last_branch_moves_the_support() {
     let model = "pdf f(x; t) = cases(1/(2 t) if x < t, 1/(198 t) if x < 100 t, 0 otherwise) for x > 0 where t > 0";
     assert_eq!(crate::support::run(&format!("{model}\ninformation")).result()["regular"], false);
+}
+
+#[test]
+fn an_edge_of_the_support_does_not_displace_a_bound_from_another_parameter() {
+    let model = "X ~ ShiftedExponential(a, 1) size m also Y ~ Poisson(b) size n where a > 0, b > 0, a + b <= 3";
+    mle(model, "unknown");
+}
+
+#[test]
+fn a_parameter_at_the_edge_of_the_support_keeps_within_its_own_range() {
+    let model = "X ~ Poisson(a) size m also Y ~ Uniform(0, a b) size n where a > 0, 0 < b <= 1";
+    closed(model, &[("a", "2"), ("b", "1")], &[&[("x", &[1.0]), ("y", &[2.0])]]);
+    closed(model, &[("a", "4"), ("b", "1/2")], &[&[("x", &[4.0]), ("y", &[2.0])]]);
+}
+
+#[test]
+fn the_boundary_is_taken_where_there_is_no_free_maximum() {
+    let model = "X ~ Normal(a, 1) size m also Y ~ Normal(a b, 1) size n where a > 0, 0 < b <= 1";
+    closed(model, &[("a", "1"), ("b", "1")], &[&[("x", &[-1.0]), ("y", &[3.0])]]);
+}
+
+#[test]
+fn a_score_that_starts_from_zero_may_still_point_inwards() {
+    let model = "X ~ ShiftedExponential(a, 1) size m also Y ~ Poisson(a^2) size n where a > 0";
+    assert!(is_provided(model, &[("x", &[1.0, 2.0]), ("y", &[0.0, 0.0])]));
 }

@@ -33,3 +33,9 @@ fn what_the_typed_conditions_imply_is_not_put_down_to_the_formula() {
     says(&run(table), "as the formula requires");
     assert!(!run(&format!("{table} where p > 0, q > 0, p + q < 1")).text().contains("as the formula requires"));
 }
+
+#[test]
+fn a_bound_that_another_condition_tightens_is_no_defect() {
+    let model = "X ~ Uniform(0, a) size m also Y ~ Poisson(b) size n where a >= 1, b > 0, a <= b";
+    assert_eq!(run(model).errors(), [""; 0]);
+}
