@@ -98,7 +98,7 @@ pub fn statement<'a>(input: Tokens<'a>, command: &'static str) -> Parse<'a, Stat
         "fit" => opt(preceded(token("from"), equations))
             .map(|start| Statement::Fit { start: start.unwrap_or_default() })
             .parse(after)?,
-        "test" => equations.map(Statement::Test).parse(after)?,
+        "test" => null_hypothesis(after)?,
         "simulate" => simulation(after)?,
         "plot" => plot(after)?,
         "help" => help(after),
@@ -214,6 +214,16 @@ fn equations(input: Tokens<'_>) -> Parse<'_, Vec<Equation>> {
         equations.push(last);
     }
     Ok((rest, equations))
+}
+
+fn null_hypothesis(input: Tokens<'_>) -> Parse<'_, Statement> {
+    if let Ok((rest, _)) = expression(input)
+        && matches!(rest.ahead(0), "<" | "<=" | ">" | ">=" | "!=")
+    {
+        let error = SourceError::new(rest.here(), "only an equality can be tested");
+        return Err(refusal(error.with_help("give the null value, as in `test theta = 1`")));
+    }
+    equations.map(Statement::Test).parse(input)
 }
 
 fn unknown<'a>(words: &'static [&'static str], wanted: &'static str) -> impl FnMut(Tokens<'a>) -> Parse<'a, Name> {

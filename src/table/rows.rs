@@ -132,6 +132,8 @@ struct Parser<'a> {
     places: Vec<Option<usize>>,
     /// For each column asked for, the decimal mark of the numbers that can be read straight from the text.
     marks: Vec<u8>,
+    /// A row may leave out only last columns that have neither a heading nor numbers.
+    fewest_cells: usize,
     delimiter: u8,
 }
 
@@ -149,7 +151,9 @@ impl<'a> Parser<'a> {
             Some(DecimalMark::Point) => b'.',
             _ => NO_MARK,
         };
-        Self { layout, columns, places, marks: columns.iter().map(mark).collect(), delimiter }
+        let last_used = layout.headings.iter().rposition(|heading| heading.is_numeric || !heading.text.is_empty());
+        let fewest_cells = last_used.map_or(0, |last| last + 1);
+        Self { layout, columns, places, marks: columns.iter().map(mark).collect(), fewest_cells, delimiter }
     }
 
     fn empty(&self) -> Columns {
@@ -229,9 +233,7 @@ impl<'a> Parser<'a> {
     /// False if a value is missing.
     fn general_record(&self, cells: &[&[u8]], line: usize, row: &mut [f64]) -> Result<bool, TableError> {
         let headings = &self.layout.headings;
-        let lacks_a_column =
-            headings.iter().skip(cells.len()).any(|heading| heading.is_numeric || !heading.text.is_empty());
-        if lacks_a_column || cells.iter().skip(headings.len()).any(|cell| !is_blank(cell)) {
+        if cells.len() < self.fewest_cells || cells.iter().skip(headings.len()).any(|cell| !is_blank(cell)) {
             return Err(TableError::Ragged { line, found: cells.len(), expected: headings.len() });
         }
         let mut is_complete = true;

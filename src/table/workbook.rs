@@ -9,6 +9,8 @@ use std::io::{Cursor, Read, Write};
 /// Of the file, of its sheets as text, and of the parts beside the sheets, which are held whole when unpacked.
 const MOST_BYTES: usize = 1 << 26;
 const MOST_UNPACKED: u64 = 1 << 29;
+/// A cell holds at most 32,767 characters.
+const LONGEST_CELL: usize = 1 << 17;
 const TOO_LARGE: TableError = TableError::TooLarge(
     "it is a workbook of over 64 MB, packed or as text, or of over 512 MB unpacked; save the sheet as CSV",
 );
@@ -119,7 +121,10 @@ fn sheet_text(workbook: &mut Workbook, name: &str, room: usize) -> Result<Vec<u8
 }
 
 fn write_cell(out: &mut Vec<u8>, value: &DataRef) -> std::io::Result<()> {
-    let mut quoted = |text: &str| write!(out, "\"{}\"", text.replace(['\t', '\n', '\r'], " ").replace('"', "\"\""));
+    let mut quoted = |text: &str| match text.len() {
+        ..=LONGEST_CELL => write!(out, "\"{}\"", text.replace(['\t', '\n', '\r'], " ").replace('"', "\"\"")),
+        _ => Err(std::io::Error::other("a cell is longer than a spreadsheet allows")),
+    };
     match value {
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => quoted(text),
         DataRef::SharedString(text) => quoted(text),

@@ -1,6 +1,6 @@
 //! The built-in functions and constants, under each of their spellings.
 
-use super::limits::MAX_ORDER;
+use super::limits::{self, MAX_ORDER};
 use super::{Resolver, names_in, root};
 use crate::derivation::Form;
 use crate::expr::{Aggregate, Constant, Function};
@@ -199,7 +199,8 @@ impl Resolver<'_> {
     /// Inside another such function an argument is kept as its value, whose copies are shared and whose size is limited.
     fn repeatable(&mut self, argument: &Node) -> Outcome<Form> {
         let is_nested = names_in(argument).iter().any(|used| matches!(meaning_of(used.text, 1), Some(Repeating(_))));
-        if is_nested { self.value(argument).map(Form::from) } else { self.form(argument) }
+        let form = self.form(argument)?;
+        if is_nested { limits::lowered(&form, argument.span).map(Form::from) } else { Ok(form) }
     }
 
     fn forms(&mut self, nodes: &[Node]) -> Outcome<Vec<Form>> {

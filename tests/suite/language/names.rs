@@ -93,3 +93,8 @@ fn an_observation_is_not_taken_for_a_constant_of_its_own_sum() {
         assert!(run(&format!("X ~ Exp(t); {statement}")).errors()[0].contains(cause));
     }
 }
+
+#[test]
+fn a_one_sided_test_is_refused_with_the_way_to_ask() {
+    assert!(run("X ~ Exp(t); test t > 1").errors()[0].contains("give the null value"));
+}
