@@ -81,6 +81,25 @@ fn an_answer_may_not_lean_on_the_parameter_or_lose_its_value() {
 }
 
 #[test]
+fn a_tie_is_a_convention_and_any_maximiser_is_right() {
+    verdicts(
+        "pdf f(x; t) = exp(-|x - t|)/2",
+        &["score = 2 sum(ind(x > t)) - n", "mle = order(x, floor(n/2) + 1)"],
+        &["mle = order(x, floor(n/2))", "mle = median(x) + 1/10^12"],
+    );
+    verdicts("X ~ Uniform(0, theta)", &["likelihood = ind(max(x) < theta)/theta^n"], &[]);
+    let serials = "pmf f(x; N) = 1/N for x in {1, 2, ..., N} where N in {1, 2, ...}";
+    verdicts(serials, &[], &["likelihood = ind(max(x) < N)/N^n"]);
+    verdicts("pdf f(x; t) = t^2 exp(-t^2 x) for x > 0 where t > 0", &[], &["mle = -1/sqrt(xbar)"]);
+}
+
+#[test]
+fn a_small_bound_and_a_long_run_are_tried() {
+    verdicts("X ~ Exponential(l) where l >= 1/1000", &["mle = max(1/xbar, 1/1000)"], &["mle = 1/xbar"]);
+    verdicts("X ~ Bernoulli(p)", &[], &["min(sum(x), 7) = sum(x)", "ind(sum(x) > 4) = 0"]);
+}
+
+#[test]
 fn entries_of_vectors_and_matrices_are_marked() {
     verdicts(
         NORMAL,

@@ -27,6 +27,7 @@ struct Estimates {
     matches: Vec<Match>,
     steps: Vec<Step>,
     conditions: Vec<Expr>,
+    is_too_coupled: bool,
 }
 
 pub fn moment_estimates(problem: &Problem) -> Option<Vec<(Symbol, Expr)>> {
@@ -36,11 +37,15 @@ pub fn moment_estimates(problem: &Problem) -> Option<Vec<(Symbol, Expr)>> {
 pub fn moments(problem: &Problem) -> Report {
     let (found, title) = (problem.remembered(Estimates::of), "Method of moments");
     let mut steps = found.steps.clone();
+    if found.is_too_coupled {
+        let why = format!("A moment holds more than {MOST_COUPLED} parameters, so no formula was sought.");
+        return Report::not_found(title, steps, why);
+    }
     if found.matches.len() < problem.model.parameters.len() {
         return Report::not_found(
             title,
             steps,
-            "Too few moments were found that are finite, tell the parameters apart and can be solved for them.",
+            "Too few moments were found that are finite and tell the parameters apart.",
         );
     }
     // The sample's variance goes by a name, so that the estimates stay short.
@@ -81,9 +86,15 @@ pub fn moments(problem: &Problem) -> Report {
 impl Estimates {
     fn of(problem: &Problem) -> Self {
         let (model, context) = (&problem.model, problem.context());
-        let mut found = Self { values: None, matches: Vec::new(), steps: Vec::new(), conditions: Vec::new() };
+        let mut found = Self {
+            values: None,
+            matches: Vec::new(),
+            steps: Vec::new(),
+            conditions: Vec::new(),
+            is_too_coupled: false,
+        };
         for (block, function) in (1..=HIGHEST_MOMENT).flat_map(|order| functions_of_order(model, order)) {
-            if found.matches.len() < model.parameters.len() && block.censoring.is_none() {
+            if found.matches.len() < model.parameters.len() && block.censoring.is_none() && !found.is_too_coupled {
                 found.try_moment(problem, block, &function);
             }
         }
@@ -115,8 +126,9 @@ impl Estimates {
             (Form::expectation(&sample), sample.clone(), sampling::expectation(model, &sample))
         };
         let found = found.filter(|found| is_closed(&found.value))?;
-        (model.parameters.iter().filter(|parameter| found.value.has(parameter)).count() <= MOST_COUPLED)
-            .then_some(())?;
+        self.is_too_coupled =
+            model.parameters.iter().filter(|parameter| found.value.has(parameter)).count() > MOST_COUPLED;
+        (!self.is_too_coupled).then_some(())?;
         let gradient =
             |moment: &Expr| model.parameters.iter().map(|parameter| moment.derivative(parameter)).collect::<Vec<_>>();
         let jacobian: Vec<Vec<Expr>> =

@@ -319,7 +319,10 @@ impl Study<'_> {
         let growing = Form::from(size).linked(Link::Tends, Expr::infinity());
         let mse = exact.mse.as_ref().map(|mse| &mse.value).filter(|mse| is_closed(mse) && !mse.has_aggregate());
         let limit = mse.and_then(|mse| context.limit(mse, size, &Expr::infinity(), Side::Below));
-        if limit.as_ref().is_some_and(Expr::is_zero) {
+        // The law of large numbers may need less of the parameters than a variance does.
+        let needs_less = large.is_some_and(|large| large.size.is_some() && large.converges_for != large.conditions)
+            && exact.mse.iter().flat_map(|mse| &mse.conditions).any(Expr::has_parameter);
+        if limit.as_ref().is_some_and(Expr::is_zero) && !needs_less {
             let scope = self.consistency_scope(exact.mse.iter().flat_map(|mse| &mse.conditions));
             let sentence = "The mean squared error tends to 0 as {}, so {} is consistent{}.";
             self.conclude(text!(sentence, growing, statistic.random(), scope));

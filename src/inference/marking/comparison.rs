@@ -2,7 +2,7 @@
 
 use super::precise::{Precision, Real, to_f64};
 use crate::algebra::Context;
-use crate::expr::{Expr, Function};
+use crate::expr::{Expr, Function, Symbol};
 use crate::inference::sufficiency::sampler::{Grain, Sampler, rows_needed};
 use crate::numeric::evaluate::Point;
 use crate::probability::integration::is_closed_form;
@@ -12,6 +12,7 @@ use dashu_float::ops::Abs;
 const BITS: [usize; 2] = [200, 400];
 const PRECISE_POINTS: usize = 12;
 const PROOF_EFFORT: usize = 400_000;
+const MOST_THRESHOLDS: usize = 4;
 const MOST_ROWS: f64 = 300.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,13 +40,22 @@ pub struct Counterexample {
 /// Admissible points at which `given` holds: round ones first, so that a counterexample is easy to work by hand.
 pub fn points(context: &Context, expressions: &[&Expr], given: &Expr) -> Vec<Point> {
     let rows = expressions.iter().map(|e| rows_needed(e)).fold(2, usize::max);
-    let round = [3, 4, 4, 5, 6, 9].into_iter().cycle().take(18).map(Grain::Round);
+    // Round values often tie, and where a continuous value ties with a parameter a formula is a matter of convention.
+    let is_continuous = |symbol: &Symbol| symbol.is_data() && !context.facts().domain(symbol).is_discrete();
+    let may_tie = |e: &Expr| {
+        (e.as_relation().is_some() || e.as_call(Function::Sign).is_some())
+            && e.has_parameter()
+            && e.symbols().iter().any(is_continuous)
+    };
+    let grain = if expressions.iter().any(|e| e.any(&may_tie)) { |_| Grain::Fine(3.0) } else { Grain::Round };
+    let round = [3, 4, 4, 5, 6, 9].into_iter().cycle().take(18).map(grain);
     let fine = [2.0, 0.5, 4.0, 1.0, 12.0, 2.0, 0.1, 150.0].into_iter().cycle().take(48).map(Grain::Fine);
     let mut sampler = Sampler::new(context);
     let usual = round.chain(fine).enumerate().map(|(index, grain)| (rows + (index + 1) % 4, grain));
     let beyond = thresholds(expressions).into_iter().flat_map(|threshold| {
-        let many_rows = if threshold < MOST_ROWS { rows.max(threshold as usize + 1) } else { rows };
-        [(many_rows, Grain::Fine(2.0))].into_iter().chain([(rows, Grain::Fine(4.0 * threshold)); 6])
+        let many = |count: f64| (if count < MOST_ROWS { rows.max(count as usize + 1) } else { rows }, Grain::Fine(2.0));
+        let reaches = [4.0 * threshold; 6].into_iter().chain([0.25 / threshold; 2]);
+        [many(threshold), many(4.0 * threshold)].into_iter().chain(reaches.map(|reach| (rows, Grain::Fine(reach))))
     });
     let mut plans: Vec<_> = usual.collect();
     // The last points stay the usual ones, which are those that are tried at high precision.
@@ -55,7 +65,7 @@ pub fn points(context: &Context, expressions: &[&Expr], given: &Expr) -> Vec<Poi
     drawn.filter(|point| point.holds(given) == Some(true)).collect()
 }
 
-/// The sizes of the large numbers at which a condition or a corner may change a formula.
+/// The sizes of the large numbers, and of the reciprocals of the small ones, at which a condition or a corner may change a formula.
 fn thresholds(expressions: &[&Expr]) -> Vec<f64> {
     let corners = [Function::Abs, Function::Sign, Function::Min, Function::Max];
     let turns = |e: &Expr| e.is_condition() || corners.iter().any(|corner| e.as_call(*corner).is_some());
@@ -63,8 +73,13 @@ fn thresholds(expressions: &[&Expr]) -> Vec<f64> {
         .iter()
         .flat_map(|e| e.find_all(&turns))
         .flat_map(|turn| turn.find_all(&|e| e.as_number().is_some()));
-    let sizes = numbers.filter_map(|number| Some(number.as_number()?.to_f64().abs()));
-    sizes.filter(|size| (5.0..1e12).contains(size)).take(4).collect()
+    let sizes =
+        numbers.filter_map(|number| Some(number.as_number()?.to_f64().abs())).map(|size| size.max(size.recip()));
+    let mut sizes: Vec<f64> = sizes.filter(|size| (3.0..1e12).contains(size)).collect();
+    sizes.sort_by(|a, b| b.total_cmp(a));
+    sizes.dedup();
+    sizes.truncate(MOST_THRESHOLDS);
+    sizes
 }
 
 pub fn compare(context: &Context, left: &Expr, right: &Expr, points: &[Point]) -> Comparison {

@@ -28,7 +28,7 @@ pub fn mark(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
     }
     match &mle.outcome {
         Outcome::Closed(estimates) => {
-            pairs.map(|(target, given)| against(context, estimates, target, given, &exists)).collect()
+            pairs.map(|(target, given)| against(problem, context, estimates, target, given, &exists)).collect()
         }
         Outcome::Interval(ranges) => {
             pairs.map(|(target, given)| within(context, ranges, target, given, &exists)).collect()
@@ -41,14 +41,55 @@ pub fn mark(problem: &Problem, context: &Context, targets: &[Expr], given: &[Exp
     }
 }
 
-fn against(context: &Context, estimates: &[(Symbol, Expr)], target: &Expr, given: &Expr, exists: &Expr) -> Mark {
+fn against(
+    problem: &Problem,
+    context: &Context,
+    estimates: &[(Symbol, Expr)],
+    target: &Expr,
+    given: &Expr,
+    exists: &Expr,
+) -> Mark {
     let others: Vec<(Symbol, Expr)> = estimates.iter().filter(|(symbol, _)| !target.has(symbol)).cloned().collect();
     let plugged = given.substitute_all(&others);
     let mark = Mark::of_answer(context, &target.substitute_all(estimates), &plugged, exists, Leeway::None);
+    let as_likely = || is_as_likely(problem, context, estimates, (target.as_symbol()?, &plugged), exists);
+    let mark = match (mark.verdict == Verdict::Wrong).then(as_likely).flatten() {
+        Some(evidence) => {
+            Mark::new(Verdict::Right(evidence), "The maximiser is not unique, and this has the same likelihood.".into())
+        }
+        None => mark,
+    };
     if plugged == *given {
         mark
     } else {
         mark.remarking("The other parameters in it are read as their estimates.".into())
+    }
+}
+
+/// The grounds for taking the given value as another maximiser, as any point between two middle values is for a median.
+fn is_as_likely(
+    problem: &Problem,
+    context: &Context,
+    estimates: &[(Symbol, Expr)],
+    (parameter, given): (&Symbol, &Expr),
+    exists: &Expr,
+) -> Option<Evidence> {
+    given.free_block().is_none().then_some(())?;
+    let other = |e: &Expr| e.substitute(parameter, given).substitute_all(estimates);
+    let (log, allowed) = (&problem.likelihood().log, admissible(problem));
+    // The same points as told the two apart.
+    let points = points(context, &[&parameter.expr().substitute_all(estimates), given], exists);
+    let is_allowed = |point: &Point| {
+        let mut moved = point.clone();
+        estimates.iter().for_each(|(symbol, value)| moved.set(symbol, point.value(value)));
+        let best = moved.value(log);
+        moved.set(parameter, point.value(given));
+        moved.holds(&allowed) == Some(true) && moved.value(log) >= best - 1e-9 * moved.magnitude(log)
+    };
+    points.iter().all(is_allowed).then_some(())?;
+    match compare(context, &log.substitute_all(estimates), &other(log), &points) {
+        Comparison::Equal(evidence) => Some(evidence),
+        _ => None,
     }
 }
 

@@ -19,6 +19,8 @@ fn consistency_is_claimed_only_where_continuity_gives_it() {
     let rounded = run("X ~ Normal(N, 1) where N in {1, 2, ...}\nestimator floor(mean(X)) for N").result();
     assert!(rounded["consistent"].is_null());
     assert!(run(&format!("{UNIFORM} known c\nestimator c max(X)")).text().contains("only when c = 1"));
+    let mean = run("pdf f(x; a) = a/x^(a + 1) for x > 1 where a > 0\nestimator mean(X) for a/(a - 1)").result();
+    assert_eq!(mean["conditions"]["consistent"][0], "a > 1");
     let heavy = run("pdf f(x; a) = a/x^(a + 1) for x > 1 where a > 0\nestimator mom(a)").result();
     assert_eq!(heavy["conditions"]["consistent"][0], "a > 1");
     assert!(!run(&format!("{UNIFORM}\nestimator (max(X) + sqrt(max(X^2)))/2")).text().contains("are independent Exp"));

@@ -159,8 +159,9 @@ fn part_by_part(problem: &Problem, reduction: &Reduction, target: &Expr) -> Resu
     let in_data = reduction.in_data(&value);
     let is_plain = reduction.parts.iter().filter(is_used).all(|part| part.meaning.as_aggregate().is_some());
     let value = if is_plain { in_data.clone() } else { problem.context().simplify(&in_data) };
+    let valid = problem.context().assuming(&Expr::and(conditions.clone()));
     let is_sound =
-        !value.is_fault() && Claim::Equal(in_data, value.clone()).verdict(problem.context().points()) != Some(false);
+        !value.is_fault() && (is_plain || Claim::Equal(in_data, value.clone()).verdict(valid.points()) != Some(false));
     let conditions = with_sizes_that_divide(problem.context(), conditions, &[&value]);
     if is_sound { Ok(Worked { value, steps, conditions }) } else { Err(Missing::NotFound) }
 }
@@ -175,8 +176,23 @@ fn in_cases(context: &Context, value: &Expr) -> Expr {
             let branch = |holds: bool| context.simplify(&value.replace(condition, &Expr::boolean(holds)));
             Expr::cases([(branch(true), condition.clone()), (branch(false), Expr::boolean(true))])
         }
-        None => context.simplify(value),
+        None => flattened(&context.simplify(value)),
     }
+}
+
+/// Cases within cases as one list.
+fn flattened(value: &Expr) -> Expr {
+    if *value.head() != Head::Cases {
+        return value.clone();
+    }
+    let branches = value.args().chunks(2).flat_map(|outer| {
+        let inner = if *outer[0].head() == Head::Cases { outer[0].args() } else { &[] };
+        let within = inner.chunks(2).map(|case| (case[0].clone(), Expr::and([outer[1].clone(), case[1].clone()])));
+        let rest = if inner.is_empty() { outer[0].clone() } else { Expr::zero() };
+        let is_covered = inner.last().is_some_and(|last| last.truth() == Some(true));
+        within.chain((!is_covered).then(|| (rest, outer[1].clone())))
+    });
+    Expr::cases(branches)
 }
 
 /// A function of one variable with a wanted mean.

@@ -292,7 +292,10 @@ impl Scaled {
     }
 
     pub fn standardised(&self, context: &Context, value: &Expr) -> Expr {
-        if self.is_plain() { value.clone() } else { context.simplify(&((value - &self.shift) / &self.scale)) }
+        match self.scale.is_one() && (self.shift.is_zero() || self.standard.domain().whole) {
+            true => value + self.shift.negated(),
+            false => context.simplify(&((value - &self.shift) / &self.scale)),
+        }
     }
 
     /// The law of `offset + slope Y`, with as much as can be taken into the standard law's own arguments.

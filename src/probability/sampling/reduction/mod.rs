@@ -16,6 +16,11 @@ use crate::expr::{Expr, Symbol};
 use crate::probability::model::{Block, Model};
 use rustc_hash::FxHashSet;
 
+/// Later variables are numbered, which saves a search for a free name.
+const MOST_LETTERS: usize = 12;
+/// In a longer value, a proof that the rest cancels is much cheaper than a search for the simplest form.
+const LONG_VALUE: usize = 200;
+
 /// One of the variables. Its law is conditional on the earlier variables where it holds them.
 #[derive(Clone, Debug)]
 pub struct Part {
@@ -150,7 +155,8 @@ impl<'a> Reduction<'a> {
     }
 
     fn fresh(&mut self) -> Symbol {
-        let symbol = fresh_in(self.model_context(), "t", &self.used);
+        let preferred = if self.used.len() < MOST_LETTERS { "t".into() } else { format!("t{}", self.used.len()) };
+        let symbol = fresh_in(self.model_context(), &preferred, &self.used);
         self.used.push(symbol.expr());
         symbol
     }
@@ -175,8 +181,15 @@ impl<'a> Reduction<'a> {
     /// Simplifies each largest part of the values that is linear in these variables, so that the others cancel.
     fn cancel_beside(&mut self, variables: &[Expr]) {
         let context = self.context();
+        let simplest = |e: &Expr, slopes: Vec<Expr>| {
+            let known = self.model_context();
+            match e.size() > LONG_VALUE && known.is_zero(&statistic::without(e, variables)) {
+                true => slopes.iter().zip(variables).map(|(slope, variable)| known.simplify(slope) * variable).sum(),
+                false => context.simplify(e),
+            }
+        };
         let tidy = |e: &Expr| match variables.iter().any(|variable| e.contains(variable)) {
-            true => slopes(e, variables, &|e| self.is_random(e)).map(|_| context.simplify(e)),
+            true => slopes(e, variables, &|e| self.is_random(e)).map(|slopes| simplest(e, slopes)),
             false => Some(e.clone()),
         };
         self.values = self.values.iter().map(|value| value.rewrite(&tidy)).collect();
