@@ -14,8 +14,6 @@ use clap::{CommandFactory, Parser};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-/// Enough for the deepest nesting that the language allows. Pages are used only when touched.
-const STACK_BYTES: usize = 64 << 20;
 const WIDEST_TEXT: u16 = 100;
 
 /// Why a run ended early.
@@ -37,18 +35,14 @@ impl From<io::Error> for Stop {
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || run(&arguments));
-    match worker.map(std::thread::JoinHandle::join) {
-        Ok(Ok(Ok(true) | Err(Stop::ClosedPipe))) => ExitCode::SUCCESS,
-        Ok(Ok(Ok(false)) | Err(_)) => ExitCode::FAILURE,
-        Ok(Ok(Err(Stop::Refused(why)))) => refuse(&why),
-        Err(error) => refuse(&format!("cannot start: {error}")),
+    match crate::stack::with_room(|| run(&arguments)) {
+        Ok(true) | Err(Stop::ClosedPipe) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(Stop::Refused(why)) => {
+            complain(&format!("error: {why}\n"));
+            ExitCode::from(2)
+        }
     }
-}
-
-fn refuse(why: &str) -> ExitCode {
-    complain(&format!("error: {why}\n"));
-    ExitCode::from(2)
 }
 
 /// Writes to standard error. If that fails too, there is nowhere left to say so.

@@ -54,7 +54,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The index that a row variable carries here.
-    pub fn index_of(&self, symbol: &Symbol) -> Option<&'static str> {
+    fn index_of(&self, symbol: &Symbol) -> Option<&'static str> {
         let block = symbol.row_of().filter(|_| self.is_indexed)?;
         let depth = self.depths.get(usize::from(block)).map_or(self.depth.saturating_sub(1), |&depth| depth.into());
         Some(self.index_at(depth))

@@ -7,7 +7,7 @@ use crate::derivation::{Body, Form, Link, Report, Span, Status, Step, Table, Tex
 use std::borrow::Cow;
 
 /// The mark of a step that could be evaluated at no point.
-pub const UNCHECKED: &str = "(not checked numerically)";
+const UNCHECKED: &str = "(not checked numerically)";
 
 pub struct SectionView<'a> {
     pub title: &'a Text,

@@ -123,6 +123,8 @@ fn a_space_that_depends_on_covariates_holds_row_by_row() {
     assert_near(&fit("Y ~ Exponential(a + t) given t", "y = [1, 3], t = [2, 2]"), "/estimates/a", -1.5, 1e-9);
     let simulated = run("Y ~ Poisson(b t) given t; simulate t = [5, 9], b = 3, samples = 50").result();
     assert_eq!(simulated["without_mle"], 0);
+    let errors = run("Y ~ Poisson(a + b t) given t; simulate a = 1, b = -1, t = [0, 2]").errors();
+    assert!(errors[0].contains("outside the parameter space"), "{errors:?}");
 }
 
 #[test]
@@ -202,6 +204,7 @@ fn where_there_is_no_maximum_the_verdict_says_why() {
         (LOGISTIC, "y = [0, 0, 0, 1, 1, 1], t = [1, 2, 3, 3, 5, 6]", "limit"),
         (LOGISTIC, "y = [1, 0, 1], t = [2, 2, 2]", "ridge"),
         ("X ~ Poisson(lambda)", "x = [0, 0]", "limit"),
+        ("Y ~ Poisson(a + b t) given t", "y = [0, 0, 4, 9], t = [0, 1, 2, 3]", "limit"),
         ("X ~ Lomax(a, s)", "x = [1, 2, 3, 4, 5, 6, 7, 8]", "limit"),
         ("X ~ StudentT(v, m, s)", "x = [1, 2, 3, 4, 5, 6, 7, 8]", "limit"),
         ("X ~ Binomial(N, p) where N in {1, 2, ...}, 0 < p < 1", "x = [1, 9, 0, 14]", "limit"),

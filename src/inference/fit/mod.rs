@@ -28,7 +28,7 @@ pub use intervals::NORMAL_POINT;
 pub use plan::degree;
 pub use refit::{Refit, Refitter};
 pub use report::{fit, rounded, table_of_used_columns};
-pub use statistics::Formulas;
+pub use statistics::{Formulas, in_every_row};
 pub use surface::{Lacking, Progress, Surface};
 pub use verdict::Kind;
 

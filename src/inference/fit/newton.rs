@@ -48,6 +48,10 @@ impl Summit {
         matches!(self.shape, Shape::Peak(_) | Shape::Kink | Shape::Blunt)
     }
 
+    pub fn is_on_an_edge(&self) -> bool {
+        self.holds.iter().any(|hold| matches!(hold, Hold::At(_)))
+    }
+
     pub fn is_above(&self, other: &Self) -> bool {
         self.height.value > other.height.value + 10.0 * self.height.noise.max(other.height.noise)
     }

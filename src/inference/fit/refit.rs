@@ -5,10 +5,10 @@ use super::data::Numbers;
 use super::newton::Shape;
 use super::plan::Plan;
 use super::rough::{ascend, persist};
-use super::statistics::Formulas;
+use super::statistics::{Formulas, in_every_row};
 use super::surface::Surface;
 use super::verdict::{Kind, kind_of};
-use crate::expr::{Aggregate, Expr};
+use crate::expr::Expr;
 use crate::inference::Problem;
 use crate::numeric::program::Values;
 use crate::numeric::symmetric::{Spectrum, dot};
@@ -35,13 +35,7 @@ impl<'a> Refitter<'a> {
         let (model, plan) = (&problem.model, Rc::new(Plan::new(problem, &|_| false)));
         let mle = plan.mle(problem);
         let closed = mle.as_ref().and_then(|mle| Some((mle, mle.closed()?))).map(|(mle, closed)| {
-            let in_every_row = |condition: Expr| match condition.free_block() {
-                Some(block) => {
-                    model.blocks[usize::from(block)].sample.aggregate(Aggregate::Min, &condition.indicator()).above(0)
-                }
-                None => condition,
-            };
-            let in_space = model.space.iter().map(|condition| in_every_row(condition.substitute_all(closed)));
+            let in_space = model.space.iter().map(|condition| in_every_row(model, &condition.substitute_all(closed)));
             let is_valid = Expr::and(mle.provisos.iter().cloned().chain(in_space));
             Formulas::new(
                 model,

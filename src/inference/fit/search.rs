@@ -223,8 +223,7 @@ fn ranked(mut summits: Vec<Summit>, hinted: usize) -> Option<Found> {
     let unbounded = summits.iter().find(|summit| is_unbounded(summit)).cloned();
     // Beside a spike, a climb that stalls is on its way up it.
     summits.retain(|summit| !is_unbounded(summit) && (unbounded.is_none() || summit.shape != Shape::Stalled));
-    let is_interior =
-        |summit: &Summit| summit.is_isolated() && !summit.holds.iter().any(|hold| matches!(hold, Hold::At(_)));
+    let is_interior = |summit: &Summit| summit.is_isolated() && !summit.is_on_an_edge();
     if let Some(best) = unbounded.clone().filter(|_| !summits.iter().any(is_interior)) {
         return Some(Found { starts, ..Found::alone(best) });
     }

@@ -143,6 +143,12 @@ fn weighted_order(column: &[f64], weights: &[f64], rank: f64) -> f64 {
     order.iter().find(reaches).map_or(f64::NAN, |&row| column[row])
 }
 
+/// A condition on a row, as one on the whole sample.
+pub fn in_every_row(model: &Model, condition: &Expr) -> Expr {
+    let Some(block) = condition.free_block() else { return condition.clone() };
+    model.blocks[usize::from(block)].sample.aggregate(Aggregate::Min, &condition.indicator()).above(0)
+}
+
 /// Expressions in the parameters and the data, compiled for use on many samples.
 pub struct Formulas {
     statistics: Statistics,

@@ -6,7 +6,7 @@ use super::newton::{Shape, Summit};
 use super::plan::Roughness;
 use super::surface::Surface;
 use crate::derivation::{Form, Link, Text};
-use crate::expr::Expr;
+use crate::expr::{Expr, Head, Relation};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,9 +65,17 @@ fn at_space_ends(surface: &Surface, summit: &Summit) -> Vec<(usize, End, bool)> 
     summit.holds.iter().enumerate().filter_map(at_end).collect()
 }
 
+/// The conditions of the space that hold row by row, if a search can have come to rest on nothing else.
+fn walls_of_space(surface: &Surface, summit: &Summit) -> Option<Expr> {
+    let is_smooth = matches!(surface.plan.roughness, Roughness::Smooth);
+    (summit.shape == Shape::Kink && is_smooth && surface.problem.likelihood().support.is_empty()).then_some(())?;
+    let walls = surface.problem.model.space.iter().flat_map(Expr::conjuncts).filter(|own| own.free_block().is_some());
+    Some(Expr::and(walls.cloned())).filter(Expr::has_parameter)
+}
+
 pub fn kind_of(surface: &Surface, summit: &Summit) -> Kind {
     let space_ends = || at_space_ends(surface, summit);
-    let is_on_an_edge = summit.holds.iter().any(|hold| matches!(hold, Hold::At(_)));
+    let is_on_an_edge = summit.is_on_an_edge();
     match summit.shape {
         Shape::Unbounded(_) => Kind::Unbounded,
         Shape::Stalled | Shape::Obscured(_) => Kind::Undecided,
@@ -77,6 +85,10 @@ pub fn kind_of(surface: &Surface, summit: &Summit) -> Kind {
         _ if is_on_an_edge && !space_ends().is_empty() => Kind::Boundary,
         _ if surface.plan.charts.domains.iter().any(|domain| domain.is_discrete()) => Kind::WholeNumber,
         _ if is_on_an_edge => Kind::SupportEdge,
+        _ if let Some(walls) = walls_of_space(surface, summit) => {
+            let is_open = |wall: &Expr| matches!(wall.head(), Head::Relation(Relation::Less | Relation::Greater));
+            if walls.conjuncts().iter().all(is_open) { Kind::Limit } else { Kind::Boundary }
+        }
         Shape::Kink if matches!(surface.plan.roughness, Roughness::Smooth) => Kind::SupportEdge,
         Shape::Kink => Kind::Kink,
         Shape::Blunt => Kind::Singular,
@@ -112,6 +124,13 @@ pub fn explanation(surface: &Surface, summit: &Summit, kind: Kind) -> Text {
     let towards = || tendencies(surface, &summit.point, &leaving);
     match (kind, &summit.shape) {
         (Kind::Regular, _) => Text::default(),
+        (Kind::Limit | Kind::Boundary, _) if !summit.is_on_an_edge() && let Some(walls) = walls_of_space(surface, summit) => {
+            let finding = match kind {
+                Kind::Limit => "No maximum was found in the parameter space: the likelihood keeps rising towards",
+                _ => "No standard errors are given, since the maximum lies on",
+            };
+            text!("{} the edge of the region where {} for every observation.", finding, Form::row(Form::from(walls)))
+        }
         (Kind::SupportEdge, Shape::Kink) => "The maximum lies where the support just reaches the data. The score is not zero there, so the information gives no standard errors.".into(),
         (Kind::SupportEdge, _) => text!(
             "The maximum lies where the support just reaches the data. The score for {} is not zero there, so the information gives it no standard error.",

@@ -109,8 +109,11 @@ pub fn simulate(
     let steps = &mut report.sections[0].steps;
     let clipped = sampler.clipped();
     steps.extend((clipped > 0).then(|| {
-        let remedy = "Each was moved to the nearest number inside it, which biases a figure that depends on the gap.";
-        let count = format!("For {clipped} of the values drawn, the gap to an end of the support is too fine to hold.");
+        let remedy =
+            "Each was moved to the nearest number inside, which biases a figure that depends on that distance.";
+        let count = format!(
+            "For {clipped} of the values drawn, floating point could not hold the distance to an end of the support."
+        );
         Step::say(format!("{count} {remedy}")).answer()
     }));
     if let Some(refitter) = &refitter {

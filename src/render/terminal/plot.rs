@@ -26,10 +26,14 @@ struct Canvas {
     cells: Vec<Vec<(char, Style)>>,
 }
 
+/// Which of so many equal cells holds this share of their length.
+fn cell_of(share: f64, count: usize) -> usize {
+    ((share * count as f64) as usize).min(count - 1)
+}
+
 impl Canvas {
     fn mark(&mut self, (x, y): Point, ink: Ink, style: Style) {
-        let finely = |share: f64, count: usize| ((share * count as f64) as usize).min(count - 1);
-        let (across, down) = (finely(x, 2 * self.columns), finely(1.0 - y, 4 * ROWS));
+        let (across, down) = (cell_of(x, 2 * self.columns), cell_of(1.0 - y, 4 * ROWS));
         let cell = &mut self.cells[down / 4][across / 2];
         let earlier_dots = u32::from(cell.0).checked_sub(BLANK_BRAILLE).filter(|&dots| dots < 256);
         let character = match ink {
@@ -120,7 +124,7 @@ impl Terminal<'_> {
 
         let [side, side_tick, corner, floor, floor_tick] =
             if self.is_ascii() { ['|', '+', '+', '-', '+'] } else { ['│', '┤', '└', '─', '┬'] };
-        let cell_of = |share: f64, count: usize| ((share * count as f64) as usize).min(count - 1);
+
         let centred = |text: String| " ".repeat(margin + 2 + columns.saturating_sub(width(&text)) / 2) + &text;
         let mut lines = vec![centred(self.sentence(&plot.title)), self.sentence(&plot.y_label)];
         lines.retain(|line| !line.trim().is_empty());

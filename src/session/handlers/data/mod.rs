@@ -122,12 +122,17 @@ fn require_in_space(request: &Request, model: &Model, values: &[(Symbol, Expr)])
         let condition = condition.substitute_all(values);
         !condition.has_symbol() && number_of(&condition) == 0.0
     };
-    match model.space.iter().cloned().chain(domains).find(fails) {
-        Some(condition) => {
-            Err(request.failure(text!("these values are outside the parameter space, which needs {}", condition)))
-        }
-        None => Ok(()),
-    }
+    model
+        .space
+        .iter()
+        .cloned()
+        .chain(domains)
+        .find(fails)
+        .map_or(Ok(()), |condition| Err(outside_space(request, &condition)))
+}
+
+fn outside_space(request: &Request, condition: &Expr) -> Failure {
+    request.failure(text!("these values are outside the parameter space, which needs {}", condition))
 }
 
 /// Puts a block's rows in place of whatever it had, with its size.

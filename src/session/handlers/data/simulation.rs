@@ -1,11 +1,11 @@
 //! `simulate`: what to draw, and at which values.
 
 use super::typed::with_typed;
-use super::{number, parameter_value, require_in_space};
+use super::{number, outside_space, parameter_value, require_in_space};
 use crate::derivation::{Report, Text};
 use crate::expr::{Expr, Symbol};
 use crate::inference::estimators::Named;
-use crate::inference::fit::{Data, Observations, number_of};
+use crate::inference::fit::{Data, Formulas, Observations, in_every_row, number_of};
 use crate::inference::simulation::{self, MOST_SAMPLES, Settings, Subject};
 use crate::probability::model::Model;
 use crate::session::{Failure, Outcome, Request};
@@ -112,5 +112,14 @@ fn settings(request: &Request, model: &Model, items: &[Equation]) -> Outcome<Set
             .with_help(help));
     }
     require_in_space(request, model, &[&values[..], &design.scalars].concat())?;
-    Ok(Settings { truth: model.parameters.iter().filter_map(value_of).collect(), design, samples, seed })
+    let truth: Vec<Expr> = model.parameters.iter().filter_map(value_of).collect();
+    let numbers: Vec<f64> = truth.iter().map(number_of).collect();
+    let fails = |condition: &&Expr| {
+        condition.free_block().is_some()
+            && Formulas::evaluate(model, &[in_every_row(model, condition)], &numbers, &design)[0] == 0.0
+    };
+    if let Some(condition) = model.space.iter().find(fails) {
+        return Err(outside_space(request, condition));
+    }
+    Ok(Settings { truth, design, samples, seed })
 }
