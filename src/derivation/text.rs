@@ -14,6 +14,7 @@ pub enum Span {
 }
 
 /// `text!("Since {} > 0, divide by it.", theta)`: each `{}` takes a form, an expression, a symbol, words or a text.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! text {
     ($template:expr $(, $part:expr)* $(,)?) => {

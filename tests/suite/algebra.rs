@@ -339,3 +339,23 @@ fn an_interval_between_roots_is_empty_where_they_are_not_real() {
     let length = |at| Point::default().value_with(&(interval.to() - interval.from()), &c, at);
     assert_eq!([length(4.0), length(-4.0)], [4.0, 0.0]);
 }
+
+#[test]
+fn an_integral_is_cut_where_a_curved_condition_flips() {
+    let u = Symbol::dummy("u");
+    let x = u.expr();
+    let normal = (-(&x + Expr::ratio(8, 5)).pow(2) / 2).exp() / (Expr::pi() * 2).sqrt();
+    let cdf = |at: Expr| (at + Expr::ratio(8, 5)).apply(Function::Phi);
+    let cases = [
+        (x.recip().above(-2), cdf(Expr::ratio(-1, 2)) + 1 - cdf(0.into())),
+        ((x.abs() - 1).abs().below(Expr::ratio(1, 100)), {
+            let near = |at: i64| cdf(Expr::ratio(1, 100) + at) - cdf(Expr::ratio(-1, 100) + at);
+            near(1) + near(-1)
+        }),
+    ];
+    for (event, expected) in cases {
+        let integral = Expr::integral(&(&normal * event.indicator()), &u, &-Expr::infinity(), &Expr::infinity());
+        let (value, expected) = (Point::default().value(&integral), Point::default().value(&expected));
+        assert!(is_close(value, expected, 1e-8), "{event:?} has the probability {expected}, not {value}");
+    }
+}

@@ -2,12 +2,12 @@
 
 mod cancellation;
 mod functions;
+mod integral;
 mod logarithm;
 mod rounding;
 
 pub use functions::{constant_value, function_value};
 
-use super::quadrature::{integrate, sum_series};
 use crate::expr::{Aggregate, Constant, Expr, Function, Head, Role, Symbol};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -24,8 +24,6 @@ pub struct Point {
     terms_left: Cell<Option<u32>>,
 }
 
-/// Enough for a double integral, but not for a triple one.
-const MAX_TERMS: u32 = 400_000;
 const LEAST_REMEMBERED_TERMS: usize = 6;
 
 /// The value and the spread of each aggregate, integral or long sum in a row that has been met, until a symbol is set.
@@ -206,25 +204,6 @@ impl Point {
         }
     }
 
-    fn total(&self, e: &Expr, scope: &Scope) -> Option<f64> {
-        let [body, bound, from, to] = e.args() else { return None };
-        let (variable, from, to) = (bound.as_symbol()?, self.walk(from, scope), self.walk(to, scope));
-        let is_outermost = self.terms_left.get().is_none();
-        self.terms_left.set(Some(self.terms_left.get().unwrap_or(MAX_TERMS)));
-        let is_spent = || self.terms_left.get() == Some(0);
-        let term = |at: f64| {
-            self.terms_left.update(|left| left.map(|left| left.saturating_sub(1)));
-            if is_spent() { f64::NAN } else { self.walk(body, &Scope::Value(variable, at, scope)) }
-        };
-        let total = match e.head() {
-            Head::Integral => integrate(term, from, to, &self.kinks(body, variable, scope)),
-            _ => sum_series(term, from, to),
-        };
-        let value = total.filter(|_| !is_spent()).map(|estimate| estimate.value);
-        self.terms_left.update(|left| left.filter(|_| !is_outermost));
-        value
-    }
-
     /// 1/Γ is 0 at the poles of Γ.
     fn is_at_pole(&self, e: &Expr, scope: &Scope) -> bool {
         let shift = match e.head() {
@@ -252,16 +231,5 @@ impl Point {
         sorted.sort_by(f64::total_cmp);
         let at = |rank: f64| sorted.get((rank as usize).checked_sub(1)?).copied();
         Some(at(rank.floor())?.midpoint(at(rank.ceil())?))
-    }
-
-    /// Where a linear argument of |·|, or a linear condition, changes sign.
-    fn kinks(&self, body: &Expr, variable: &Symbol, scope: &Scope) -> Vec<f64> {
-        let is_kink = |e: &Expr| matches!(e.head(), Head::Relation(_) | Head::Call(Function::Abs | Function::Sign));
-        let root = |kink: Expr| {
-            let side = |side: &Expr, at| self.walk(side, &Scope::Value(variable, at, scope));
-            let gap = |at| side(&kink.args()[0], at) - kink.args().get(1).map_or(0.0, |right| side(right, at));
-            Some(1.0 - gap(1.0) / (gap(2.0) - gap(1.0))).filter(|root| root.is_finite())
-        };
-        body.find_all(&is_kink).into_iter().filter_map(root).collect()
     }
 }

@@ -176,7 +176,13 @@ pub fn with_solved_limits(block: &Block, context: &Context) -> Option<Block> {
     };
     let unconstrained = Context::new(domains_of(context.facts()), context.budget());
     let mut solved = Block { constraints: Vec::new(), ..block.clone() };
-    solved.variables[1].domain = unconstrained.solve_condition(constraint, &inner.symbol)?;
+    // The outer limits keep each radicand from being negative, so it need not be held at 0.
+    let unclipped = |root: &Expr| match root.base().as_call(Function::Max)? {
+        [zero, radicand] if zero.is_zero() && root.exponent() == Expr::ratio(1, 2) => Some(radicand.sqrt()),
+        _ => None,
+    };
+    let limits = unconstrained.solve_condition(constraint, &inner.symbol)?;
+    solved.variables[1].domain = limits.map(|end| end.rewrite(&unclipped));
     let is_root = |e: &Expr| e.has_data() && e.exponent() == Expr::ratio(1, 2);
     let roots = solved.variables[1].domain.ends().flat_map(|end| end.value.find_all(&is_root));
     let radicands = Expr::and(roots.map(|root| root.base().at_least(0)));
