@@ -249,6 +249,8 @@ fn an_event_is_solved_across_poles_and_for_either_sign_of_its_level() {
 fn generated_families_are_integrated_through_their_inner_function() {
     let sine = "pdf f(x; s) = pi/(2 s) exp(-x/s) sin(pi/2 exp(-x/s)) for x > 0 where s > 0";
     assert_values(sine, &[("P(X > 1)", "1 - cos(pi/2 exp(-1/s))")]);
+    let odds = "pdf f(x; a) = a (x/(1 - x))^(1 - a) exp(-((1 - x)/x)^a)/x^2 for 0 < x < 1 where a > 0";
+    assert_values(odds, &[("E[(1 - X)/X]", "Gamma(1 + 1/a)")]);
     let parabola = "pdf f(x; a) = 2 a (1 - x) (x (2 - x))^(a - 1) for 0 < x < 1 where a > 0";
     assert_values(parabola, &[("quantile(X, 1/2)", "1 - sqrt(1 - 2^(-1/a))")]);
     assert_values("pdf f(x; b) = b (exp(b x) - 1) exp(b x - exp(b x) + 1) for x > 0 where b > 0", &[("E[X]", "1/b")]);

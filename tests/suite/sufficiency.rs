@@ -211,3 +211,11 @@ fn h_takes_the_part_of_an_exponent_that_holds_no_parameter() {
     let mut found = run("pdf f(x; t) = t (1 + x)^(-(t + 1)) for x > 0 where t > 0; sufficient");
     found.assert_formula("/h", "1/prod(1 + x)", &[("x", &[0.5, 2.0]), ("n", &[2.0])]);
 }
+
+#[test]
+fn the_lesser_of_two_powers_splits_in_pieces() {
+    let model = "pdf f(x; a, b) = a b/(a + b) min(x^(b - 1), x^(-a - 1)) for x > 0 where a > 0, b > 0";
+    let found = run(&format!("{model}; sufficient")).result().clone();
+    assert_eq!(found["statistics"].as_array().map(Vec::len), Some(2), "{found}");
+    assert_eq!(found["complete"], true);
+}

@@ -51,7 +51,7 @@ fn single_rows(sample: Point, symbols: &[Symbol]) -> impl Iterator<Item = Point>
 
 fn beyond_rounding(point: &Point, e: &Expr) -> f64 {
     let value = point.value(e);
-    if value.abs() < 1e-9 && value.abs() < 1e-9 * point.magnitude(e) { 0.0 } else { value }
+    if value != 0.0 && value.abs() < 1e-9 && value.abs() < 1e-9 * point.magnitude(e) { 0.0 } else { value }
 }
 
 /// The pivots of columns that are only nearly dependent fall steadily. A true dependence makes one fall off a cliff.

@@ -131,8 +131,9 @@ fn is_numerically_singular(context: &Context, matrix: &Matrix) -> bool {
         // Terms that cancel inside an entry leave it with fewer digits.
         let rounding = || 1e-14 * (0..size).map(|at| point.magnitude(&matrix[at][at]) / scale(at).powi(2)).sum::<f64>();
         let noise = if is_exact { rounding().max(1e-13) } else { 1e-9 };
-        // A point at which few digits are left can only refute.
-        Some(least < noise).filter(|&is_lost| !is_lost || noise < 1e-6 || least < 1e-13)
+        // A point at which few digits are left can only refute, unless cofactors would go on to divide by that 0.
+        let is_trusted = noise < 1e-6 || least < 1e-13 && size <= MAX_EXPANDED;
+        Some(least < noise).filter(|&is_lost| !is_lost || is_trusted)
     };
     let mut verdicts = context.points().iter().filter_map(is_lost).peekable();
     verdicts.peek().is_some() && verdicts.all(|is_lost| is_lost)

@@ -220,11 +220,16 @@ impl Split {
 
 /// A sign, a modulus or the greater of two values as cases, where the data alone decide which case holds.
 fn as_cases(context: &Context, block: &Block, e: &Expr) -> Option<Expr> {
+    // Positive powers are compared by their logs, in which the parameters part from the data.
+    let gap = |a: &Expr, b: &Expr| {
+        let is_power = |e: &Expr| e.any(&|part| part.exponent().has_parameter()) && context.sign(e).is_positive();
+        if is_power(a) && is_power(b) { context.log_of(a) - context.log_of(b) } else { a - b }
+    };
     let (gap, above, below) = match (e.head(), e.args()) {
         (Head::Call(Function::Sign), [inner]) => (inner.clone(), Expr::one(), Expr::int(-1)),
         (Head::Call(Function::Abs), [inner]) => (inner.clone(), inner.clone(), -inner),
-        (Head::Call(Function::Max), [a, b]) => (a - b, a.clone(), b.clone()),
-        (Head::Call(Function::Min), [a, b]) => (a - b, b.clone(), a.clone()),
+        (Head::Call(Function::Max), [a, b]) => (gap(a, b), a.clone(), b.clone()),
+        (Head::Call(Function::Min), [a, b]) => (gap(a, b), b.clone(), a.clone()),
         _ => return None,
     };
     let (deciding, scale) = context.factor(&gap).split_factors(Expr::has_data);

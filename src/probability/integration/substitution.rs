@@ -119,6 +119,13 @@ pub(super) fn candidates(range: &Range, terms: &[Term]) -> Vec<Expr> {
         );
         found.extend((term.exponent.len() > 1).then(|| term.exponent_value().negated()));
     }
+    if range.from.is_zero()
+        && range.to.is_one()
+        && terms.iter().any(|term| term.exponent_value().contains(&(Expr::one() - &u)))
+    {
+        // The odds, written so that they hold the variable once.
+        found.push(u.recip() - 1);
+    }
     if !range.from.is_infinite() && !range.to.is_infinite() {
         found.push((&u - &range.from) / (&range.to - &range.from));
     } else if !range.from.is_infinite() {

@@ -143,6 +143,10 @@ fn many_parameters_are_not_taken_for_a_singular_information() {
         "pdf f(x; u, v, w, a, b, c, d) = u a exp(-a x) + v b exp(-b x) + w c exp(-c x) + (1 - u - v - w) d exp(-d x)
            for x > 0 where u > 0, v > 0, w > 0, u + v + w < 1, a > 0, b > 0, c > 0, d > 0"
             .into(),
+        {
+            let chances: Vec<String> = (0..40).map(|j| format!("p{j}")).collect();
+            format!("X ~ Categorical({}, 1 - {})", chances.join(", "), chances.join(" - "))
+        },
     ];
     for model in models {
         let why = run(&format!("{model}\ncrlb")).result()["why"].to_string();
