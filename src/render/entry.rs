@@ -2,6 +2,7 @@
 
 use crate::derivation::{Report, Text};
 
+/// One statement, and what came of it.
 #[derive(Clone, Debug)]
 pub struct Entry {
     /// The statement's first word, or the name of its kind.
@@ -14,6 +15,7 @@ pub struct Entry {
     pub content: Content,
 }
 
+/// Prose to pass on, an answer with its working, or an error.
 #[derive(Clone, Debug)]
 pub enum Content {
     /// A `##` line, without its mark. Further `#`s at its start make it a heading.

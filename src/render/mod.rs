@@ -24,6 +24,7 @@ pub use language::formula;
 pub use terminal::plain;
 pub use writer::{Figures, Writer};
 
+/// What the output is written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
     #[default]
@@ -53,6 +54,7 @@ pub enum Steps {
     None,
 }
 
+/// How entries are laid out. The default is plain text, 100 columns wide, with all the working.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub format: Format,
