@@ -3,9 +3,9 @@
 use super::profile::Profile;
 use super::provisos::allows_equality;
 use super::region::{Region, clamped, is_a_hole};
-use crate::algebra::Side;
+use crate::algebra::{Context, Side};
 use crate::derivation::{Form, Step, Text};
-use crate::expr::{Expr, Symbol};
+use crate::expr::{Expr, Rational, Symbol};
 use crate::probability::model::{Block, Measure};
 use crate::text;
 
@@ -77,6 +77,23 @@ impl Stops {
     pub fn equation(&self, index: usize, slope: Expr) -> Expr {
         let (parameter, ends) = &self.0[index];
         ends.iter().fold(slope, |slope, (end, is_lower)| clamped(slope, end - parameter, *is_lower))
+    }
+
+    /// Drops each end of the space at which a score divides by 0, since no equation in it holds there. Says if there was one.
+    pub fn drop_singular<'a>(&mut self, context: &Context, scores: impl Iterator<Item = &'a Expr>) -> bool {
+        let mut has_dropped = false;
+        for ((parameter, ends), score) in self.0.iter_mut().zip(scores) {
+            let is_singular = |(end, _): &mut (Expr, bool)| {
+                let vanishes =
+                    |divisor: &Expr| divisor.has(parameter) && context.is_zero(&divisor.substitute(parameter, end));
+                !end.has_data()
+                    && score.any(&|part| {
+                        part.exponent().as_number().is_some_and(Rational::is_negative) && vanishes(part.base())
+                    })
+            };
+            has_dropped |= ends.extract_if(.., is_singular).count() > 0;
+        }
+        has_dropped
     }
 
     pub fn has_end(&self, index: usize) -> bool {

@@ -51,8 +51,11 @@ pub(super) fn left_over(mut profile: Profile) -> Mle {
         let conditions = provisos::chained(&stated, &[&scores[0].0], &|e| profile.shown(e));
         steps.push(Step::say(text!("The score changes sign, so that there is a root, provided {}.", conditions)));
     }
-    let stops = Stops::of(&profile);
-    steps.extend(stops.as_ref().map_or_else(|| boundary::caveat(&profile), |stops| stops.step(has_one_peak)));
+    let mut stops = Stops::of(&profile);
+    let misses_an_end =
+        stops.as_mut().is_none_or(|stops| stops.drop_singular(context, scores.iter().map(|(gap, _)| gap)));
+    steps.extend(stops.as_ref().and_then(|stops| stops.step(has_one_peak)));
+    steps.extend(boundary::caveat(&profile).filter(|_| misses_an_end));
     if !estimates.is_empty() {
         let lines = estimates.iter().map(|(parameter, value)| answer::estimate_line(&profile, parameter, value));
         steps.push(Step::lines("Then", lines).answer());

@@ -92,3 +92,9 @@ fn a_score_that_starts_from_zero_may_still_point_inwards() {
     let model = "X ~ ShiftedExponential(a, 1) size m also Y ~ Poisson(a^2) size n where a > 0";
     assert!(is_provided(model, &[("x", &[1.0, 2.0]), ("y", &[0.0, 0.0])]));
 }
+
+#[test]
+fn no_equation_is_claimed_at_an_end_where_the_score_is_zero_over_zero() {
+    let model = "pdf f(x; m) propto 1/((x + m) (x + 2 m) (1 + x)) for x > 0 where m >= 1";
+    says(&mle(model, "implicit"), "hold only away from it");
+}
