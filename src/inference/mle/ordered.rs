@@ -103,6 +103,8 @@ fn inside_or_on_boundary(problem: &Problem, context: &Context, condition: &Expr,
     let otherwise = "If not, the likelihood has no peak inside, so any maximum lies on the boundary {}.";
     profile.steps.push(Step::say(test.then(text!(otherwise, left.equals(right)))));
     profile.steps.extend(bound_steps);
+    // The test of the slope is enough for a maximum, but one at a corner of the space may fail it.
+    profile.otherwise.take_if(|_| may_rise_elsewhere && !is_inside_only);
     let branch = |condition: Expr, provisos: &[Expr]| Expr::and(provisos.iter().cloned().chain([condition]));
     profile.provisos = match free_provisos == bound_provisos {
         true => free_provisos,

@@ -98,3 +98,10 @@ fn no_equation_is_claimed_at_an_end_where_the_score_is_zero_over_zero() {
     let model = "pdf f(x; m) propto 1/((x + m) (x + 2 m) (1 + x)) for x > 0 where m >= 1";
     says(&mle(model, "implicit"), "hold only away from it");
 }
+
+#[test]
+fn a_maximum_in_a_corner_of_the_space_is_not_denied() {
+    let model = "X ~ Exponential(a) size m also Y ~ Bernoulli(b/(1 + b)) size n where a > 1, 1/2 <= b <= 2, a <= b";
+    closed(model, &[("a", "2"), ("b", "2")], &[&[("x", &[0.1, 0.4]), ("y", &[1.0, 1.0, 1.0, 0.0])]]);
+    assert!(!mle(model, "closed").text().contains("For other samples"));
+}
