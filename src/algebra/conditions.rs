@@ -31,7 +31,7 @@ impl Context {
     }
 
     /// All the parts at once, less each bound that another on the same side makes hold: x ≥ 1 and x ≥ 2 is x ≥ 2.
-    fn without_implied(&self, parts: impl Iterator<Item = Expr>) -> Expr {
+    pub fn without_implied(&self, parts: impl Iterator<Item = Expr>) -> Expr {
         let implies = |given: &Expr, then: &Expr| match (given.as_relation(), then.as_relation()) {
             (Some((left, known, from)), Some((same, wanted, to))) if left == same && known != Relation::NotEqual => {
                 Sign::satisfying(known).plus(self.sign(&(from - to))).is_within(Sign::satisfying(wanted))

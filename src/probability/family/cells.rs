@@ -2,30 +2,39 @@
 
 use crate::algebra::Context;
 use crate::expr::{Expr, Relation, Symbol};
+use rustc_hash::FxHashMap;
 
 const MAX_CELLS: usize = 512;
 
 /// A set on which some symbols have one value and some conditions one truth.
 #[derive(Clone)]
 pub struct Cell {
-    replacements: Vec<(Expr, Expr)>,
+    /// A value may hold a symbol that was replaced later.
+    replacements: FxHashMap<Expr, Expr>,
     /// What sets it apart from the other cells.
     pub condition: Expr,
 }
 
 impl Cell {
     pub fn everything() -> Self {
-        Self { replacements: Vec::new(), condition: Expr::boolean(true) }
+        Self { replacements: FxHashMap::default(), condition: Expr::boolean(true) }
     }
 
     /// What the expression comes to here.
     pub fn restrict(&self, e: &Expr) -> Expr {
-        self.replacements.iter().fold(e.clone(), |e, (part, by)| e.replace(part, by))
+        if self.replacements.is_empty() || !e.has_symbol() {
+            return e.clone();
+        }
+        let replaced = |e: &Expr| self.replacements.get(e).map(|by| self.restrict(by));
+        replaced(e).unwrap_or_else(|| {
+            let inner = e.map_args(|part| self.restrict(part));
+            replaced(&inner).unwrap_or(inner)
+        })
     }
 
     fn replacing(&self, part: &Expr, by: &Expr) -> Self {
         let mut cell = self.clone();
-        cell.replacements.push((part.clone(), by.clone()));
+        cell.replacements.insert(part.clone(), by.clone());
         cell
     }
 
@@ -35,9 +44,12 @@ impl Cell {
         Self { condition: Expr::and(earlier.cloned().chain([symbol.expr().equals(value)])), ..cell }
     }
 
-    fn supposing(&self, condition: &Expr) -> Self {
+    fn supposing(&self, context: &Context, condition: &Expr) -> Self {
         let cell = self.deciding(condition, true);
-        Self { condition: Expr::and([self.condition.clone(), condition.clone()]), ..cell }
+        Self {
+            condition: context.without_implied(self.condition.conjuncts().iter().chain([condition]).cloned()),
+            ..cell
+        }
     }
 
     fn deciding(&self, condition: &Expr, holds: bool) -> Self {
@@ -121,7 +133,7 @@ impl Cutter<'_> {
         outcomes.sort_by_key(|outcome| solved_for_last(outcome, self.symbols).is_none());
         outcomes.iter().try_for_each(|outcome| match solved_for_last(outcome, self.symbols) {
             Some((symbol, value)) => self.cut(context, cell.at(symbol, &value)),
-            None => self.cut(&context.assuming(outcome), cell.supposing(outcome)),
+            None => self.cut(&context.assuming(outcome), cell.supposing(context, outcome)),
         })
     }
 }
