@@ -3,8 +3,10 @@
 use super::{Form, Label, Link};
 use crate::expr::{Aggregate, Domain, Expr, Function, Head, Rational, Relation, Role, Sample, Symbol};
 
+const MOST_TERMS_LAID_OUT: usize = 20;
+
 impl Form {
-    /// The expression as a textbook would set it. The result holds no `Value`.
+    /// The expression as a textbook would set it. The result is no `Value`, and holds one only for a long bracket.
     pub fn of(e: &Expr) -> Self {
         let all = |args: &[Expr]| args.iter().map(Self::of).collect::<Vec<_>>();
         let four = |args: &[Expr]| Box::new([0, 1, 2, 3].map(|index| Self::of(&args[index])));
@@ -167,8 +169,10 @@ fn product(e: &Expr) -> Form {
 }
 
 fn power(base: &Expr, exponent: &Expr) -> Form {
+    // Thousands of entries of a matrix may share one long bracket, which is laid out only if it is shown.
+    let of_base = || if base.terms().len() > MOST_TERMS_LAID_OUT { Form::from(base) } else { Form::of(base) };
     if exponent.is_one() {
-        return Form::of(base);
+        return of_base();
     }
     if let Some(square) = base.as_symbol().filter(|symbol| symbol.role() == Role::Square)
         && let doubled = exponent * 2
@@ -180,7 +184,7 @@ fn power(base: &Expr, exponent: &Expr) -> Form {
     if *exponent == Expr::ratio(1, 2) {
         Form::Root(Box::new(Form::of(base)))
     } else {
-        Form::of(base).raised(Form::of(exponent))
+        of_base().raised(Form::of(exponent))
     }
 }
 

@@ -71,11 +71,34 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), TableError> {
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(unreadable)?;
         let declared = part.size();
-        if std::io::copy(&mut part.take(declared + 1), &mut std::io::sink()).map_err(unreadable)? > declared {
+        let mut watch = TextWatch { is_sheet: part.name_raw().starts_with(b"xl/worksheets/"), since_tag: 0 };
+        if std::io::copy(&mut part.take(declared + 1), &mut watch).map_err(unreadable)? > declared {
             return Err(unreadable("a part of it is larger than it says"));
         }
     }
     Ok(())
+}
+
+/// Fails at a text far longer than any cell, which the reader of a sheet would hold whole.
+struct TextWatch {
+    is_sheet: bool,
+    since_tag: usize,
+}
+
+impl Write for TextWatch {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.since_tag = memchr::memrchr(b'<', bytes).map_or(self.since_tag + bytes.len(), |at| bytes.len() - at);
+        // An escaped character takes up to ten bytes.
+        if self.is_sheet && self.since_tag > 10 * LONGEST_CELL { Err(long_cell()) } else { Ok(bytes.len()) }
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+fn long_cell() -> std::io::Error {
+    std::io::Error::other("a cell is longer than a spreadsheet allows")
 }
 
 /// The sheet's text is taken from the `room` that all sheets share.
@@ -123,7 +146,7 @@ fn sheet_text(workbook: &mut Workbook, name: &str, room: usize) -> Result<Vec<u8
 fn write_cell(out: &mut Vec<u8>, value: &DataRef) -> std::io::Result<()> {
     let mut quoted = |text: &str| match text.len() {
         ..=LONGEST_CELL => write!(out, "\"{}\"", text.replace(['\t', '\n', '\r'], " ").replace('"', "\"\"")),
-        _ => Err(std::io::Error::other("a cell is longer than a spreadsheet allows")),
+        _ => Err(long_cell()),
     };
     match value {
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => quoted(text),

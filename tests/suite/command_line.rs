@@ -246,7 +246,7 @@ mod repl {
         let folder = tempfile::tempdir().unwrap();
         let mut terminal = start(&folder.path().join("history"), "1");
         exchange(&mut terminal, "X ~ Cauchy(mu, s)\r", "Model");
-        terminal.send("simulate n = 20000, mu = 0, s = 1\r").unwrap();
+        terminal.send("simulate n = 20000, mu = 0, s = 1, samples = 100000\r").unwrap();
         terminal.expect("Ctrl-C stops it").unwrap();
         exchange(&mut terminal, "\x03", "interrupted");
         exchange(&mut terminal, "score\r", "Score");

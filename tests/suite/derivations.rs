@@ -358,4 +358,7 @@ fn a_whole_end_of_the_support_leaves_the_other_scores_alone() {
 fn counts_may_turn_a_quadratic_score_into_a_line() {
     let model = "pmf f(x; t) propto (1 - t)^x t^(3 - x) for x in {1, 2, 3} where 0 < t < 1";
     closed(model, &[("t", "1/2")], &[&[("x", &[1.0, 2.0, 3.0])]]);
+    // With no zeros, the score has the sign of 5n − 9n₁ − t(21n₁ − 5n).
+    let model = "pmf f(x; t) propto (x + 1)(1/t + x^2) for x in {0, 1, 2} where t > 0";
+    closed(model, &[("t", "1")], &[&[("x", &[1.0, 2.0, 2.0])]]);
 }

@@ -187,9 +187,15 @@ X ~ Exponential(lambda); minimal (sum(x), max(x)); ancillary X_1/sum(x)";
 fn a_switch_that_no_sample_reaches_is_not_taken_for_invariance() {
     let verdict =
         |statistic: &str| run(&format!("X ~ Normal(mu, 1); ancillary {statistic}")).result()["verdict"].clone();
-    for statistic in
-        ["ind(max(X) > 100)", "max(X_1, 100)", "X_1 - X_2 + ind(X_1 > 500)", "floor(X_1/1000 + 1/2)", "Phi(X_1 + 90)"]
-    {
+    for statistic in [
+        "ind(max(X) > 100)",
+        "max(X_1, 100)",
+        "X_1 - X_2 + ind(X_1 > 500)",
+        "floor(X_1/1000 + 1/2)",
+        "Phi(X_1 + 90)",
+        "X_1 - X_2 + X_1/10^12",
+        "X_1 - X_2 + exp(-40) X_1",
+    ] {
         assert_ne!(verdict(statistic), "yes", "{statistic}");
     }
     for statistic in ["ind(X_1 > X_2)", "ind(X_1 - X_2 > 100)", "abs(X_1 - mean(X))"] {

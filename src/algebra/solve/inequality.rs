@@ -77,7 +77,7 @@ impl Context {
         // The gap may only touch 0 at both.
         (!self.sign(&gap).is_nonpositive()).then_some(())?;
         // Where the roots are not real they meet, and leave nothing between them but a point.
-        let may_meet = |root: &Solution| !root.conditions.is_empty() && !(closed && domain.is_discrete());
+        let may_meet = |root: &Solution| !(root.conditions.is_empty() || closed && domain.is_discrete());
         let ends =
             [first, second].map(|root| if may_meet(root) { self.kept_real(&root.value) } else { root.value.clone() });
         Some(vec![

@@ -14,6 +14,8 @@ use std::rc::Rc;
 
 /// Larger estimates are left as hats: putting them in only makes the formula harder to read.
 const MAX_ESTIMATE_SIZE: usize = 24;
+/// So are the estimates of more parameters than this.
+const MAX_ESTIMATES: usize = 30;
 
 pub(super) struct Observed {
     pub step: Step,
@@ -59,7 +61,9 @@ impl Observed {
                 matches!(e.head(), Head::Cases | Head::Call(Function::Min | Function::Max | Function::LambertW))
             })
         };
-        let estimates = mle.closed().filter(|estimates| estimates.iter().all(|(_, estimate)| is_plain(estimate)));
+        let estimates = mle
+            .closed()
+            .filter(|estimates| count <= MAX_ESTIMATES && estimates.iter().all(|(_, estimate)| is_plain(estimate)));
         let at_estimates =
             |matrix: &Matrix| map_entries(matrix, |entry| entry.substitute_all(estimates.unwrap_or_default()));
         let (information, raw) = (problem.information(), at_estimates(&curvature));

@@ -6,7 +6,7 @@ use super::stage::{Found, Peak, Stage};
 use super::{degenerate, provisos, quadratic, solving};
 use crate::algebra::{Side, Solution, reading_cost};
 use crate::derivation::{Form, Link, Step};
-use crate::expr::{Expr, Function, Head, Relation};
+use crate::expr::{Expr, Function, Head};
 use crate::text;
 
 const MAX_CANDIDATES: usize = 4;
@@ -82,7 +82,7 @@ fn possible_peaks(stage: &Stage, core: &Expr, open: &[(Expr, Side)]) -> Option<(
         && shown[0].value.any(&is_surd)
         && let Some(root) = quadratic::falling_root(stage, core)
     {
-        steps.push(quadratic::choice(stage, &root));
+        steps.push(quadratic::choice(stage, &root, shown.len()));
         return Some((candidate(&root).into_iter().collect(), steps));
     }
     let slope = core.derivative(parameter);
@@ -128,10 +128,7 @@ fn is_surd(part: &Expr) -> bool {
 /// Counts can make a quadratic's first coefficient 0, and its formula then misses the one root that is left.
 fn roots_at_lower_degree(stage: &Stage, core: &Expr, roots: &[Solution]) -> Option<Vec<Solution>> {
     let (context, parameter) = (stage.context, stage.parameter);
-    let may_fail = |condition: &Expr| {
-        matches!(condition.as_relation(), Some((_, Relation::NotEqual, _))) && quadratic::has_counts(context, condition)
-    };
-    if roots.len() < 2 || !roots.iter().flat_map(|root| &root.conditions).any(may_fail) {
+    if !quadratic::may_lose_degree(context, roots) {
         return Some(Vec::new());
     }
     let mut coefficients = context.coefficients(core, &parameter.expr())?;

@@ -29,8 +29,16 @@ pub(super) fn falling_root(stage: &Stage, core: &Expr) -> Option<Solution> {
     Some(Solution { value, conditions: conditions.collect() })
 }
 
+/// Whether counts can make the first coefficient 0, by which the formula for these roots divides.
+pub(super) fn may_lose_degree(context: &Context, roots: &[Solution]) -> bool {
+    let may_fail = |condition: &Expr| {
+        matches!(condition.as_relation(), Some((_, Relation::NotEqual, _))) && has_counts(context, condition)
+    };
+    roots.len() > 1 && roots.iter().flat_map(|root| &root.conditions).any(may_fail)
+}
+
 /// Whether it holds data with isolated values, which can make it exactly 0.
-pub(super) fn has_counts(context: &Context, e: &Expr) -> bool {
+fn has_counts(context: &Context, e: &Expr) -> bool {
     e.symbols().iter().any(|symbol| symbol.is_data() && context.facts().domain(symbol).is_discrete())
 }
 
@@ -44,7 +52,10 @@ fn is_never_rising_from_zero(context: &Context, c: &Expr, b: &Expr) -> bool {
     context.sign(c).is_nonzero() || context.sign(&where_zero().unwrap_or_else(|| b.clone())).is_nonpositive()
 }
 
-pub(super) fn choice(stage: &Stage, root: &Solution) -> Step {
-    let reason = "The score passes from positive to negative at only one of these, namely";
+pub(super) fn choice(stage: &Stage, root: &Solution, candidates: usize) -> Step {
+    let reason = match candidates {
+        1 => "The counts can make the equation linear. A form of the root that holds then too is",
+        _ => "The score passes from positive to negative at only one of these, namely",
+    };
     Step::show(reason, Form::from(stage.parameter).equals(&root.value))
 }

@@ -37,8 +37,13 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
     };
     let (troughs, peaks): (Vec<&Solution>, Vec<&Solution>) =
         inside.iter().partition(|root| inside.len() > 1 && slope_at(root).is_nonnegative());
-    let falling = (peaks.len() == 2).then(|| quadratic::falling_root(stage, core)).flatten();
-    let root = if let [only] = peaks[..] { only } else { falling.as_ref()? };
+    let is_choice = peaks.len() == 2 || peaks.len() == 1 && quadratic::may_lose_degree(context, &roots);
+    let falling = is_choice.then(|| quadratic::falling_root(stage, core)).flatten();
+    let root = match (&falling, &peaks[..]) {
+        (Some(root), _) | (None, &[root]) => root,
+        _ => return None,
+    };
+    let is_falling = || falling.is_some() || slope_at(root).is_nonpositive();
     let mut steps = solving::steps(stage, core, &inside);
     steps.extend(
         outside
@@ -46,11 +51,11 @@ pub(super) fn search(stage: &Stage, pattern: &SignPattern) -> Option<Found> {
             .map(|other| Step::say(text!("The equation's other root, {}, lies outside the space.", &other.value))),
     );
     steps.extend(troughs.iter().copied().map(solving::no_maximum_at));
-    steps.extend(falling.iter().map(|root| quadratic::choice(stage, root)));
-    let by_sign = || (inside.len() == 1 && slope_at(root).is_nonpositive()).then(|| by_sign_change(stage, &root.value));
+    steps.extend(falling.iter().map(|root| quadratic::choice(stage, root, peaks.len())));
+    let by_sign = || (inside.len() == 1 && is_falling()).then(|| by_sign_change(stage, &root.value));
     let argument = by_concavity(stage).or_else(by_sign).or_else(|| by_exponential_family(stage));
     let Some(argument) = argument else {
-        (stage.region.is_open() && slope_at(root).is_nonpositive()).then_some(())?;
+        (stage.region.is_open() && is_falling()).then_some(())?;
         steps.push(Step::say(
             "This root is the only local maximum, so it is the maximum if there is one; that there is was not proved.",
         ));

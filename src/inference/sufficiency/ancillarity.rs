@@ -15,6 +15,9 @@ use crate::probability::sampling;
 use crate::probability::sampling::statistic::{aggregates, at_row, single_rows};
 use crate::text;
 
+/// A term that is always a smaller share of its sum than this, or a finer digit of a number, is lost to the numeric check.
+const LEAST_SEEN: f64 = 1e-5;
+
 pub fn ancillary(problem: &Problem, statistic: &[Expr]) -> Finding {
     let model = &problem.model;
     by_fixed_margin(model, statistic)
@@ -62,6 +65,7 @@ pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
     let (mut is_invariant, mut is_equivariant) = (vec![true; statistic.len()], vec![true; statistic.len()]);
     let mut switches: Vec<Switch> = statistic.iter().flat_map(Switch::all_in).collect();
     let mut has_moved = false;
+    let mut unseen: Vec<(Expr, Expr)> = statistic.iter().flat_map(terms_of_sums).collect();
     for round in 0..12 {
         let grain = Grain::Fine(0.5 + round as f64);
         let from = sampler.point(least_rows(statistic) + 1 + round % 4, grain)?;
@@ -71,6 +75,9 @@ pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
         let pairs_of = |e: &Expr| -> Vec<(f64, f64)> {
             samples.iter().zip(&carried).map(|(before, after)| (before.value(e), after.value(e))).collect()
         };
+        unseen.retain(|(term, sum)| {
+            samples.iter().all(|sample| sample.value(term).abs() < LEAST_SEEN * sample.magnitude(sum))
+        });
         switches.iter_mut().for_each(|switch| switch.watch(&pairs_of(&switch.gap)));
         for (at, component) in statistic.iter().enumerate() {
             let pairs = pairs_of(component);
@@ -79,6 +86,8 @@ pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
             is_equivariant[at] &= lie_on_a_rising_line(&pairs);
         }
     }
+    let is_fine = |part: &Expr| part.as_number().is_some_and(|number| number.denominator().to_f64() * LEAST_SEEN > 1.0);
+    let has_unseen_part = !unseen.is_empty() || statistic.iter().any(|component| component.any(&is_fine));
     let (z, theta) = (pivot.name(), parameters(model));
     let moved = (0..statistic.len()).find(|&at| !is_invariant[at] && is_equivariant[at]);
     let reason = match moved {
@@ -88,7 +97,10 @@ pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
             theta,
             Form::random(&statistic[at])
         ),
-        None if is_invariant.contains(&false) || !switches.iter().all(|switch| switch.is_covered(model)) => {
+        None if is_invariant.contains(&false)
+            || has_unseen_part
+            || !switches.iter().all(|switch| switch.is_covered(model)) =>
+        {
             return None;
         }
         // A value that never moved may only be far out on a flat tail.
@@ -100,6 +112,12 @@ pub fn by_invariance(model: &Model, statistic: &[Expr]) -> Option<Finding> {
         ),
     };
     Some(Finding::new(moved.is_none(), vec![pivot.step(), Step::say(reason)]))
+}
+
+/// Each term that holds data, with its sum.
+fn terms_of_sums(e: &Expr) -> Vec<(Expr, Expr)> {
+    let own = e.args().iter().filter(|term| e.is_sum() && term.has_data()).map(|term| (term.clone(), e.clone()));
+    own.chain(e.args().iter().flat_map(terms_of_sums)).collect()
 }
 
 /// A place where the formula of a statistic changes, which the samples tried may never reach.

@@ -217,7 +217,7 @@ impl<'a> Space<'a> {
     }
 
     /// What a typed density plainly needs of the symbols that were left open: each probability of a
-    /// table, and whatever is under a log or a symbolic power, must be positive.
+    /// table, and whatever is under a log or a symbolic power, there or in its support, must be positive.
     pub fn plain_needs(&self, block: &Block) -> Vec<Expr> {
         let mut positive = Vec::new();
         if let ([variable], Measure::Discrete) = (block.variables.as_slice(), block.measure)
@@ -232,7 +232,8 @@ impl<'a> Space<'a> {
             }
             _ => None,
         };
-        let mut pending = vec![&block.density];
+        let ends = block.variables.iter().flat_map(|variable| variable.domain.ends()).map(|end| &end.value);
+        let mut pending: Vec<&Expr> = ends.chain(&block.constraints).chain([&block.density]).collect();
         while let Some(part) = pending.pop() {
             positive.extend(needs_positive(part).filter(|inner| !inner.has_data()));
             pending.extend(part.args().iter().rev().filter(|_| *part.head() != Head::Cases));

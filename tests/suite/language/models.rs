@@ -35,6 +35,7 @@ fn a_space_that_is_left_out_is_worked_out() {
         ("X ~ Bernoulli(p) where p <= 1/2", "0 < p, p <= 1/2"),
         ("X ~ Bernoulli(p) where 0 <= p <= 1", "0 <= p, p <= 1"),
         ("X ~ Exp(1/t)", "t > 0"),
+        ("pdf f(x; m) propto 1 for sqrt(m) < x < sqrt(m) + 1", "m > 0"),
         ("pdf f(x; b) propto x/(1 + x) for b + 1 < x < b + 2", "b > -1"),
         ("pmf f(x; b) propto (b/5)^x for x in {1, 2, ...}", "0 < b, b < 5"),
         ("pdf f(x; b) propto (1 - x^2)^b for -1 < x < 1", "b > -1"),
