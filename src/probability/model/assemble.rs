@@ -78,10 +78,32 @@ pub fn assemble(mut draft: Draft, budget: &Budget) -> Result<Assembled, Refusal>
             after.push(reshape::censor(&mut block.block, indicator, &context));
         }
     }
+    for (index, DraftBlock { block, .. }) in draft.blocks.iter().enumerate() {
+        refuse_fixed_parameter(block).map_err(|defect| (Some(index), defect))?;
+    }
     let narrowed = space.facts.symbols().into_iter().filter(|symbol| space.was_narrowed(symbol)).collect();
     let blocks = draft.blocks.into_iter().map(|draft| draft.block).collect();
     let model = Model::new(blocks, draft.parameters, draft.constants, space.conditions(), context);
     Ok(Assembled { model, working, narrowed })
+}
+
+/// In a + b + c = m, every observation gives m exactly, so that m is no unknown.
+fn refuse_fixed_parameter(block: &Block) -> Result<(), Defect> {
+    for variable in &block.variables {
+        if let Some([only]) = variable.domain.listed.as_deref()
+            && let Some(parameter) = only.symbols().into_iter().find(Symbol::is_parameter)
+        {
+            return Err(Defect::new(
+                text!(
+                    "every observation has {}, which gives {} exactly",
+                    variable.symbol.expr().equals(only),
+                    &parameter
+                ),
+                format!("declare it with `known {}`", parameter.name()),
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn stated_space<'a>(draft: &Draft, budget: &'a Budget) -> Result<Space<'a>, Defect> {

@@ -75,6 +75,12 @@ fn size_node(sample: &SampleSyntax) -> Option<Node> {
     }
 }
 
+fn names_in_total<'a>((sample, entry): (&'a SampleSyntax, &Option<ChosenEntry>)) -> Vec<NameUse<'a>> {
+    let (Law::Named(law), Some(entry)) = (&sample.law, entry) else { return Vec::new() };
+    let totals = law.arguments.iter().enumerate().filter(|(index, _)| entry.is_total(*index));
+    totals.flat_map(|(_, argument)| names_in(&argument.value)).collect()
+}
+
 impl Declarations {
     pub fn of(syntax: &ModelSyntax, entries: &[Option<ChosenEntry>], source: &str) -> Outcome<Self> {
         let mut names = Self::default();
@@ -104,6 +110,11 @@ impl Declarations {
         }
         for (name, value) in &valued {
             names.fix(name, value, source)?;
+        }
+        for total in syntax.samples.iter().zip(entries).flat_map(names_in_total) {
+            if names.role_of(total.text).is_none() && !total.is_built_in() {
+                names.declare_constant(total.text, total.span)?;
+            }
         }
         for (symbol, span) in parameters_of(syntax, entries, &names)? {
             names.bind(symbol.name(), span, Declared::Parameter, Binding::Symbol(symbol.clone()))?;

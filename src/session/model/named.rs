@@ -16,7 +16,7 @@ use crate::syntax::{Span, nearest, parse_expression, parse_program};
 use crate::text;
 
 /// The most arguments of a family that takes any number.
-const MAX_ARGUMENTS: usize = 500;
+const MAX_ARGUMENTS: usize = 200;
 /// The largest number whose factorial is written out in a density.
 const LARGEST_FACTORIAL: i64 = 12;
 
@@ -43,6 +43,11 @@ fn unknown_family(law: &NamedLaw) -> Failure {
 }
 
 impl ChosenEntry {
+    /// Whether the argument is a multinomial's total, which the counts themselves give.
+    pub fn is_total(&self, argument: usize) -> bool {
+        self.entry.family == catalogue::MULTINOMIAL && self.places[argument] == 0
+    }
+
     pub fn of(law: &NamedLaw, span: Span) -> Outcome<Self> {
         let family = catalogue::family_named(&law.family.text).ok_or_else(|| unknown_family(law))?;
         if law.arguments.len() > MAX_ARGUMENTS {

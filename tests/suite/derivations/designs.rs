@@ -113,3 +113,12 @@ fn estimates_carry_over_to_functions_and_estimators() {
     ratio.assert_formula("/mle", "log(1.75)", &values);
     ratio.assert_formula("/variance", "1/6 + 1/20", &values);
 }
+
+#[test]
+fn a_total_that_the_counts_give_is_no_parameter() {
+    let mut named = crate::support::run("(A, B, C) ~ Multinomial(n, p^2, 2 p (1 - p), (1 - p)^2) once; mle");
+    named.assert_formula("/estimates/p", "7/20", &[("a", &[1.0]), ("b", &[5.0]), ("c", &[4.0]), ("n", &[10.0])]);
+    let typed = "pmf f(x, y; m, p) = binom(m, x) p^x (1 - p)^y for x in {0, ..., m}, y = m - x where 0 < p < 1";
+    let errors = crate::support::run(typed).errors();
+    assert!(errors[0].contains("`known m`"), "{errors:?}");
+}

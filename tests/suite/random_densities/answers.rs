@@ -161,7 +161,9 @@ impl Judge<'_> {
         for (index, _) in case.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_whole()) {
             for theta in GRID.map(|value| moved(&truth.theta, index, value - truth.theta[index])) {
                 let is_invalid = !(may_merge && truth.support(&theta).from < 0.0)
-                    && judge.value(&inside, &theta)? == 1.0
+                    // Rounding alone decides a value that lies on the edge of the space.
+                    && judge.value(&inside, &moved(&theta, index, -1e-12))? == 1.0
+                    && judge.value(&inside, &moved(&theta, index, 1e-12))? == 1.0
                     && matches!(truth.rule(&theta), Err(Trouble::Invalid));
                 ensure(!is_invalid, || format!("{all} allows {theta:?}, where there is no density"))?;
             }

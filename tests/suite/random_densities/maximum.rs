@@ -57,6 +57,18 @@ impl Axis {
         if self.is_whole { value.round() } else { value }
     }
 
+    /// Whether the log-likelihood gains as much with each further digit of the way to a closed end, and so without bound.
+    fn has_pole(&self, truth: &Truth, theta: &[f64], index: usize) -> bool {
+        [(0, 1.0), (1, -1.0)].into_iter().filter(|&(side, _)| !self.is_open[side] && !self.is_whole).any(
+            |(side, inwards)| {
+                let height =
+                    |gap: f64| truth.loglik(&moved(theta, index, self.ends[side] + inwards * gap - theta[index]));
+                let [far, middle, near] = [1e-5, 1e-7, 1e-9].map(height);
+                middle - far > 0.1 && near - middle > 0.9 * (middle - far)
+            },
+        )
+    }
+
     fn is_near_open_end(&self, share: f64) -> bool {
         self.is_open[0] && share < 0.03 || self.is_open[1] && share > 0.97
     }
@@ -96,7 +108,8 @@ pub fn search(truth: &Truth) -> Maximum {
         let step = if axes[index].is_whole { 0.3 } else { 0.02 };
         !axes[index].is_near_open_end(best[index]) && falls(index, step) && falls(index, -step) && is_steady(index)
     };
-    let (at, is_attained) = (theta(&best), (0..axes.len()).all(is_top));
+    let at = theta(&best);
+    let is_attained = (0..axes.len()).all(|index| is_top(index) && !axes[index].has_pole(truth, &at, index));
     let is_alone = is_attained && at.iter().zip(theta(&other)).all(|(own, other)| (own - other).abs() < 1e-4);
     Maximum { at, value, is_attained, is_alone }
 }
