@@ -362,3 +362,10 @@ fn counts_may_turn_a_quadratic_score_into_a_line() {
     let model = "pmf f(x; t) propto (x + 1)(1/t + x^2) for x in {0, 1, 2} where t > 0";
     closed(model, &[("t", "1")], &[&[("x", &[1.0, 2.0, 2.0])]]);
 }
+
+#[test]
+fn a_profile_that_is_unbounded_for_some_samples_only_is_not_called_so() {
+    // It is unbounded only if min(x) > log(n - 1).
+    let model = "pdf f(x; a, b) propto (x - a)^(-exp(-a) - 1) exp(-b/(x - a)) for x > a where b > 0, -inf < a < inf";
+    assert_ne!(crate::support::run(&format!("{model}; mle")).result()["kind"], "none");
+}

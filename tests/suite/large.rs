@@ -50,3 +50,11 @@ fn the_steps_of_a_density_are_shown_as_intervals() {
     let text = run(&format!("pdf f(x; t) = {steps} for 0 < x < 4 where -1 < t < 1; loglik")).text();
     assert!(text.contains("𝟙{2 ≤ xᵢ < 3}") && text.contains("n log 3"), "{text}");
 }
+
+#[test]
+fn a_multinomial_of_many_cells_has_its_information() {
+    let chances = joined(40, ", ", |j| if j % 2 == 0 { "p/20" } else { "(1 - p)/20" }.into());
+    let mut run =
+        run(&format!("({}) ~ Multinomial(n, {chances}) once; information", joined(40, ", ", |j| format!("A{j}"))));
+    run.assert_formula("/matrix/0/0", "n/(p (1 - p))", &[("n", &[50.0]), ("p", &[0.3])]);
+}

@@ -234,7 +234,11 @@ pub(super) fn unbounded_profile(profile: &Profile) -> Option<Mle> {
         });
         middle > low + 10.0 && high - middle > middle - low
     };
-    [&[1, 2, 4][..], &[2, 3, 5, 9, 10]].into_iter().all(grows).then_some(())?;
+    // The growth may turn on where the sample lies, or on its size.
+    let is_free_below = profile.uncoupled.facts().domain(parameter).lower.is_none();
+    let long: Vec<i64> = (1..=30).collect();
+    let samples = [&[1, 2, 4][..], &[2, 3, 5, 9, 10], &[40, 47, 90], &long];
+    samples.into_iter().chain(is_free_below.then_some(&[-6, -5, -1][..])).all(grows).then_some(())?;
     let smallest = block.sample.min(&variable.symbol.expr());
     let why = text!(
         "As {} approaches {} it grows without bound (checked numerically), so the likelihood has no maximum. A fit can still find a local one.",

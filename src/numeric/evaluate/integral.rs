@@ -7,6 +7,8 @@ use crate::numeric::roots::find_root;
 
 /// Enough for a double integral, but not for a triple one.
 const MAX_TERMS: u32 = 400_000;
+/// Short sums may lie deeper than integrals can.
+const MAX_NESTING: usize = 12;
 /// Of the arguments of one `min` or `max`.
 const MAX_PAIRS: usize = 45;
 
@@ -15,6 +17,9 @@ impl Point {
         let [body, bound, from, to] = e.args() else { return None };
         let (variable, from, to) = (bound.as_symbol()?, self.walk(from, scope), self.walk(to, scope));
         let is_outermost = self.terms_left.get().is_none();
+        if is_outermost && nesting(e) > MAX_NESTING {
+            return None;
+        }
         self.terms_left.set(Some(self.terms_left.get().unwrap_or(MAX_TERMS)));
         let is_spent = || self.terms_left.get() == Some(0);
         let term = |at: f64| {
@@ -59,6 +64,11 @@ impl Point {
         }
         kinks
     }
+}
+
+fn nesting(e: &Expr) -> usize {
+    let inside = e.args().iter().filter(|part| part.has_integral()).map(nesting).max();
+    inside.unwrap_or(0) + usize::from(matches!(e.head(), Head::Integral | Head::Series))
 }
 
 fn compared_sides(e: &Expr, variable: &Symbol, pairs: &mut Vec<[Expr; 2]>) {

@@ -1,15 +1,16 @@
 //! The total of a function times the density, over each variable in turn.
 
-use super::restricted_density;
+use super::{MAX_NESTED, restricted_density};
 use crate::algebra::Context;
 use crate::derivation::{Body, Form, Link, Step, Text};
 use crate::expr::{Expr, Function, Head, Symbol};
 use crate::probability::integration::{self, Worked, has_switch, is_closed_form, is_finite};
-use crate::probability::model::{Block, Model, Variable};
+use crate::probability::model::{Block, Measure, Model, Variable};
 use crate::text;
 
 /// The innermost variable goes first. Those that `of` does not need go once for all questions, in a marginal density.
-pub(super) fn average(model: &Model, block: &Block, of: &Expr, name: &Form) -> Worked {
+pub(super) fn average(model: &Model, block: &Block, of: &Expr, name: &Form) -> Option<Worked> {
+    (block.variables.len() <= MAX_NESTED || block.measure != Measure::Discrete).then_some(())?;
     let needed = block.variables.iter().rposition(|variable| of.has(&variable.symbol)).map_or(1, |last| last + 1);
     let (count, mut worked) = match marginal(model, block, needed) {
         Some(marginal) => (needed, marginal),
@@ -20,7 +21,7 @@ pub(super) fn average(model: &Model, block: &Block, of: &Expr, name: &Form) -> W
         let Some(found) = over_one(model, block, at, &worked.value) else {
             let left =
                 |body: Expr, variable: &Variable| integration::unevaluated(&body, &variable.symbol, &variable.domain);
-            return Worked { value: block.variables[..=at].iter().rev().fold(worked.value, left), ..worked };
+            return Some(Worked { value: block.variables[..=at].iter().rev().fold(worked.value, left), ..worked });
         };
         let is_last = at == 0 || !is_finite(&found.value);
         for mut step in found.steps {
@@ -35,7 +36,7 @@ pub(super) fn average(model: &Model, block: &Block, of: &Expr, name: &Form) -> W
             break;
         }
     }
-    worked
+    Some(worked)
 }
 
 fn joint(block: &Block) -> Worked {

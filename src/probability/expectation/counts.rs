@@ -15,13 +15,13 @@ pub(super) struct Cells {
 pub(super) fn moment(model: &Model, block: &Block, of: &Expr, name: &Form) -> Option<Worked> {
     let cells = model
         .remembered(&model.expectations.cells, block.sample.block, || Cells::of(model, block).map(std::rc::Rc::new))?;
-    // The counts stand for the arguments of their own generating function.
-    let gains = cells.chances.iter().map(|(count, chance)| chance * (count.expr().exp() - 1));
-    let generating = (gains.sum::<Expr>() + 1).pow(&cells.total);
-    let origin: Vec<(Symbol, Expr)> = cells.chances.iter().map(|(count, _)| (count.clone(), Expr::zero())).collect();
     let of_term = |term: &Expr| {
         let (random, weight) = term.split_factors(Expr::has_data);
-        let mut derivative = generating.clone();
+        // The counts in the term stand for the arguments of their own generating function.
+        let chances = || cells.chances.iter().filter(|(count, _)| random.has(count));
+        let gains = chances().map(|(count, chance)| chance * (count.expr().exp() - 1));
+        let origin: Vec<(Symbol, Expr)> = chances().map(|(count, _)| (count.clone(), Expr::zero())).collect();
+        let mut derivative = (gains.sum::<Expr>() + 1).pow(&cells.total);
         for factor in random.factors().iter().filter(|factor| !factor.is_one()) {
             for _ in 0..factor.exponent().as_i64().filter(|&power| power > 0)? {
                 model.context.budget().spend(10 * derivative.size())?;
@@ -64,8 +64,9 @@ impl Cells {
             body = body * left.apply(Function::Factorial);
         }
         let ratio = |Variable { symbol, .. }: &Variable| {
-            Some(context.simplify(&(body.substitute(symbol, &(symbol.expr() + 1)) / &body)))
-                .filter(|ratio| !ratio.has_data())
+            let varying = body.split_factors(|factor| factor.has(symbol)).0;
+            let ratio = varying.substitute(symbol, &(symbol.expr() + 1)) / &varying;
+            Some(if ratio.has_data() { context.simplify(&ratio) } else { ratio }).filter(|ratio| !ratio.has_data())
         };
         let mut ratios: Vec<Expr> = free.iter().map(ratio).collect::<Option<_>>()?;
         ratios.push(Expr::one());

@@ -16,9 +16,9 @@ pub fn probability(model: &Model, block: &Block, event: &Expr) -> Option<Worked>
     let work = || {
         at_a_point(model, block, event, &name)
             .or_else(|| from_typed_cdf(model, block, event, &name))
-            .unwrap_or_else(|| average(model, block, &event.indicator(), &name))
+            .or_else(|| average(model, block, &event.indicator(), &name))
     };
-    let worked = model.remembered(&model.expectations.expectations, (block.sample.block, event.indicator()), work);
+    let worked = model.remembered(&model.expectations.expectations, (block.sample.block, event.indicator()), work)?;
     Some(concluded(&model.context, &name, worked))
 }
 

@@ -80,7 +80,13 @@ fn zeros(context: &Context, divisor: &Expr) -> Vec<Place> {
 fn limit(context: &Context, value: &Expr, symbol: &Symbol, root: &Expr) -> Option<Expr> {
     let side = if context.facts().domain(symbol).to() == *root { Side::Below } else { Side::Above };
     let limit = by_slopes(context, value, symbol, root).or_else(|| context.limit(value, symbol, root, side))?;
-    Some(if limit.is_infinite() { limit } else { context.simplify(&limit) }).filter(|limit| !limit.is_fault())
+    // A zero that the algebra could not prove was taken for a value.
+    let divides_by_zero = |part: &Expr| {
+        let is_lost = |point: &Point| point.value(part.base()).abs() <= 1e-12 * point.magnitude(part.base());
+        is_divisor(part) && context.points().first().is_some_and(is_lost)
+    };
+    Some(if limit.is_infinite() { limit } else { context.simplify(&limit) })
+        .filter(|limit| !limit.is_fault() && !limit.any(&divides_by_zero))
 }
 
 /// The limit of 0/0 by l'Hôpital's rule.

@@ -1,6 +1,7 @@
 //! Expectations, probabilities and quantiles for one row of a block, with its covariates held fixed.
 //!
-//! What has no closed form stays an `integral` or a `series`. `None` is for a block with no distribution.
+//! What has no closed form stays an `integral` or a `series`. `None` is for a block with no distribution,
+//! or one with too many counts to sum over.
 
 mod average;
 mod counts;
@@ -26,10 +27,13 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
+/// A sum over more variables than this, one inside another, takes long even to write down.
+const MAX_NESTED: usize = 16;
+
 /// What has been worked out about each block of one model, by the block's number.
 #[derive(Default)]
 pub struct Memory {
-    expectations: Table<(u8, Expr), Worked>,
+    expectations: Table<(u8, Expr), Option<Worked>>,
     splits: Table<u8, Rc<Split>>,
     means: Table<u8, Option<Rc<score::Means>>>,
     cells: Table<u8, Option<Rc<counts::Cells>>>,
@@ -58,7 +62,7 @@ impl Model {
     }
 }
 
-/// E[`of`], which is written in the block's own variables.
+/// `E[of]`, which is written in the block's own variables.
 pub fn expectation(model: &Model, block: &Block, of: &Expr) -> Option<Worked> {
     let worked = bare_expectation(model, block, of)?;
     let is_concluded = worked.value == *of || of.as_call(Function::Ind).is_some();
@@ -77,36 +81,34 @@ pub fn bare_expectation(model: &Model, block: &Block, of: &Expr) -> Option<Worke
     if let Some([event]) = of.as_call(Function::Ind) {
         return probability(model, block, event);
     }
-    Some(
-        model.remembered(&model.expectations.expectations, (block.sample.block, of.clone()), || {
-            work_out(model, block, of)
-        }),
-    )
+    let key = (block.sample.block, of.clone());
+    model.remembered(&model.expectations.expectations, key, || work_out(model, block, of))
 }
 
-/// E[`of`] as the integral or the series that defines it.
+/// `E[of]` as the integral or the series that defines it.
 pub fn defining_total(block: &Block, of: &Expr) -> Expr {
     let total = |body: Expr, variable: &Variable| integration::unevaluated(&body, &variable.symbol, &variable.domain);
     block.variables.iter().rev().fold(of * restricted_density(block), total)
 }
 
-fn work_out(model: &Model, block: &Block, of: &Expr) -> Worked {
+fn work_out(model: &Model, block: &Block, of: &Expr) -> Option<Worked> {
     let name = Form::expectation(of);
     if let Some(undefined) =
         undefined::with_positive_chance(model, block, of).or_else(|| undefined::by_alternation(model, block, of))
     {
-        return undefined;
+        return Some(undefined);
     }
+
     let mut worked = squared_sign(block, of, &name)
         .or_else(|| from_table(model, block, of, &name))
         .or_else(|| counts::moment(model, block, of, &name))
-        .unwrap_or_else(|| average(model, block, of, &name));
+        .or_else(|| average(model, block, of, &name))?;
     if !integration::is_closed_form(&worked.value)
         && let Some(value) = by_score(model, block, of)
     {
         worked = Worked { steps: vec![score::step(model, block, &name, &value)], value, conditions: Vec::new() };
     }
-    worked
+    Some(worked)
 }
 
 /// The mean of sign(x − c)².

@@ -9,6 +9,9 @@ use crate::probability::model::{Block, Measure, Model};
 use crate::text;
 use std::rc::Rc;
 
+/// The products of more statistics than this are too many to search.
+const MAX_PAIRED: usize = 15;
+
 pub(super) struct Means {
     statistics: Vec<Expr>,
     means: Vec<Expr>,
@@ -35,8 +38,11 @@ pub(super) fn step(model: &Model, block: &Block, name: &Form, value: &Expr) -> S
 
 impl Means {
     fn of(model: &Model, block: &Block) -> Option<Self> {
-        (block.measure != Measure::None && block.censoring.is_none() && block.moving_support().is_empty())
-            .then_some(())?;
+        (block.measure != Measure::None
+            && block.variables.len() <= super::MAX_NESTED
+            && block.censoring.is_none()
+            && block.moving_support().is_empty())
+        .then_some(())?;
         let context = &model.context;
         let split = Some(model.split(block)).filter(|split| split.is_exponential() && !split.terms.is_empty())?;
         let is_free =
@@ -76,7 +82,11 @@ impl Means {
         }
         let count = self.statistics.len();
         let mut products: Vec<Vec<usize>> = vec![Vec::new()];
-        for degree in 0..if count == 1 { 4 } else { 2 } {
+        for degree in 0..match count {
+            1 => 4,
+            ..=MAX_PAIRED => 2,
+            _ => 1,
+        } {
             let longer = |product: &Vec<usize>| -> Vec<Vec<usize>> {
                 (product.last().copied().unwrap_or(0)..count)
                     .map(|next| product.iter().copied().chain([next]).collect())
