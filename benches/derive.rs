@@ -117,6 +117,13 @@ mod large {
         ))
     }
 
+    #[divan::bench(args = [10, 100], sample_count = 5)]
+    fn multinomial_cells(count: usize) -> String {
+        let chances =
+            joined(count, ", ", |j| format!("2 {}/{count}", if j.is_multiple_of(2) { "p" } else { "(1 - p)" }));
+        in_process(&format!("({}) ~ Multinomial(n, {chances}) once; derive", joined(count, ", ", |j| format!("A{j}"))))
+    }
+
     #[divan::bench(args = [10, 100], sample_count = 3)]
     fn density_steps(count: usize) -> String {
         let steps = joined(count, ", ", |j| format!("(1 + ({j} - ({count} + 1)/2) t/{count})/{count} if x < {j}"));

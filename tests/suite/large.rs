@@ -52,6 +52,15 @@ fn the_steps_of_a_density_are_shown_as_intervals() {
 }
 
 #[test]
+fn the_shares_of_a_long_multinomial_are_its_estimates() {
+    let (counts, shares) =
+        (joined(30, ", ", |j| format!("A{j}")), |separator| joined(29, separator, |j| format!("p{j}")));
+    let found =
+        run(&format!("({counts}) ~ Multinomial(n, {}, 1 - ({})) once; mle", shares(", "), shares(" + "))).result();
+    assert_eq!(found["estimates"]["p17"], "a17/n");
+}
+
+#[test]
 fn a_multinomial_of_many_cells_has_its_information() {
     let chances = joined(40, ", ", |j| if j % 2 == 0 { "p/20" } else { "(1 - p)/20" }.into());
     let mut run =

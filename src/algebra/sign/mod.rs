@@ -22,7 +22,12 @@ impl Context {
             return Sign::of(number.signum());
         }
         let proved = self.remember(&self.signs, e.clone(), || {
-            let by_range = self.range(e).sign();
+            let mut by_range = self.range(e).sign();
+            if !by_range.is_one_sided()
+                && let Some(sign) = self.sign_by_own_end(e)
+            {
+                by_range = by_range.and(sign);
+            }
             if by_range.is_exact() || e.is_fault() || e.as_symbol().is_some() && self.facts().conditions().is_empty() {
                 return Some(by_range);
             }
@@ -42,6 +47,22 @@ impl Context {
             found
         });
         proved.unwrap_or_else(|| self.range(e).sign())
+    }
+
+    /// 1 − p₁ − … − pₖ is the room that pₖ has below its own end. A search would go through each of the others in turn.
+    fn sign_by_own_end(&self, e: &Expr) -> Option<Sign> {
+        if let Some([only]) = e.as_symbol().and_then(|symbol| self.facts().domain(symbol).listed).as_deref() {
+            return Some(self.sign(only));
+        }
+        let is_symbol = |term: &&Expr| matches!(term.coefficient_and_factors().1, [only] if only.as_symbol().is_some());
+        let linear = e.terms().iter().filter(|_| e.terms().len() > 3).filter(is_symbol);
+        let symbols =
+            linear.filter_map(|term| Some((term.factors().last()?.as_symbol()?, term.coefficient_and_factors().0)));
+        let (symbol, slope) = symbols.max_by_key(|(symbol, _)| self.facts().rank(symbol))?;
+        let end = self.facts().domain(symbol).upper.filter(|end| end.value.has_symbol())?;
+        let room = if end.closed { Sign::NONNEGATIVE } else { Sign::POSITIVE };
+        let at_end = e + (&end.value - symbol) * slope.clone();
+        Some(room.times(Sign::of(-slope.signum())).plus(self.range(&at_end).sign()))
     }
 
     /// Whether a factor reads better turned round. Either way is true, so a long one is judged by the seeded points alone.

@@ -81,7 +81,7 @@ impl Observed {
         let remark = if expected.is_some() { ". Here it equals the expected one" } else { "" };
         let reason = format!("The observed information is the curvature at the estimate{remark}.");
         let mut step = Step::show(reason, observed_name(problem)).equals(&definition);
-        let is_needed = information.expected.is_err() && (count == 1 || estimates.is_none());
+        let is_needed = information.expected.is_err() && (count == 1 || estimates.is_none() && count <= MAX_ESTIMATES);
         if is_needed || is_short(&curvature) && (count == 1 || expected.is_none() && estimates.is_some()) {
             step = step.equals(with_hats(&curvature, parameters));
         } else if let Some(expected) = expected.filter(|_| count > 1) {
