@@ -369,3 +369,15 @@ fn a_profile_that_is_unbounded_for_some_samples_only_is_not_called_so() {
     let model = "pdf f(x; a, b) propto (x - a)^(-exp(-a) - 1) exp(-b/(x - a)) for x > a where b > 0, -inf < a < inf";
     assert_ne!(crate::support::run(&format!("{model}; mle")).result()["kind"], "none");
 }
+
+#[test]
+fn an_estimate_that_can_be_infinite_says_when_it_is_not() {
+    let model = "pdf f(x; b) propto 1/(1 + x) for exp(b)/(1 + exp(b)) < x < 5/2 where -inf < b < inf";
+    assert_eq!(mle(model, "closed").result()["provided"], "min(x) < 1");
+}
+
+#[test]
+fn a_space_that_fails_in_a_far_corner_is_asked_for() {
+    let errors = crate::support::run("pdf f(x; b, a) propto 1 + a x for b/2 < x < 5/2").errors();
+    assert!(errors[0].contains("where"), "{errors:?}");
+}

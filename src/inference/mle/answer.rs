@@ -5,7 +5,7 @@ use super::region::is_extreme;
 use super::{Mle, Outcome, provisos};
 use crate::algebra::reading_cost;
 use crate::derivation::{Body, Claim, Form, Link, Step, Text};
-use crate::expr::{Expr, Relation, Symbol};
+use crate::expr::{Expr, Function, Relation, Symbol};
 use crate::probability::model::Measure;
 use crate::text;
 
@@ -24,7 +24,8 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
     {
         return Mle::not_found(profile.steps);
     }
-    let conditions: Vec<Expr> = profile.provisos.iter().chain(&profile.conditions).cloned().collect();
+    let finite = estimates.iter().flat_map(|(_, value)| conditions_to_be_finite(value));
+    let conditions: Vec<Expr> = profile.provisos.iter().chain(&profile.conditions).cloned().chain(finite).collect();
     let stated = provisos::tidied(context, &[conditions, still_in_space(&profile, &estimates)].concat());
     if let Some(never) =
         stated.iter().take(provisos::MAX_TIDIED).find(|proviso| provisos::is_never_met(context, proviso))
@@ -72,6 +73,18 @@ pub(super) fn closed(mut profile: Profile) -> Mle {
     Mle { outcome, provisos, is_proved: profile.is_proved, steps: profile.steps }
 }
 
+/// A bound such as −log max(1 − x, 0) is infinite where it binds nothing, and is then no estimate.
+fn conditions_to_be_finite(estimate: &Expr) -> impl Iterator<Item = Expr> {
+    estimate.terms().iter().flat_map(Expr::factors).filter_map(|factor| {
+        let is_divisor = factor.exponent().looks_negative();
+        let inner = if is_divisor { factor.base() } else { &factor.as_call(Function::Log)?[0] };
+        match inner.as_call(Function::Max)? {
+            [zero, value] if zero.is_zero() => Some(value.above(0)),
+            _ => None,
+        }
+    })
+}
+
 /// The estimate as it was found, in the other estimates, and in the data unless that is much longer.
 pub(super) fn estimate_line(profile: &Profile, parameter: &Symbol, value: &Expr) -> Form {
     let shown = |e: &Expr| profile.shown(e);
@@ -98,7 +111,6 @@ fn still_in_space(profile: &Profile, estimates: &[(Symbol, Expr)]) -> Vec<Expr> 
     let space = profile.problem.model.space.iter().flat_map(Expr::conjuncts).filter(is_at_risk);
     let space = space.filter(|condition| !is_moving || condition.symbols().iter().any(is_from_data));
     // A choice among candidates has kept to the space, unless one of them is itself a choice of ends.
-
     let is_chosen = |(own, value): &&(Symbol, Expr)| {
         profile.in_words.iter().any(|(chosen, _)| chosen == own) && !value.args().iter().any(is_extreme)
     };

@@ -1,7 +1,7 @@
 //! Finds the range of each symbol that the user left open, by trying the density between the values where it could change.
 
 use super::probe::{
-    MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, has_unit_mass_by_terms, is_admissible,
+    Flaw, MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, has_unit_mass_by_terms, is_admissible,
     nested_total, rows, with,
 };
 use super::reshape::diverges_unless;
@@ -123,7 +123,7 @@ fn require_convergence(space: &mut Space, block: &Block, open: &[Symbol]) -> Res
 
 /// Each range was found with the other symbols held still, which misses a limit that ties two together.
 fn holds_in_corners(trial: &Trial, space: &Space, base: &Point, open: &[Symbol]) -> bool {
-    let corner = |index: usize| {
+    let corner = |index: usize, is_far: bool| {
         let mut point = base.clone();
         for (bit, symbol) in space.facts.symbols().iter().filter(|symbol| open.contains(symbol)).enumerate() {
             let domain = space.facts.domain(symbol);
@@ -133,12 +133,20 @@ fn holds_in_corners(trial: &Trial, space: &Space, base: &Point, open: &[Symbol])
                 [from, to] if from.is_infinite() && to.is_infinite() => [-1.9, 2.1],
                 [from, to] => near_ends(from, to),
             };
-            point.set(symbol, values[index >> (bit % CORNER_BITS) & 1]);
+            let side = index >> (bit % CORNER_BITS) & 1;
+            let end = point.value(&[domain.from(), domain.to()][side]);
+            let is_moved = is_far && end.is_infinite() && !domain.whole;
+            point.set(symbol, values[side] + if is_moved { FAR * end.signum() } else { 0.0 });
         }
         point
     };
-    let mut corners = (0..1 << open.len().min(CORNER_BITS)).map(corner);
-    corners.all(|point| !is_admissible(&space.facts, &point) || trial.is_valid(&point))
+    let corners = |is_far: bool| {
+        let all = (0..1 << open.len().min(CORNER_BITS)).map(move |index| corner(index, is_far));
+        all.filter(|point| is_admissible(&space.facts, point))
+    };
+    // Far out, quadrature is not to be trusted, but a sign is.
+    corners(false).all(|point| trial.is_valid(&point))
+        && corners(true).all(|point| !matches!(find_flaw(trial.block, &point), Some(Flaw::Negative(..))))
 }
 
 /// A flaw inside a range that was only worked out is no fault of the formula.
