@@ -46,6 +46,15 @@ fn long_sum(e: &Expr) -> Option<Expr> {
         .or_else(|| e.args().iter().find_map(long_sum))
 }
 
+/// A parameter that is shown with a hat is not the one in the sum.
+fn has_other_name(form: &Form) -> bool {
+    match form {
+        Form::Sum(parts) | Form::Product(parts) => parts.iter().any(has_other_name),
+        Form::Negative(inner) | Form::Quotient(inner, _) | Form::Power(inner, _) => has_other_name(inner),
+        _ => matches!(form, Form::Means(..)),
+    }
+}
+
 struct Shortener {
     sum: Expr,
     name: Symbol,
@@ -58,7 +67,7 @@ impl Shortener {
         let shorter = match form {
             Form::Value(value) => self.value(value).map(Form::Value),
             // Terms that are laid out keep their order, unless the sum is among them.
-            Form::Sum(terms) if terms.len() >= self.sum.terms().len() => {
+            Form::Sum(terms) if terms.len() >= self.sum.terms().len() && !has_other_name(form) => {
                 let short =
                     form.lower().and_then(|whole| self.value(&whole).filter(|short| short.terms().len() < terms.len()));
                 short.map(|short| Form::of(&short))

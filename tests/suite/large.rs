@@ -67,3 +67,9 @@ fn a_multinomial_of_many_cells_has_its_information() {
         run(&format!("({}) ~ Multinomial(n, {chances}) once; information", joined(40, ", ", |j| format!("A{j}"))));
     run.assert_formula("/matrix/0/0", "n/(p (1 - p))", &[("n", &[50.0]), ("p", &[0.3])]);
 }
+
+#[test]
+fn a_predictor_at_the_estimates_keeps_its_hats() {
+    let text = run(&format!("{}; mle", regression("Normal(eta, sigma^2)", 3))).text();
+    assert!(text.contains("Σ(yᵢ − vᵢ) = 0") && text.contains("σ² = Σ(yᵢ − b̂₀ − b̂₁t₁ᵢ"), "{text}");
+}
