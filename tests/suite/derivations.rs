@@ -381,3 +381,11 @@ fn a_space_that_fails_in_a_far_corner_is_asked_for() {
     let errors = crate::support::run("pdf f(x; b, a) propto 1 + a x for b/2 < x < 5/2").errors();
     assert!(errors[0].contains("where"), "{errors:?}");
 }
+
+#[test]
+fn a_constant_whose_sign_is_lost_to_rounding_is_no_fault_of_the_density() {
+    let total = "t + exp(-3 t)/3 - exp(-2 t)/2 + exp(-t) - log(1 + exp(t))";
+    let run =
+        crate::support::run(&format!("pdf f(x; t) = 1/(x^4 (1 + x) ({total})) for x > exp(t) where -inf < t < inf"));
+    assert!(run.errors().is_empty(), "{}", run.text());
+}

@@ -120,7 +120,7 @@ pub fn find_flaw(block: &Block, point: &Point) -> Option<Flaw> {
 }
 
 /// Whether a sum in a constant factor cancels to rounding error, as 1 − Φ(z) does far out in the space.
-fn has_lost_digits(density: &Expr, point: &Point) -> bool {
+pub fn has_lost_digits(density: &Expr, point: &Point) -> bool {
     let is_lost = |part: &Expr| part.is_sum() && point.value(part).abs() < 1e-11 * point.magnitude(part);
     density.factors().iter().any(|factor| !factor.has_data() && factor.any(&is_lost))
 }

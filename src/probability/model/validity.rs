@@ -1,8 +1,8 @@
 //! The checks that make a formula a density: it is never negative, and its total is 1.
 
 use super::probe::{
-    Flaw, MASS_TOLERANCE, constrained_density, find_flaw, has_tractable_total, has_unit_mass_by_terms, is_admissible,
-    nested_total, rows, spread_over, with,
+    Flaw, MASS_TOLERANCE, constrained_density, find_flaw, has_lost_digits, has_tractable_total, has_unit_mass_by_terms,
+    is_admissible, nested_total, rows, spread_over, with,
 };
 use super::region::with_solved_limits;
 use super::{Block, Defect, Measure, Variable};
@@ -181,6 +181,7 @@ pub fn check_mass_past_zeros(block: &Block, context: &Context) -> Result<(), Def
     let constant = block.density.split_factors(|factor| !factor.has_data() && !factor.has_integral()).0;
     let is_past = |point: &&Point| {
         constant.factors().iter().any(|factor| point.value(factor.base()) * first.value(factor.base()) < 0.0)
+            && !has_lost_digits(&constant, point)
     };
     let points = [context.points(), &remote_points(block, context)].concat();
     match points.iter().find(is_past).filter(|point| exceeds_one_nearby(block, point)) {
