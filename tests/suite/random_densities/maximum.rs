@@ -110,6 +110,15 @@ pub fn search(truth: &Truth) -> Maximum {
     };
     let at = theta(&best);
     let is_attained = (0..axes.len()).all(|index| is_top(index) && !axes[index].has_pole(truth, &at, index));
-    let is_alone = is_attained && at.iter().zip(theta(&other)).all(|(own, other)| (own - other).abs() < 1e-4);
+    // Both climbs may have gone up the same one of two mirror images.
+    let has_twin = |index: usize| {
+        let is_in_range = -at[index] > axes[index].ends[0] && -at[index] < axes[index].ends[1];
+        is_in_range
+            && at[index].abs() > 1e-3
+            && (truth.loglik(&moved(&at, index, -2.0 * at[index])) - value).abs() < 1e-9
+    };
+    let is_alone = is_attained
+        && !(0..axes.len()).any(has_twin)
+        && at.iter().zip(theta(&other)).all(|(own, other)| (own - other).abs() < 1e-4);
     Maximum { at, value, is_attained, is_alone }
 }
