@@ -359,3 +359,11 @@ fn an_integral_is_cut_where_a_curved_condition_flips() {
         assert!(is_close(value, expected, 1e-8), "{event:?} has the probability {expected}, not {value}");
     }
 }
+
+#[test]
+fn a_quadratic_with_a_double_root_is_zero_only_there() {
+    let generator = Generator::new(0);
+    let ([a, _, m, ..], context) = (generator.scalars.each_ref().map(Symbol::expr), generator.context());
+    let square = context.expand(&((&m - a.log()) * Expr::int(2).sqrt() - 1).pow(2));
+    assert_eq!(context.sign(&square), Sign::NONNEGATIVE);
+}

@@ -44,7 +44,9 @@ impl Context {
             let search = || self.with_atoms(Atoms::Sums, || Some(self.search_sign(e, by_range, seen)));
             let found = self.budget().within(EFFORT, || self.budget().deeper(search));
             self.signs.borrow_mut().remove(e);
-            found
+            // A proof that a seeded point refutes is not believed.
+            let is_refuted = |proved: Sign| seen.is_some_and(|seen| !seen.is_within(proved.or(Sign::ZERO)));
+            found.map(|proved| if is_refuted(proved) { by_range } else { proved })
         });
         proved.unwrap_or_else(|| self.range(e).sign())
     }

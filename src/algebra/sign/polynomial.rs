@@ -161,7 +161,8 @@ impl Context {
         let by_discriminant = || {
             let [c, b, a] = coefficients else { return None };
             let (leading, gap) = (self.sign(a), self.sign(&(a * c * 4 - b.pow(2))));
-            (leading.is_exact() && !leading.is_zero() && gap.is_nonnegative()).then(|| leading.times(gap))
+            (leading.is_exact() && !leading.is_zero() && gap.is_nonnegative())
+                .then(|| leading.times(gap.or(Sign::POSITIVE)))
         };
         Some(best_of(Sign::UNKNOWN, None, &[&between, &from_lower, &from_upper, &by_discriminant]))
     }
