@@ -1,7 +1,7 @@
 //! A linear predictor, b₀ + b₁t₁ + b₂t₂ + ..., taken as one variable, so that its length costs a rewriting nothing.
 
 use super::Context;
-use crate::expr::{Bound, Domain, Expr, Head, Role, Symbol};
+use crate::expr::{Expr, Head, Role, Symbol};
 use std::rc::Rc;
 
 const LEAST_TERMS: usize = 3;
@@ -38,9 +38,8 @@ impl Context {
 
     /// A context in which the name has what is known of the predictor.
     fn naming(&self, predictor: &Expr, name: &Symbol) -> Rc<Self> {
-        let (mut facts, sign) = (self.facts().clone(), self.sign(predictor));
-        let zero = |is_end: bool| Bound::finite(Expr::zero(), !sign.is_nonzero()).filter(|_| is_end);
-        facts.declare(name, Domain::interval(zero(sign.is_nonnegative()), zero(sign.is_nonpositive())));
+        let mut facts = self.facts().clone();
+        facts.declare(name, self.sign(predictor).domain());
         for condition in self.facts().conditions() {
             let named = with_name(condition, predictor, name).filter(|named| named != condition);
             named.inspect(|named| facts.assume(named));

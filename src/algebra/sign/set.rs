@@ -1,6 +1,6 @@
 //! The signs that a value may have.
 
-use crate::expr::Relation;
+use crate::expr::{Bound, Domain, Expr, Relation};
 
 /// A set of signs that holds the true one. All three mean "not decided".
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -49,6 +49,12 @@ impl Sign {
             Relation::Greater => Self::POSITIVE,
             Relation::GreaterEqual => Self::NONNEGATIVE,
         }
+    }
+
+    /// The half-line, or else the whole line, that holds a value with this sign.
+    pub fn domain(self) -> Domain {
+        let end = |is_end: bool| Bound::finite(Expr::zero(), !self.is_nonzero()).filter(|_| is_end && !self.is_zero());
+        Domain::interval(end(self.is_nonnegative()), end(self.is_nonpositive()))
     }
 
     pub fn of(signum: i64) -> Self {

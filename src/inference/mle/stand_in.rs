@@ -6,7 +6,7 @@ use super::region::Region;
 use super::stage::{Found, Peak, Stage};
 use crate::algebra::{Context, Sign};
 use crate::derivation::{Claim, Form};
-use crate::expr::{Aggregate, Bound, Domain, Expr, Role, Symbol};
+use crate::expr::{Aggregate, Expr, Role, Symbol};
 use crate::inference::likelihood::is_entangled;
 
 /// A total of more counts than this goes by a name too.
@@ -30,9 +30,7 @@ pub(super) fn search(stage: &Stage, search: impl FnOnce(&Stage) -> Option<Found>
     let mut facts = stage.context.facts().clone();
     for (name, sum) in &sums {
         let sign = if sum.is_sum() { Sign::NONNEGATIVE } else { stage.context.sign(&sum.args()[0]) };
-        let end =
-            |is_end: bool| Bound::finite(Expr::zero(), !sign.is_nonzero()).filter(|_| is_end && sign != Sign::ZERO);
-        facts.declare(name, Domain::interval(end(sign.is_nonnegative()), end(sign.is_nonpositive())));
+        facts.declare(name, sign.domain());
     }
     let context = Context::new(facts, stage.context.budget());
     let score = score.rewrite(&|part| Some(sums.iter().find(|(_, sum)| sum == part)?.0.expr()));
